@@ -1,0 +1,133 @@
+"""A bundle from a model and explanations that were computed elsewhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explainers.bundle.manifest import Form, Manifest, MethodInfo
+from explainers.bundle.reader import Bundle
+from explainers.bundle.writer import assemble, save
+from explainers.data.options import DataOptions
+from explainers.data.tables import read_columns
+from explainers.errors import InputError, listing, validated
+from explainers.rejection import threshold
+from explainers.schema import Category, Number, Picture, Table, require_columns
+from explainers.sheets import as_text
+from explainers.vocabulary import KINDS, Kind
+
+Ask = Callable[[pd.DataFrame], pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Explanations:
+    """One method's results for one kind of uncertainty, indexed like the items they explain."""
+
+    method: str
+    kind: Kind
+    form: Form
+    frame: pd.DataFrame  # a score for each feature, or the changed rows in the data's own units
+    caption: str = "Above zero, it makes the AI more unsure. Below zero, it makes it more sure."
+
+
+def write_bundle(
+    out: str | Path,
+    items: pd.DataFrame,
+    *,
+    target: str,
+    uncertainty: Ask,
+    explanations: list[Explanations],
+    about: str,
+    noun: str = "Case",
+    predictions: pd.Series | None = None,
+    columns: dict[str, Any] | None = None,
+    picture: tuple[int, int, int] | None = None,
+    overwrite: bool = False,
+) -> Bundle:
+    """Writes `items` (features and target) and their explanations to the folder `out`.
+
+    `uncertainty` is your model: it takes rows of features and returns a column for each kind that
+    it has. It is asked about every changed row as that row will be shown, so no label can be false.
+    For images, `picture` is (channels, height, width) and the features are `pixel0`, `pixel1`, ...
+    """
+    require_columns(items, [target])
+    if not (pd.api.types.is_integer_dtype(items.index) and items.index.is_unique):
+        raise InputError("Index the items by distinct whole numbers: they become the items' ids.")
+    options = validated(DataOptions, {"columns": columns or {}})
+    space, outcome, contents = describe(items, target, options, picture)
+    features = items.drop(columns=target)
+    heights = ask(uncertainty, features)
+    table = heights.assign(
+        item=items.index, content=contents, target=items[target].astype(str).array
+    )
+    if predictions is not None:
+        table["prediction"] = outcome.text(outcome.values(predictions.reindex(items.index)))
+    manifest = {
+        "name": Path(out).resolve().name,
+        "about": about,
+        "noun": noun,
+        "space": space,
+        "target": outcome,
+        "thresholds": {kind: threshold(heights[kind].to_numpy()) for kind in heights},
+        "methods": {e.method: MethodInfo(form=e.form, caption=e.caption) for e in explanations},
+    }
+    parts = [
+        rows_of(e, space, features, table.set_index("item"), uncertainty) for e in explanations
+    ]
+    bundle = assemble(validated(Manifest, manifest), table, parts)
+    save(bundle, Path(out), overwrite)
+    return bundle
+
+
+def describe(
+    items: pd.DataFrame, target: str, options: DataOptions, picture: tuple[int, int, int] | None
+) -> tuple[Table | Picture, Number | Category, list[Any]]:
+    text = as_text(items[[target]] if picture else items)
+    found, _ = read_columns(text, options.columns, target, None, ".")
+    if gaps := [name for name, column in found.items() if column.text.isna().any()]:
+        raise InputError(f"The items have missing numbers in {listing(gaps)}.")
+    outcome = found.pop(target).feature
+    if picture:
+        space = validated(Picture, dict(zip(["channels", "height", "width"], picture, strict=True)))
+        return space, outcome, space.pack(space.values(items))
+    cells = pd.DataFrame({name: column.text for name, column in found.items()})
+    return Table(features=[c.feature for c in found.values()]), outcome, cells.to_numpy().tolist()
+
+
+def ask(uncertainty: Ask, rows: pd.DataFrame) -> pd.DataFrame:
+    heights = pd.DataFrame(uncertainty(rows)).reset_index(drop=True)
+    if heights.empty or set(heights) - set(KINDS) or len(heights) != len(rows):
+        raise InputError(f"`uncertainty` must return each row's value in any of {listing(KINDS)}.")
+    if not np.isfinite(heights.to_numpy(float)).all():
+        raise InputError("`uncertainty` returned a missing or infinite value.")
+    return heights.astype(float)
+
+
+def rows_of(
+    given: Explanations,
+    space: Table | Picture,
+    features: pd.DataFrame,
+    items: pd.DataFrame,
+    model: Ask,
+) -> pd.DataFrame:
+    frame = given.frame.dropna(how="all")
+    if len(unknown := frame.index.difference(features.index)):
+        raise InputError(f"{given.method!r} explains rows that aren't items: {listing(unknown)}.")
+    if given.kind not in items:
+        raise InputError(f"{given.method!r} explains {given.kind!r}, which `uncertainty` lacks.")
+    rank = frame.groupby(level=0).cumcount().to_numpy()
+    part = pd.DataFrame(
+        {"item": frame.index, "rank": rank, "method": given.method, "kind": given.kind}
+    )
+    if given.form == "attribution":
+        require_columns(frame, space.columns)
+        return part.assign(scores=frame[space.columns].to_numpy(float).tolist())
+    originals = items["content"][frame.index]
+    contents = space.pack(space.values(frame), like=originals)
+    shown = space.frame(space.unpack(pd.Series(contents)))
+    rows = features.loc[frame.index].assign(**{str(name): shown[name].array for name in shown})
+    part = part.assign(content=contents, uncertainty=ask(model, rows)[given.kind])
+    return part[(shown.to_numpy() != space.frame(space.unpack(originals)).to_numpy()).any(axis=1)]

@@ -1,0 +1,6 @@
+"""The files of a bundle."""
+
+MANIFEST = "manifest.json"
+ITEMS = "items.parquet"
+EXPLANATIONS = "explanations.parquet"
+WEIGHTS = "model.safetensors"

@@ -1,0 +1,1 @@
+"""Codecs translate between what people read (*values*) and what networks read (*inputs*)."""

@@ -1,0 +1,86 @@
+"""What tables and pictures have in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The items being explained. A feature shows as changed once it reaches `below` or `above`."""
+
+    values: Tensor  # (n, features)
+    inputs: Tensor  # (n, width)
+    below: Tensor  # (n, features)
+    above: Tensor  # (n, features)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, index: Tensor | slice) -> "Origin":
+        return Origin(self.values[index], self.inputs[index], self.below[index], self.above[index])
+
+    def holding(self, fixed: Tensor) -> "Origin":
+        """The same items, with the features marked in `fixed` never shown as changed."""
+        below = self.below.masked_fill(fixed, -torch.inf)
+        return Origin(self.values, self.inputs, below, self.above.masked_fill(fixed, torch.inf))
+
+
+class Codec(nn.Module, ABC):
+    width: int  # of the inputs
+    dtype: torch.dtype  # of the values
+    feature_of: Tensor  # (width,) the feature that each input belongs to
+
+    @abstractmethod
+    def encode(self, values: Tensor) -> Tensor:
+        """Values (n, features) as inputs (n, width)."""
+
+    @abstractmethod
+    def natural(self, inputs: Tensor) -> Tensor:
+        """Inputs as a researcher's own network takes them: not standardised. Differentiable."""
+
+    @abstractmethod
+    def rounded(self, inputs: Tensor) -> Tensor:
+        """The nearest values that the data's units and range allow."""
+
+    @abstractmethod
+    def activate(self, logits: Tensor) -> Tensor:
+        """A decoder's output (n, width) as inputs, differentiably."""
+
+    @abstractmethod
+    def surprise(self, logits: Tensor, inputs: Tensor) -> Tensor:
+        """Negative log-likelihood (n,) of inputs under a decoder's output, up to a constant."""
+
+    @abstractmethod
+    def origin(self, values: Tensor) -> Origin: ...
+
+    @abstractmethod
+    def visible(self, values: Tensor, items: Tensor) -> Tensor:
+        """Whether (n,) a person would see any change."""
+
+    @abstractmethod
+    def distance(self, inputs: Tensor, others: Tensor) -> Tensor:
+        """The paper's L1 distance (n,)."""
+
+    @abstractmethod
+    def smaller(self, values: Tensor, origin: Origin) -> tuple[Tensor, Tensor]:
+        """Ways to undo part of each change: candidates (m, features) and their rows (m,)."""
+
+    @abstractmethod
+    def size(self, values: Tensor, items: Tensor) -> Tensor:
+        """How big each change is (n,), for choosing the smallest."""
+
+    @abstractmethod
+    def scramble(self, values: Tensor, origin: Origin) -> Tensor:
+        """A random change of the same size as each given one."""
+
+    def jitter(self, values: Tensor, reach: int) -> Tensor:
+        """Training items varied in ways that don't change what they are, if there are such ways."""
+        return values
+
+    def shown(self, inputs: Tensor, origin: Origin) -> Tensor:
+        """What a participant would read for these inputs: rounded, with small changes hidden."""
+        values = self.rounded(inputs)
+        return values.where((values <= origin.below) | (values >= origin.above), origin.values)

@@ -1,0 +1,1 @@
+"""Attribute (concept) models, X -> A -> y, and correcting their attributes (Tang, Uy and Hsu)."""

@@ -1,0 +1,65 @@
+"""From a concept dataset to a bundle."""
+
+import numpy as np
+import pandas as pd
+import torch
+
+from explainers.bundle.manifest import Concepts, Manifest, MethodInfo
+from explainers.bundle.reader import Bundle
+from explainers.bundle.writer import assemble
+from explainers.concepts import scores
+from explainers.concepts.backbones import backbone
+from explainers.concepts.dataset import ConceptData
+from explainers.concepts.intervention import RULES, ranks
+from explainers.concepts.setups import fit_all
+from explainers.device import seeded
+from explainers.progress import Progress, silent
+from explainers.recipe import ConceptRecipe
+
+
+def make_bundle(
+    data: ConceptData, recipe: ConceptRecipe, device: torch.device, progress: Progress = silent
+) -> Bundle:
+    with seeded(recipe.seed, device):
+        features = backbone(data, recipe, device, progress)
+        fitted = fit_all(data, features, recipe, progress)
+    progress("Simulating corrections", 0)
+    model, ids = fitted.models[recipe.setup], np.flatnonzero(data.is_test)
+    priorities = {name: rule(model, data.layout) for name, rule in RULES.items()}
+    items = {
+        "item": ids,
+        "content": [data.contents[i] for i in ids],
+        "target": data.target.text(data.targets[ids]),
+        "prediction": data.target.text(model.predictions),
+        "chances": model.chances.tolist(),
+        "doubt": model.doubt.tolist(),
+        "levels": data.levels[ids].tolist(),
+    }
+    rng = np.random.default_rng(recipe.seed)
+    suggestions = {
+        f"suggest-{name}": -1.0 * ranks(priority, np.inf, rng)
+        for name, priority in priorities.items()
+    }
+    parts = [
+        pd.DataFrame({"method": method, "item": ids, "rank": 0, "scores": order.tolist()})
+        for method, order in suggestions.items()
+    ]
+    kept = {"seed", "setup", "joint_lambda", "epochs", "samples", "fine_tune"}
+    manifest = Manifest(
+        name=data.name,
+        about=data.about,
+        noun=data.noun,
+        credit=data.credit,
+        space=data.space,
+        target=data.target,
+        concepts=Concepts(
+            attributes=data.attributes, card=scores.card(data, fitted, priorities, recipe)
+        ),
+        methods=dict.fromkeys(suggestions, MethodInfo(form="concepts")),
+        recipe=recipe.model_dump(include=kept)
+        | {"backbone": features.name, "training_items": int((~data.is_test).sum())}
+        | {"device": device.type, "torch": str(torch.__version__)},
+        notes=data.notes,
+    )
+    progress("Simulating corrections", 1)
+    return assemble(manifest, pd.DataFrame(items), parts, model.head.dump())

@@ -1,0 +1,1 @@
+"""Built-in datasets, and readers for the researcher's own."""

@@ -1,0 +1,55 @@
+"""A dataset, split and ready to train on."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explainers.data.options import Column
+from explainers.errors import InputError
+from explainers.schema import Category, Number, Picture, Table
+
+FEWEST_ROWS = 50
+MOST_TEST_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    ids: np.ndarray  # (n,) positions in the source, from 0
+    values: np.ndarray  # (n, features)
+    targets: np.ndarray  # (n,) a number, or the position of a class
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, index: np.ndarray) -> "Rows":
+        return Rows(self.ids[index], self.values[index], self.targets[index])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    space: Table | Picture
+    target: Number | Category
+    train: Rows
+    test: Rows
+    contents: list[Any]  # each test item exactly as its source has it, packed for a bundle
+    about: str  # tells participants what the model does
+    noun: str  # what one item is called
+    tags: list[str] | None = None  # one for each test item; a block can draw from chosen tags
+    notes: list[str] = field(default_factory=list)  # what was left out, and warnings
+    limits: dict[str, Column] = field(default_factory=dict)  # what explanations may change
+    credit: str = ""
+
+    def frame(self, rows: Rows) -> pd.DataFrame:
+        """The features of `train` or `test`, in the data's own units."""
+        return self.space.frame(rows.values.astype(float)).set_axis(rows.ids)
+
+
+def hold_out(count: int, share: float, seed: int = 0) -> np.ndarray:
+    """Marks the test rows."""
+    if count < FEWEST_ROWS:
+        raise InputError(f"There are {count} usable items; a model needs at least {FEWEST_ROWS}.")
+    size = min(int(np.ceil(count * share)), MOST_TEST_ROWS)
+    return np.random.default_rng(seed).permutation(count) < size

@@ -1,0 +1,42 @@
+"""From what a user names as DATA to a dataset."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from explainers.data import builtin, images, mnist, tables
+from explainers.data.dataset import Dataset
+from explainers.data.options import DataOptions
+from explainers.errors import InputError, listing
+from explainers.sheets import as_text, read_sheet
+
+Source: TypeAlias = str | Path | pd.DataFrame
+
+
+def read(source: Source, options: DataOptions) -> Dataset:
+    if isinstance(source, pd.DataFrame):
+        return tables.dataset("table", as_text(source), options)
+    if table := builtin.TABLES.get(str(source)):
+        text = read_sheet(mnist.FILES / table.file)
+        dataset = tables.dataset(str(source), text, options.over(table.options))
+        return replace(dataset, credit=table.credit)
+    if Path(source).is_file():
+        return tables.dataset(Path(source).stem, read_sheet(Path(source), options.sheet), options)
+    dataset = read_pictures(source, options)
+    if options.target or options.columns:
+        raise InputError(f"{source} holds images, which have no target or other columns to name.")
+    return replace(dataset, about=options.about or dataset.about, noun=options.noun or dataset.noun)
+
+
+def read_pictures(source: str | Path, options: DataOptions) -> Dataset:
+    if source in builtin.MODIFIED_MNIST:
+        return mnist.modified(str(source))
+    if (folder := Path(source)).is_dir():
+        return mnist.whole(folder) if mnist.holds_mnist(folder) else images.dataset(folder, options)
+    if source == "mnist":
+        return mnist.download()
+    raise InputError(
+        f"{source} is not a file, a folder or one of {listing(builtin.NAMES['explain'])}."
+    )

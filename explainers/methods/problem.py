@@ -1,0 +1,81 @@
+"""What an explanation method is given, and what it returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from explainers.codecs.base import Origin
+from explainers.data.dataset import Dataset, Rows
+from explainers.methods.grouping import distinct
+from explainers.models.model import Model
+from explainers.presets import Search
+from explainers.rejection import threshold
+from explainers.vocabulary import Kind
+
+# "Certain" must survive another batch size or machine, where sums are rounded differently.
+MARGIN = 1e-4
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Changed items, as shown. An item may have none, or several with the best first."""
+
+    rows: Tensor  # (m,) positions among the problem's items
+    values: Tensor  # (m, features)
+
+    def first(self) -> "Changes":
+        best = self.rows != self.rows.roll(1)
+        best[:1] = True
+        return Changes(self.rows[best], self.values[best])
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A number for each feature: of each item, or (with no rows) of the model as a whole."""
+
+    rows: Tensor | None
+    values: Tensor
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Rejected items to explain, for one kind of uncertainty."""
+
+    model: Model
+    data: Dataset
+    kind: Kind
+    threshold: float
+    heights: np.ndarray  # the uncertainty of every test item
+    items: Rows
+    search: Search
+    count: int = 1  # CLUEs wanted for each item
+    earlier: dict[str, Changes | Scores] = field(default_factory=dict)  # by method
+
+    @classmethod
+    def of(
+        cls, model: Model, data: Dataset, kind: Kind, search: Search, count: int = 1
+    ) -> "Problem":
+        heights = model.uncertainty(model.tensor(data.test.values), kind).cpu().numpy()
+        cut = threshold(heights)
+        return cls(model, data, kind, cut, heights, data.test[heights > cut], search, count)
+
+    @cached_property
+    def origin(self) -> Origin:
+        return self.model.codec.origin(self.model.tensor(self.items.values))
+
+    @cached_property
+    def spread(self) -> float:
+        return float(np.log(self.heights).std() or 1)
+
+    def certain(self, values: Tensor) -> Tensor:
+        first, copies = distinct(values)
+        heights = self.model.uncertainty(values[first], self.kind)
+        return heights[copies] <= self.threshold * (1 - MARGIN)
+
+    def valid(self, values: Tensor, items: Tensor) -> Tensor:
+        """Whether (n,) "uncertain -> certain" is true of these very values, and can be seen."""
+        visible = self.model.codec.visible(values, items)
+        return torch.zeros_like(visible).masked_scatter(visible, self.certain(values[visible]))

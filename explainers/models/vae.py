@@ -1,0 +1,111 @@
+"""Variational autoencoders: residual networks for tables, convolutional ones for pictures."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from explainers.codecs.base import Codec
+from explainers.codecs.picture import PictureCodec
+from explainers.models.bnn import Batches
+from explainers.presets import Autoencoding
+from explainers.progress import Progress, tracked
+
+
+class Skip(nn.Sequential):
+    def forward(self, hidden: Tensor) -> Tensor:
+        return hidden + super().forward(hidden)
+
+
+def channels_last(network: nn.Module) -> nn.Module:
+    """The memory layout in which small convolutions are fastest."""
+    return nn.utils.convert_conv2d_weight_memory_format(network, torch.channels_last)
+
+
+def dense(inputs: int, outputs: int, plan: Autoencoding) -> nn.Sequential:
+    def layer(size: int) -> list[nn.Module]:
+        norm = [nn.BatchNorm1d(plan.width)] if plan.batch_norm else []
+        return [nn.Linear(size, plan.width), *norm, nn.LeakyReLU(0.1)]
+
+    hidden = [Skip(*layer(plan.width)) for _ in range(plan.depth - 1)]
+    return nn.Sequential(*layer(inputs), *hidden, nn.Linear(plan.width, outputs))
+
+
+def bottlenecks(channels: int, count: int) -> list[nn.Module]:
+    """Pre-activation residual blocks (He et al., 2016)."""
+
+    def conv(inputs: int, outputs: int, size: int) -> list[nn.Module]:
+        return [nn.BatchNorm2d(inputs), nn.ReLU(), nn.Conv2d(inputs, outputs, size, padding="same")]
+
+    narrow = channels // 4
+    return [
+        Skip(*conv(channels, narrow, 1), *conv(narrow, narrow, 3), *conv(narrow, channels, 1))
+        for _ in range(count)
+    ]
+
+
+def convolutional(shape: tuple[int, int, int], plan: Autoencoding) -> tuple[nn.Module, nn.Module]:
+    """Two halvings of the image, with half of the residual blocks after each."""
+    channels, height, width = shape
+    fine, coarse, blocks = plan.width // 2, plan.width, plan.depth // 2
+    grid = (coarse, math.ceil(height / 4), math.ceil(width / 4))
+    margin = (0, -width % 4, 0, -height % 4)
+    encoder = nn.Sequential(
+        *(nn.Unflatten(1, shape), nn.ZeroPad2d(margin)),
+        *(nn.Conv2d(channels, fine, 4, 2, 1), *bottlenecks(fine, blocks), nn.ReLU()),
+        *(nn.Conv2d(fine, coarse, 4, 2, 1), *bottlenecks(coarse, blocks), nn.ReLU()),
+        *(nn.Flatten(), nn.Linear(math.prod(grid), 256), nn.ReLU()),
+        nn.Linear(256, 2 * plan.latent),
+    )
+    decoder = nn.Sequential(
+        *(nn.Linear(plan.latent, 256), nn.ReLU(), nn.Linear(256, math.prod(grid))),
+        *(nn.Unflatten(1, grid), *bottlenecks(coarse, blocks), nn.ReLU()),
+        *(nn.ConvTranspose2d(coarse, fine, 4, 2, 1), *bottlenecks(fine, blocks), nn.ReLU()),
+        *(nn.Conv2d(fine, 4 * channels, 3, padding=1), nn.PixelShuffle(2)),
+        *(nn.ZeroPad2d((0, -margin[1], 0, -margin[3])), nn.Flatten()),
+    )
+    return channels_last(encoder), channels_last(decoder)
+
+
+class VAE(nn.Module):
+    def __init__(self, codec: Codec, plan: Autoencoding) -> None:
+        super().__init__()
+        self.codec = codec
+        if isinstance(codec, PictureCodec):
+            self.encoder, self.decoder = convolutional(codec.shape, plan)
+        else:
+            self.encoder = dense(codec.width, 2 * plan.latent, plan)
+            self.decoder = dense(plan.latent, codec.width, plan)
+        self.unusual = nn.Buffer(torch.zeros(()))  # the cost that 1% of training items exceed
+
+    def encode(self, inputs: Tensor) -> Tensor:
+        """The mean of q(z | x): (n, width) -> (n, latent)."""
+        return self.encoder(inputs).chunk(2, 1)[0]
+
+    def decode(self, latent: Tensor) -> Tensor:
+        """The mean of p(x | z): (n, latent) -> (n, width)."""
+        return self.codec.activate(self.decoder(latent))
+
+    def cost(self, inputs: Tensor) -> Tensor:
+        """The negative evidence lower bound (n,); outside training, at the mean of q(z | x)."""
+        mean, log_sd = self.encoder(inputs).chunk(2, 1)
+        log_sd = log_sd.clamp(-8, 4)
+        sd = log_sd.exp()
+        latent = mean + sd * torch.randn_like(mean) if self.training else mean
+        divergence = ((mean**2 + sd**2 - 1) / 2 - log_sd).sum(1)
+        return self.codec.surprise(self.decoder(latent), inputs) + divergence
+
+    def fit(self, batches: Batches, plan: Autoencoding, progress: Progress) -> None:
+        optimizer = torch.optim.Adam(self.parameters(), fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimizer, plan.learning_rate, plan.steps, pct_start=0.1, cycle_momentum=False
+        )
+        self.train()
+        for _ in tracked(range(plan.steps), "Training the autoencoder", progress):
+            optimizer.zero_grad()
+            self.cost(batches(plan.batch)[0]).mean().backward()
+            optimizer.step()
+            schedule.step()
+        self.eval().requires_grad_(False)
+        costs = torch.cat([self.cost(batches(plan.batch)[0]) for _ in range(20)])
+        self.unusual.copy_(costs.quantile(0.99))

@@ -1,0 +1,13 @@
+"""The few definitions that every part shares. Importing this costs next to nothing."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind = Literal["total", "aleatoric", "epistemic"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=50)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
