@@ -1,0 +1,71 @@
+"""Writes tables piece by piece, so that memory doesn't grow with the number of answers."""
+
+import itertools
+from collections.abc import Iterable
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+from explainers.cells import PLAIN
+from explainers.errors import InputError
+
+EXCEL_ROWS = 1_048_575
+Pieces = Iterable[pd.DataFrame]  # at least one, all with the same columns and types
+
+
+def write_csv(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
+    """A CSV file has no room for the codebook, which is a file of its own."""
+    for i, piece in enumerate(pieces):
+        safe = piece.assign(
+            **{name: defused(piece[name]) for name in piece.select_dtypes("str").columns}
+        )
+        header = defused(piece.columns.to_series().astype("str")).tolist() if i == 0 else False
+        file.write(safe.to_csv(index=False, header=header, lineterminator="\r\n").encode())
+
+
+def defused(text: pd.Series) -> pd.Series:
+    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
+    risky = text.str.contains(r"^(?:\s*[=+\-@]|[\t\r])") & ~text.str.fullmatch(PLAIN)
+    return text.mask(risky, "'" + text) if risky.any() else text
+
+
+def write_parquet(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
+    tables = (pa.Table.from_pandas(piece, preserve_index=False) for piece in pieces)
+    first = next(tables)
+    notes = {b"codebook": codebook.to_json(orient="records").encode()}
+    with pq.ParquetWriter(
+        file, first.schema.with_metadata(first.schema.metadata | notes)
+    ) as writer:
+        for table in itertools.chain([first], tables):
+            writer.write_table(table)
+
+
+def write_excel(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
+    book = Workbook(write_only=True)
+    for name, parts in [("answers", pieces), ("codebook", [codebook])]:
+        sheet, count = book.create_sheet(name), 0
+        for i, piece in enumerate(parts):
+            if (count := count + len(piece)) > EXCEL_ROWS:
+                sheet.close()
+                raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
+            cells = piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
+            for row in [list(piece.columns)] * (i == 0) + cells:
+                sheet.append([literal(sheet, v) if isinstance(v, str) else v for v in row])
+    book.save(file)
+
+
+def literal(sheet: object, text: str) -> object:
+    text = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", text)
+    if not text.startswith(("=", "#")):
+        return text
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # openpyxl would take it for a formula or an error code
+    return cell
+
+
+WRITERS = {"csv": write_csv, "xlsx": write_excel, "parquet": write_parquet}

@@ -1,0 +1,54 @@
+"""What is decided before the data: the analysis plan, and the assumptions behind a study's size."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+ALPHA = 0.05
+
+
+class Plan(BaseModel):
+    """The outcome that the study is about, and who is left out of it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    outcome: Literal["correct", "error", "confidence", "seconds"] = "correct"
+    exclude_unfinished: bool = True
+    most_failed_checks: int | None = Field(
+        0, ge=0, description="Attention checks that may be failed."
+    )
+    fewest_seconds: float | None = Field(
+        None, gt=0, description="Least median time for a question."
+    )
+
+    def exclusion(self, finished: bool, failed_checks: int, median_seconds: float | None) -> str:
+        """Why a participant is left out, or nothing."""
+        if self.most_failed_checks is not None and failed_checks > self.most_failed_checks:
+            return "failed attention checks"
+        if self.exclude_unfinished and not finished:
+            return "not finished"
+        if (
+            self.fewest_seconds
+            and median_seconds is not None
+            and median_seconds < self.fewest_seconds
+        ):
+            return "too fast"
+        return ""
+
+
+class Assumptions(BaseModel):
+    """A study as imagined. Standard deviations are in logits."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    baseline: float = Field(0.61, ge=0.01, le=0.99, description="Accuracy without the explanation.")
+    treated: float = Field(0.67, ge=0.01, le=0.99, description="Accuracy with it.")
+    questions: int = Field(24, ge=2, le=200, description="Questions for each participant.")
+    participant_sd: float = Field(0.5, ge=0, le=5, description="How much people differ, in logits.")
+    item_sd: float = Field(1.0, ge=0, le=5, description="How much questions differ, in logits.")
+    effect_sd: float = Field(
+        0.3, ge=0, le=5, description="How much the effect differs between questions, in logits."
+    )
+    pay: float = Field(12.0, ge=0, description="Pay for an hour, in any currency, with fees.")
+    seconds: float = Field(20.0, gt=0, description="Seconds for each question.")
+    overhead: float = Field(3.0, ge=0, description="Minutes for consent and instructions.")

@@ -1,0 +1,12 @@
+"""Recomputes the report's main numbers from answers.csv. Needs Study Platform installed."""
+
+from pathlib import Path
+
+import analysis
+
+if __name__ == "__main__":
+    report = analysis.analyze(analysis.read_answers(Path(__file__).parent / "answers.csv"))
+    print(*report.notes, sep="\n")
+    print(report.groups.to_csv(index=False))
+    print(report.comparisons.drop(columns="sentence").to_csv(index=False))
+    print(report.mixed_model.terms.to_csv(index=False))
