@@ -1,0 +1,8 @@
+# A study on attributions from Captum. Run examples/captum_bundle.py first.
+slug: attributions
+title: When is the AI unsure about a patient?
+variants:
+  labels: []
+  gradients: [gradients]
+blocks:
+  - {bundle: runs/diabetes, context: 6, questions: 10}

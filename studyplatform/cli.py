@@ -1,0 +1,39 @@
+"""The command line. Each command imports what it needs when it runs, so that --help is instant."""
+
+from typing import Any
+
+import click
+
+from explainers.errors import InputError
+from studyplatform.commands import analysis, demo, models, operating, study
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        except Exception as error:
+            from django.db import OperationalError
+
+            if isinstance(error, OperationalError):
+                raise click.ClickException(f"The database can't be used: {error}") from error
+            raise
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="studyplatform")
+def main() -> None:
+    """Measure whether explanations of a model help people."""
+
+
+for command in [
+    *(demo.demo, study.study),
+    *(models.explain, models.concepts, models.replicate),
+    *(analysis.analyze, analysis.power),
+    *(operating.serve, operating.worker, operating.backup, operating.restore, *operating.DJANGO),
+]:
+    main.add_command(command)

@@ -1,0 +1,1 @@
+"""The commands: options in, a call to the domain, text out."""

@@ -1,0 +1,168 @@
+"""Commands that train models."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from studyplatform.commands.output import PATH, json_option, progress_bars, report, table, tell
+
+Command = Callable[..., None]
+device_option = click.option("--device", default="auto", help="auto, cpu, cuda or cuda:N.")
+SHARED = [
+    click.argument("data"),
+    click.option("--out", required=True, type=PATH, help="The bundle's folder."),
+    click.option("--target", help="The column to predict."),
+    click.option("--seed", type=int),
+    device_option,
+    click.option("--recipe", type=PATH, help="A YAML file with these options and more."),
+    click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out."),
+    click.option(
+        "--category", multiple=True, metavar="COLUMN", help="Read a column as categories."
+    ),
+    click.option("--number", multiple=True, metavar="COLUMN", help="Read a column as numbers."),
+    click.option(
+        "--label", multiple=True, metavar="COLUMN=TEXT", help="What participants call it."
+    ),
+    click.option("--unit", multiple=True, metavar="COLUMN=TEXT"),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The file's decimal mark."),
+    click.option("--sheet", help="The sheet of an Excel file."),
+    click.option("--overwrite", is_flag=True, help="Replace a bundle in --out."),
+    json_option,
+]
+
+
+def shared_options(command: Command) -> Command:
+    for option in reversed(SHARED):
+        command = option(command)
+    return command
+
+
+def recipe_fields(command: str, recipe: Path | None, options: dict[str, Any]) -> dict[str, Any]:
+    """The recipe file, with the command's options over it."""
+    from explainers.recipe import read_recipe
+
+    fields = read_recipe(recipe, command) if recipe else {}
+    columns = fields.setdefault("columns", {})
+    for kind in ["ignore", "category", "number"]:
+        for name in options.pop(kind):
+            columns.setdefault(name, {})["type"] = kind
+    for name in options.pop("fixed", ()):
+        columns.setdefault(name, {})["fixed"] = True
+    for key in ["label", "unit", "min", "max"]:
+        for pair in options.pop(key, ()):
+            name, equals, value = pair.partition("=")
+            if not equals:
+                raise click.BadParameter(
+                    f"write it as COLUMN=VALUE, not {pair!r}", param_hint=f"--{key}"
+                )
+            columns.setdefault(name, {})[key] = value
+    for key in {"methods", "attributes"} & options.keys():
+        options[key] = options[key] and [name.strip() for name in options[key].split(",")]
+    return fields | {key: value for key, value in options.items() if value is not None}
+
+
+def make(
+    command: str,
+    data: str,
+    out: Path,
+    device: str,
+    recipe: Path | None,
+    overwrite: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    from explainers.bundle import quality, writer
+
+    fields = recipe_fields(command, recipe, options)
+    writer.check_destination(out, overwrite)
+    from explainers.commands import build
+
+    with progress_bars() as progress:
+        bundle = build(command, data, fields, device, progress, tell)
+    writer.save(bundle, out, overwrite)
+    scores, methods = quality.model_quality(bundle), quality.method_quality(bundle)
+    rows = [
+        [r.kind, r.method, r.rejected, f"{r.valid:.1%}", f"{r.changed:.1f}"]
+        for r in methods.dropna(subset=methods.columns[4:6]).itertuples()
+    ]
+    lines = [", ".join(f"{name} {value:.3f}" for name, value in scores.items())]
+    if rows:
+        lines.append(
+            table(
+                ["Kind", "Method", "Rejected", "Valid as shown", "Features changed"],
+                [list(map(str, row)) for row in rows],
+            )
+        )
+    summary = {
+        "id": bundle.id,
+        "out": str(out),
+        "quality": scores,
+        "thresholds": bundle.manifest.thresholds,
+        "methods": methods.astype(object).where(methods.notna(), None).to_dict("records"),
+        "notes": bundle.manifest.notes,
+    }
+    report(as_json, summary, "\n".join([*lines, f"Wrote {out} ({bundle.id[:12]})."]))
+
+
+@click.command()
+@shared_options
+@click.option("--preset", type=click.Choice(["quick", "paper"]), help="Sizes; quick by default.")
+@click.option("--methods", metavar="A,B", help="The explanation methods to run.")
+@click.option("--clues", type=int, help="Different CLUEs to look for, for each item.")
+@click.option("--fixed", multiple=True, metavar="COLUMN", help="Never change this feature.")
+@click.option("--min", multiple=True, metavar="COLUMN=N", help="Never move a feature below this.")
+@click.option("--max", multiple=True, metavar="COLUMN=N", help="Or above this.")
+def explain(**options: Any) -> None:
+    """Train a Bayesian network, explain its uncertainty and write a bundle.
+
+    DATA is lsat, compas, compas-paper, mnist479, mnist479-paper or mnist; a CSV, Excel or Parquet
+    file; or a folder with a subfolder of images for each class.
+    """
+    make("explain", **options)
+
+
+@click.command()
+@shared_options
+@click.option("--attributes", metavar="A,B", help="The attribute columns of a table.")
+@click.option("--backbone", help="A model on the Hugging Face hub, a local folder, or small-cnn.")
+@click.option("--fine-tune", is_flag=True, default=None, help="Train the backbone too.")
+@click.option("--setup", help="For studies: joint, or sequential-mlp (default), -svm or -linear.")
+@click.option("--joint-lambda", type=float, help="The weight of the attributes in the joint loss.")
+@click.option("--epochs", type=int)
+def concepts(**options: Any) -> None:
+    """Train concept models and write a bundle.
+
+    DATA is digit-strips, a folder with images and a labels.csv, a CUB-200-2011 folder or a table.
+    """
+    make("concepts", **options)
+
+
+@click.command()
+@click.argument("data", nargs=-1)
+@click.option("--out", required=True, type=PATH, help="A folder for the figures and their numbers.")
+@click.option("--preset", type=click.Choice(["quick", "paper"]), default="quick")
+@click.option("--recipe", type=PATH, help="A YAML file that overrides sizes.")
+@device_option
+def replicate(
+    data: tuple[str, ...], out: Path, preset: str, recipe: Path | None, device: str
+) -> None:
+    """Redraw the CLUE paper's computational results.
+
+    DATA defaults to lsat, compas-paper and mnist479.
+    """
+    from explainers import replication
+    from explainers.device import choose_device
+    from explainers.errors import validated
+    from explainers.recipe import Recipe, read_recipe
+
+    chosen = validated(
+        Recipe, {"preset": preset} | (read_recipe(recipe, "explain") if recipe else {})
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    with progress_bars() as progress:
+        names = list(data or ["lsat", "compas-paper", "mnist479"])
+        tables = replication.results(names, chosen, choose_device(device), progress)
+    replication.write(tables, out)
+    click.echo(f"{tables['merit'].to_string(index=False)}\nWrote {out}.")

@@ -1,0 +1,50 @@
+"""Where state lives, and how an empty home sets itself up."""
+
+import os
+import secrets
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+PACKAGE = Path(__file__).parent
+# A wheel carries templates/ and examples/ inside this package; a checkout has them beside it.
+SHIPPED = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+
+def home() -> Path:
+    given = os.environ.get("STUDYPLATFORM_HOME") or platformdirs.user_data_dir("studyplatform")
+    path = Path(given).expanduser().resolve()
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    return path
+
+
+def kept_secret(name: str, size: int) -> str:
+    """A random value, made once and kept in a file that only this user can read."""
+    path = home() / name
+    with FileLock(home() / ".secrets.lock"):
+        path.touch(0o600)
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(size))
+        return path.read_text().strip()
+
+
+def load_django() -> None:
+    import django  # commands without a database, such as `explain`, never pay for it
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studyplatform.settings"
+    django.setup()
+    import studyplatform.celery  # noqa: F401 (so that jobs are sent through its broker)
+
+
+def prepare() -> None:
+    """Loads Django and brings the database up to date."""
+    load_django()
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    with FileLock(home() / ".migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)

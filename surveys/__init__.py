@@ -1,0 +1,1 @@
+"""The Django app: design, participation, recruiting and the API."""

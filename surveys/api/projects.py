@@ -1,0 +1,107 @@
+"""Projects, their members, and planning."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from analysis.plan import Assumptions
+from explainers.errors import validated
+from surveys import domain
+from surveys.api.base import Resource
+from surveys.models import Membership, Project, Role
+from surveys.views.shared import base_url
+
+ROLES = {role.name.lower(): role for role in Role}
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    class Meta:
+        model = Project
+        fields = ["id", "name"]
+
+
+class MemberSerializer(serializers.Serializer[Membership]):
+    username = serializers.CharField(source="user.username")
+    role = serializers.SerializerMethodField()
+
+    def get_role(self, membership: Membership) -> str:
+        return Role(membership.role).name.lower()
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    role = serializers.ChoiceField(list(ROLES), write_only=True)
+    link = serializers.CharField(read_only=True)
+
+
+class RoleChangeSerializer(serializers.Serializer[Any]):
+    username = serializers.CharField()
+    role = serializers.ChoiceField(
+        list(ROLES), allow_null=True, help_text="Null removes the member."
+    )
+
+
+class Projects(Resource):
+    """The projects that you belong to."""
+
+    queryset, serializer_class = Project.objects.all(), ProjectSerializer
+    rules = {
+        "list": "logged in",
+        "create": "logged in",
+        "retrieve": Role.ANALYST,
+        "members": Role.ANALYST,
+        "invite": Role.OWNER,
+        "role": Role.OWNER,
+    }
+
+    def get_queryset(self) -> QuerySet[Project]:
+        return (
+            Project.objects.none() if getattr(self, "swagger_fake_view", False) else self.projects()
+        )
+
+    def create(self, request: Request) -> Response:
+        """Start a project, as its owner."""
+        return self.showing(
+            domain.accounts.create_project(self.user, self.given(ProjectSerializer)["name"]), 201
+        )
+
+    @extend_schema(responses=MemberSerializer(many=True))
+    @action(detail=True)
+    def members(self, request: Request, pk: str) -> Response:
+        """The members and their roles."""
+        return self.listing(self.get_object().memberships.select_related("user"), MemberSerializer)
+
+    @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
+    @action(["post"], detail=True)
+    def invite(self, request: Request, pk: str) -> Response:
+        """Make a link that admits one person within seven days."""
+        token = domain.accounts.invite(
+            self.get_object(), ROLES[self.given(InvitationSerializer)["role"]]
+        )
+        return Response({"link": base_url(request) + reverse("invitation", args=[token])}, 201)
+
+    @extend_schema(request=RoleChangeSerializer, responses={204: None})
+    @action(["post"], detail=True)
+    def role(self, request: Request, pk: str) -> Response:
+        """Change a member's role, or remove them."""
+        project, data = self.get_object(), self.given(RoleChangeSerializer)
+        membership = get_object_or_404(project.memberships.all(), user__username=data["username"])
+        domain.accounts.set_role(membership, ROLES.get(data["role"]))
+        return Response(status=204)
+
+
+class Power(viewsets.ViewSet):
+    rules = {"create": "logged in"}
+
+    @extend_schema(
+        request={"application/json": Assumptions.model_json_schema()}, responses={200: dict}
+    )
+    def create(self, request: Request) -> Response:
+        """Simulate power curves, with their cost, from assumptions."""
+        return Response(domain.planning.curves(validated(Assumptions, request.data)).to_dict())

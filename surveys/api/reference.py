@@ -1,0 +1,81 @@
+"""The API's OpenAPI schema, a page that lays it out, and the study file's JSON Schema."""
+
+from functools import cache
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from drf_spectacular.generators import SchemaGenerator
+
+from surveys.access import anyone
+from surveys.studyfile.schema import StudyFile
+
+ERRORS = {
+    "400": "Bad input",
+    "401": "No valid token",
+    "403": "Your role is too low",
+    "404": "Not found",
+    "415": "Wrong content type",
+}
+ERROR = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
+
+
+def document_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            for code, text in ERRORS.items():
+                operation["responses"][code] = {
+                    "description": text,
+                    "content": {"application/json": {"schema": ERROR}},
+                }
+    return result
+
+
+@cache
+def openapi() -> dict[str, Any]:
+    return dict(SchemaGenerator().get_schema(public=True))
+
+
+def fields_of(body: dict[str, Any] | None) -> list[dict[str, Any]]:
+    content: dict[str, Any] = next(iter((body or {}).get("content", {}).values()), {})
+    schema = content.get("schema", {})
+    schema = openapi()["components"]["schemas"].get(schema.get("$ref", "").split("/")[-1], schema)
+    required = schema.get("required", [])
+    return [
+        {"name": name, "required": name in required, "schema": field} | field
+        for name, field in schema.get("properties", {}).items()
+    ]
+
+
+@anyone
+def schema(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(openapi())
+
+
+@anyone
+def study_file_schema(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(
+        {"$schema": "https://json-schema.org/draft/2020-12/schema"} | StudyFile.model_json_schema()
+    )
+
+
+@anyone
+def reference(request: HttpRequest) -> HttpResponse:
+    routes = [
+        {
+            "method": method.upper(),
+            "path": path,
+            "tag": operation["tags"][0],
+            "text": operation.get("description", ""),
+            "inputs": [
+                p
+                for p in operation.get("parameters", [])
+                if p["in"] == "query" or "description" in p
+            ]
+            + fields_of(operation.get("requestBody")),
+            "outputs": fields_of(next(iter(operation["responses"].values()))),
+        }
+        for path, operations in openapi()["paths"].items()
+        for method, operation in operations.items()
+    ]
+    return render(request, "workbench/api.html", {"routes": routes})

@@ -1,0 +1,130 @@
+"""What goes in and out of the routes for studies."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from surveys import domain
+from surveys.models import Answer, AuditEntry, Participant, Study
+from surveys.views.shared import base_url
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    spec = serializers.SerializerMethodField(help_text="The draft, as in /api/study-file.json.")
+    links = serializers.SerializerMethodField(help_text="Each cohort's link.")
+    version = serializers.IntegerField(source="current.number", allow_null=True)
+    digest = serializers.CharField(source="current.digest", allow_null=True)
+
+    class Meta:
+        model = Study
+        fields = [
+            "slug",
+            "project",
+            "title",
+            "status",
+            "simulated",
+            "version",
+            "digest",
+            "links",
+            "spec",
+            "created_at",
+        ]
+
+    def get_spec(self, study: Study) -> dict[str, Any]:
+        return domain.studies.draft_of(study).model_dump(mode="json", exclude_unset=True)
+
+    def get_links(self, study: Study) -> dict[str, str]:
+        return domain.arrivals.entry_links(base_url(self.context["request"]), study)
+
+
+class StudyFileSerializer(serializers.Serializer[Any]):
+    spec = serializers.DictField(required=False, help_text="The study file as JSON.")
+    yaml = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="Or as YAML text."
+    )
+
+
+class NewStudySerializer(StudyFileSerializer):
+    project = serializers.IntegerField()
+
+
+class SimulationSerializer(serializers.Serializer[Any]):
+    participants = serializers.IntegerField(default=40, min_value=1, max_value=2000)
+
+
+class SteeringSerializer(serializers.Serializer[Any]):
+    block = serializers.IntegerField(min_value=1, help_text="Its position, from 1.")
+    action = serializers.ChoiceField(["pin_context", "pin_questions", "unpin", "swap", "redraw"])
+    item = serializers.IntegerField(required=False)
+
+
+class TestRunSerializer(serializers.Serializer[Any]):
+    variant = serializers.CharField(write_only=True)
+    link = serializers.CharField(read_only=True)
+
+
+class LinksSerializer(serializers.Serializer[Any]):
+    cohort = serializers.CharField(write_only=True)
+    count = serializers.IntegerField(min_value=0, max_value=10_000, write_only=True)
+    links = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+
+class ExclusionSerializer(serializers.Serializer[Any]):
+    excluded = serializers.BooleanField()
+    reason = serializers.CharField(max_length=2000)
+
+
+class AuditSerializer(serializers.ModelSerializer[AuditEntry]):
+    class Meta:
+        model = AuditEntry
+        fields = ["at", "who", "what"]
+
+
+class AnswerSerializer(serializers.ModelSerializer[Answer]):
+    answer = serializers.CharField(allow_blank=True)
+
+    class Meta:
+        model = Answer
+        fields = [
+            "role",
+            "block",
+            "item",
+            "answer",
+            "truth",
+            "correct",
+            "error",
+            "confidence",
+            "seconds",
+            "answered_at",
+        ]
+
+
+class ParticipantSerializer(serializers.ModelSerializer[Participant]):
+    simulated = serializers.BooleanField(source="study.simulated")
+
+    class Meta:
+        model = Participant
+        fields = [
+            "id",
+            "simulated",
+            "cohort",
+            "variant",
+            "state",
+            "position",
+            "excluded",
+            "code",
+            "consented_at",
+            "seen_at",
+        ]
+
+
+class PathSerializer(ParticipantSerializer):
+    answers = serializers.SerializerMethodField()
+
+    class Meta(ParticipantSerializer.Meta):
+        fields = [*ParticipantSerializer.Meta.fields, "answers"]
+
+    @extend_schema_field(AnswerSerializer(many=True))
+    def get_answers(self, person: Participant) -> Any:
+        return AnswerSerializer(person.answers.order_by("move", "pk"), many=True).data

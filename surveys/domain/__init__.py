@@ -1,0 +1,49 @@
+"""The rules, as plain functions that pages, the API, commands and tasks all call.
+
+Reach them as `domain.studies.open_study`. A module is loaded on first use, so that a process that
+only serves participants never loads pandas, scipy or matplotlib.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from surveys.domain import (  # noqa: F401
+        accounts,
+        answering,
+        arrivals,
+        backup,
+        browsing,
+        bundles,
+        cards,
+        check,
+        design,
+        display,
+        editing,
+        endings,
+        fairness,
+        jobs,
+        joining,
+        monitor,
+        package,
+        participants,
+        payments,
+        planning,
+        preview,
+        prolific,
+        results,
+        selection,
+        simulation,
+        studies,
+        survey,
+        tables,
+        uploads,
+        working,
+    )
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return importlib.import_module(f"{__name__}.{name}")

@@ -1,0 +1,109 @@
+"""Projects, roles, invitations, API tokens and the throttle on logins."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from explainers.errors import InputError
+from surveys.models import ApiToken, FailedLogin, Invitation, Membership, Project, Role
+from surveys.tokens import digest, new_token
+
+INVITATION_LIFE = timedelta(days=7)
+MOST_FAILURES = 5
+THROTTLE = timedelta(minutes=10)
+
+
+def role_in(user: User, project_id: int) -> int:
+    """Zero for an outsider. A superuser counts as every project's owner."""
+    if user.is_superuser:
+        return Role.OWNER
+    return (
+        Membership.objects.filter(user=user, project=project_id)
+        .values_list("role", flat=True)
+        .first()
+        or 0
+    )
+
+
+def projects_of(user: User, role: Role = Role.ANALYST) -> QuerySet[Project]:
+    if user.is_superuser:
+        return Project.objects.all()
+    return Project.objects.filter(memberships__user=user, memberships__role__gte=role)
+
+
+def named_project(name: str) -> Project:
+    """For the command line, which acts as the installation's operator."""
+    return Project.objects.filter(name=name).first() or Project.objects.create(name=name)
+
+
+@transaction.atomic
+def create_project(user: User, name: str) -> Project:
+    project = Project.objects.create(name=name)
+    project.memberships.create(user=user, role=Role.OWNER)
+    return project
+
+
+@transaction.atomic
+def set_role(membership: Membership, role: Role | None) -> None:
+    """None removes the member."""
+    project = Project.objects.select_for_update().get(pk=membership.project_id)
+    others = project.memberships.filter(role=Role.OWNER).exclude(pk=membership.pk)
+    if membership.role == Role.OWNER and role != Role.OWNER and not others.exists():
+        raise InputError("A project needs an owner. Make someone else one first.")
+    if role is None:
+        membership.delete()
+    else:
+        membership.role = role
+        membership.save(update_fields=["role"])
+
+
+def invite(project: Project, role: Role) -> str:
+    token = new_token()
+    project.invitations.create(
+        role=role, digest=digest(token), expires_at=timezone.now() + INVITATION_LIFE
+    )
+    return token
+
+
+def open_invitations(token: str) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(digest=digest(token), expires_at__gt=timezone.now())
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise InputError("Someone has just used this invitation.")
+    role = max(invitation.role, 0 if user.is_superuser else role_in(user, invitation.project_id))
+    Membership.objects.update_or_create(
+        project=invitation.project, user=user, defaults={"role": role}
+    )
+
+
+def issue_token(user: User) -> str:
+    """Replaces the user's token. Only its digest is kept."""
+    token = new_token() + new_token()
+    ApiToken.objects.update_or_create(
+        user=user, defaults={"digest": digest(token), "created_at": timezone.now()}
+    )
+    return token
+
+
+def user_of(token: str) -> User | None:
+    return User.objects.filter(apitoken__digest=digest(token), is_active=True).first()
+
+
+def may_try_login(username: str) -> bool:
+    """Counts the attempt before its password is checked, so that parallel guesses count too."""
+    FailedLogin.objects.filter(at__lt=timezone.now() - THROTTLE).delete()
+    attempt = FailedLogin.objects.create(account=digest(username.casefold()))
+    if allowed := FailedLogin.objects.filter(account=attempt.account).count() <= MOST_FAILURES:
+        return allowed
+    attempt.delete()
+    return False
+
+
+def logged_in(username: str) -> None:
+    FailedLogin.objects.filter(account=digest(username.casefold())).delete()

@@ -1,0 +1,140 @@
+"""The design check: what can be known about a study before anyone is paid."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+from analysis.plan import ALPHA, Assumptions
+from analysis.power import WANTED, power
+from explainers.bundle.reader import Bundle
+from explainers.errors import InputError, listing
+from surveys.domain import bundles, design
+from surveys.domain.survey import Survey
+from surveys.models import Project
+from surveys.studyfile.schema import CONSENT, StudyFile
+from surveys.tasktypes.base import Drawn, ItemBlock
+
+Level = Literal["error", "warning", "note"]
+LARGEST_SIMULATED = 400  # participants for each variant; power only grows beyond that
+
+
+@dataclass
+class Inspection:
+    project: Project
+    spec: StudyFile
+    design: list[Drawn] = field(default_factory=list)
+    findings: list[dict[str, str]] = field(default_factory=list)
+    rules: list[dict[str, Any]] = field(default_factory=list)  # how well trivial rules do, by block
+    learners: list[dict[str, Any]] = field(default_factory=list)  # simulated, by block and variant
+
+    def bundle(self, reference: str) -> Bundle:
+        return bundles.opened(bundles.find(self.project, reference))
+
+    def say(self, level: Level, text: str) -> None:
+        self.findings.append({"level": level, "text": text})
+
+    @property
+    def errors(self) -> list[str]:
+        return [finding["text"] for finding in self.findings if finding["level"] == "error"]
+
+    @cached_property
+    def minutes(self) -> int | None:
+        return Survey(self.spec, self.design).minutes if self.design else None
+
+    def to_dict(self) -> dict[str, Any]:
+        order = ["error", "warning", "note"]
+        return {
+            "can_open": not self.errors,
+            "findings": sorted(self.findings, key=lambda finding: order.index(finding["level"])),
+            "rules": self.rules,
+            "simulated_learners": self.learners,
+            "minutes": self.minutes,
+        }
+
+
+def check(project: Project, spec: StudyFile) -> Inspection:
+    return inspected(project, json.dumps(spec.written()))
+
+
+@lru_cache(maxsize=16)
+def inspected(project: Project, written: str) -> Inspection:
+    """A saved draft names its very bundles, so the result depends on nothing else."""
+    inspection = Inspection(project, StudyFile.stored(json.loads(written)))
+    try:
+        inspection.design = design.draw(project, inspection.spec)
+    except InputError as error:
+        inspection.say("error", str(error))
+        return inspection
+    for block, drawn in zip(inspection.spec.blocks, inspection.design, strict=True):
+        block.inspect(drawn, inspection)
+    inspect_whole(inspection)
+    return inspection
+
+
+def inspect_whole(inspection: Inspection) -> None:
+    spec = inspection.spec
+    if spec.consent == CONSENT:
+        inspection.say(
+            "warning", "The consent text is the default one, which names no researcher or contact."
+        )
+    for methods, count in Counter(map(frozenset, spec.variants.values())).items():
+        if count > 1:
+            alike = [name for name, shown in spec.variants.items() if set(shown) == methods]
+            inspection.say("warning", f"The variants {listing(alike)} show exactly the same.")
+    inspect_methods(inspection)
+    measured = {"correct", "seconds"} | {
+        name for drawn in inspection.design for name in drawn.get("measures", [])
+    }
+    if spec.plan.outcome not in measured:
+        inspection.say("error", f"plan.outcome: no block measures {spec.plan.outcome!r}.")
+    questions = sum(block.questions for block in spec.blocks if isinstance(block, ItemBlock))
+    if questions < 2 or len(spec.variants) < 2:
+        inspection.say("warning", "Nothing can be compared without two variants and two questions.")
+    else:
+        inspect_power(inspection, min(questions, 200))
+
+
+def inspect_methods(inspection: Inspection) -> None:
+    """A method must suit some block, and then every other block of that task too."""
+    pairs = [
+        (b.task, d)
+        for b, d in zip(inspection.spec.blocks, inspection.design, strict=True)
+        if "offers" in d
+    ]
+    for method in inspection.spec.methods:
+        tasks = {task for task, drawn in pairs if method in drawn["offers"]}
+        if not pairs:
+            inspection.say("error", f"variants: no block has items to show {method!r} with.")
+        for task, drawn in pairs:
+            if method not in drawn["offers"] and (task in tasks or not tasks):
+                inspection.say(
+                    "error",
+                    f"variants: {drawn['name']} has no method {method!r}, only "
+                    f"{listing(drawn['offers'])}.",
+                )
+
+
+def inspect_power(inspection: Inspection, questions: int) -> None:
+    spec, assumed = inspection.spec, Assumptions()
+    places = [cohort.places or 0 for cohort in spec.cohorts.values()]
+    if not all(places):
+        inspection.say(
+            "warning",
+            "No size is planned. Give each cohort its places; until then, p-values wait for you "
+            "to close the study.",
+        )
+        return
+    variants = len(spec.variants)
+    people = sum(places) // variants
+    alpha = ALPHA / (variants * (variants - 1) / 2)
+    found = power(assumed, min(max(people, 2), LARGEST_SIMULATED), questions, 300, alpha)
+    floor = people > LARGEST_SIMULATED or spec.question_sets > 1
+    inspection.say(
+        "note" if found >= WANTED else "warning",
+        f"With {people} participants a variant, the chance of detecting a rise in accuracy from "
+        f"{assumed.baseline:.0%} to {assumed.treated:.0%} is {'at least' if floor else 'about'} "
+        f"{found:.0%} "
+        "(simulated, with the planning page's default assumptions).",
+    )

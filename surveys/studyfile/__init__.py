@@ -1,0 +1,1 @@
+"""The study file: the whole design, as one validated schema."""

@@ -1,0 +1,127 @@
+"""The top level of a study file. Each kind of block is defined by its task type."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from analysis.plan import Plan
+from explainers.errors import listing
+from explainers.vocabulary import Name
+from surveys.studyfile.fields import Line, Markdown, Part
+from surveys.studyfile.wording import Wording
+from surveys.tasktypes import AnyBlock
+
+Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
+Methods = Annotated[list[Name], BeforeValidator(lambda value: value or []), Field(max_length=10)]
+
+CONSENT = """\
+This study is about how well people can understand an AI. You will look at some examples and \
+answer questions about them.
+
+Your answers, and how long you take over them, are stored for research and may be published \
+without anything that identifies you. Your IP address is not stored. If a recruiting service sent \
+you here, the id that it gave you is stored too.
+
+Taking part is voluntary. You can stop at any time, and you can withdraw and have your answers \
+deleted with the link at the foot of each page.
+"""
+INSTRUCTIONS = """\
+The study has one or more parts. Each part begins by telling you about an AI, and then asks you \
+about new cases, one at a time.
+
+You don't need to know anything about AI. If you can't tell, give your best guess. Once you \
+continue, an answer can't be changed.
+"""
+
+
+class Cohort(Part):
+    places: int | None = Field(
+        None, ge=1, le=1_000_000, description="For all variants together. Empty means no limit."
+    )
+    recruit: Literal["link", "prolific", "panel", "invitation"] = Field(
+        "link", description="How people arrive."
+    )
+    signed: bool = Field(False, description="Prolific only: admit only links that Prolific signed.")
+    id_parameter: str = Field(
+        "id",
+        pattern=r"^[A-Za-z0-9_-]+$",
+        max_length=50,
+        description="Panels only: the part of the link that holds the id.",
+    )
+    return_url: Line | None = Field(
+        None, description="Panels only. May hold $id, $code and $outcome."
+    )
+    codes: dict[Ending, Line] = Field({}, description="Your own completion codes, by ending.")
+    shared_devices: bool = Field(
+        False, description="Offer to start afresh at the end, as in a lab."
+    )
+
+    @model_validator(mode="after")
+    def consistent(self) -> Self:
+        if self.signed and self.recruit != "prolific":
+            raise ValueError("only Prolific signs links; set recruit to prolific, or remove signed")
+        if self.return_url and not self.return_url.startswith(("https://", "http://")):
+            raise ValueError("return_url must begin with https://")
+        if len(set(self.codes.values())) < len(self.codes):
+            raise ValueError("give each ending its own code")
+        return self
+
+
+class StudyFile(Part):
+    slug: Name = Field(description="Participants join at /s/<slug>/.")
+    title: Line = Field(description="Participants see it.")
+    variants: dict[Name, Methods] = Field(
+        min_length=1,
+        max_length=50,
+        description="The explanation methods that each shows. The first is the baseline.",
+    )
+    cohorts: dict[Name, Cohort] = Field({"main": Cohort()}, min_length=1, max_length=50)
+    blocks: list[AnyBlock] = Field(min_length=1, max_length=50)
+    consent: Markdown = Field(
+        CONSENT, min_length=1, description="Use the text that your ethics board approved."
+    )
+    instructions: Markdown = INSTRUCTIONS
+    debrief: Markdown = "Your answers are saved. You can close this page."
+    seed: int = Field(0, ge=0, lt=2**32, description="Decides which items are drawn.")
+    question_sets: int = Field(
+        1, ge=1, le=20, description="Each participant gets one; all variants share them evenly."
+    )
+    counterbalance: bool = Field(
+        False, description="Vary the order of blocks. Questionnaires keep their places."
+    )
+    abandon_minutes: int = Field(
+        60, ge=1, le=100_000, description="An idle participant's place is freed after this."
+    )
+    exclude_studies: list[Name] = Field(
+        [], description="Slugs of studies whose participants may not join."
+    )
+    plan: Plan = Plan()
+    wording: Wording = Wording()
+
+    @model_validator(mode="after")
+    def distinct_names(self) -> Self:
+        names = Counter(block.name for block in self.blocks if block.name)
+        if twice := [name for name, count in names.items() if count > 1]:
+            raise ValueError(f"blocks: more than one is called {listing(twice)}; rename one")
+        return self
+
+    @property
+    def methods(self) -> list[str]:
+        return sorted({method for methods in self.variants.values() for method in methods})
+
+    def written(self, defaults: bool = False) -> dict[str, Any]:
+        """As stored. Variants and cohorts become pairs: PostgreSQL reorders a mapping."""
+        fields = self.model_dump(mode="json", exclude_unset=not defaults)
+        return fields | {
+            key: list(map(list, fields[key].items())) for key in ORDERED if key in fields
+        }
+
+    @classmethod
+    def stored(cls, fields: dict[str, Any]) -> Self:
+        return cls.model_validate(
+            fields | {key: dict(fields[key]) for key in ORDERED if key in fields}
+        )
+
+
+ORDERED = ("variants", "cohorts")

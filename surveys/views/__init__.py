@@ -1,0 +1,1 @@
+"""Pages. A view reads the request, calls the domain and picks a template."""

@@ -1,0 +1,90 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
+
+import explainers
+import studyplatform.celery  # noqa: F401 (so that jobs go to the embedded broker)
+from surveys import domain
+from surveys.models import Role
+from tests.support import PASSWORD, cli, make_study
+
+hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    """A folder of real bundles. TEST_BUNDLES names one to keep them in between runs."""
+    return Path(os.environ.get("TEST_BUNDLES") or tmp_path_factory.mktemp("runs"))
+
+
+def trained(runs, name, **recipe):
+    if not (runs / name).exists():
+        explainers.explain(name, runs / name, **recipe)
+    return runs / name
+
+
+@pytest.fixture(scope="session")
+def lsat(runs):
+    return trained(runs, "lsat", clues=2)
+
+
+@pytest.fixture(scope="session")
+def compas(runs):
+    return trained(runs, "compas")
+
+
+@pytest.fixture(scope="session")
+def mnist(runs):
+    return trained(runs, "mnist479", vae={"steps": 1500})
+
+
+@pytest.fixture(scope="session")
+def strips(runs):
+    if not (runs / "strips").exists():
+        cli("concepts", "digit-strips", "--out", runs / "strips", "--epochs", 1)
+    return runs / "strips"
+
+
+@pytest.fixture(autouse=True)
+def quick_passwords(settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+
+@pytest.fixture
+def project(db, lsat):
+    """With the LSAT bundle, and a member named after each role."""
+    project = domain.accounts.named_project("Lab")
+    for role in Role:
+        user = User.objects.create_user(role.name.lower(), password=PASSWORD)
+        project.memberships.create(user=user, role=role)
+    domain.bundles.add(project, lsat)
+    return project
+
+
+@pytest.fixture
+def study(project):
+    return make_study(project)
+
+
+@pytest.fixture
+def owner(project):
+    client = Client()
+    client.force_login(User.objects.get(username="owner"))
+    return client
+
+
+@pytest.fixture(scope="session")
+def browser():
+    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=next(filter(None, found), None), args=quiet
+        )

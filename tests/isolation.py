@@ -1,0 +1,15 @@
+"""Loaded before Django's settings, so that no test can touch a real installation."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+scratch = tempfile.mkdtemp(prefix="studyplatform-tests-")
+atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+for name in ["BROKER_URL", "PUBLIC_URL", "S3_BUCKET", "SECRET_KEY"]:
+    os.environ.pop(name, None)
+os.environ["STUDYPLATFORM_HOME"] = scratch
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+os.environ["PROLIFIC_URL"] = "http://127.0.0.1:9"
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in the main thread

@@ -1,0 +1,94 @@
+"""Stand-ins for a person at the keyboard."""
+
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+from django.test import Client
+
+from explainers.errors import validated
+from studyplatform.cli import main
+from surveys import domain
+from surveys.domain.answering import place_of
+from surveys.models import Participant
+from surveys.studyfile.schema import StudyFile
+
+ROOT = Path(__file__).parent.parent
+PASSWORD = "a long test password"
+TINY = {"bnn": {"burn_in": 150, "thin": 10, "samples": 20}, "vae": {"steps": 250}}
+BLOCK = {"bundle": "lsat", "uncertainty": "aleatoric", "context": 4, "questions": 4}
+
+
+def reference(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is not at hand")
+    return path
+
+
+def cli(*arguments, fails=False):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert bool(result.exit_code) == fails, result.output
+    return result
+
+
+def spec_of(**fields):
+    basics = {"slug": "pilot", "title": "A pilot", "variants": {"labels": [], "clue": ["clue"]}}
+    return validated(StudyFile, basics | {"blocks": [BLOCK]} | fields)
+
+
+def make_study(project, opened=True, **fields):
+    study = domain.studies.create(project, spec_of(**fields), "test")
+    if opened:
+        domain.studies.open_study(study, "test")
+    return study
+
+
+def hidden_fields(html):
+    return dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', html))
+
+
+class Visitor:
+    """A browser without JavaScript, driven through Django's test client."""
+
+    def __init__(self, link="/s/pilot/", client=None):
+        self.client, self.link = client or Client(), link
+        self.open(link)
+
+    def open(self, address):
+        self.address = address
+        return self.arrive(self.client.get(address, follow=True))
+
+    def arrive(self, response):
+        self.status, self.html = response.status_code, response.text
+        if response.redirect_chain:
+            self.address = response.redirect_chain[-1][0]
+        return self
+
+    def send(self, **fields):
+        form = hidden_fields(self.html) | fields
+        return self.arrive(self.client.post(self.address, form, follow=True))
+
+    def agree(self):
+        return self.send(agree=1)
+
+    @property
+    def token(self):
+        return re.search("/p/([0-9a-f]+)/", self.address)[1]
+
+    @property
+    def record(self):
+        return Participant.objects.get(token=self.token)
+
+    def advance(self, right=True, steps=1):
+        for _ in range(steps):
+            place = place_of(self.token)
+            self.send(**place.step.imitate(place.remembered, right, Random(place.moves)))
+        return self
+
+    def finish(self, right=True):
+        while 'name="move"' in self.html:
+            self.advance(right)
+        return self

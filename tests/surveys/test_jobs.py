@@ -1,0 +1,54 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from explainers import InputError
+from surveys import domain
+from surveys.models import Job
+from tests.explainers.test_own_data import houses
+from tests.support import TINY
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def upload(project):
+    return domain.uploads.add(
+        project, SimpleUploadedFile("My Houses.CSV", houses().to_csv(index=False).encode())
+    )
+
+
+def test_a_repeated_message_runs_the_job_once(project, upload):
+    job = domain.jobs.start(project, "explain", upload, {"target": "price"} | TINY)
+    domain.working.run(job.pk)
+    domain.working.run(job.pk)
+    job.refresh_from_db()
+    assert (job.status, job.attempt, job.bundle.name) == ("done", 1, "my-houses")
+
+
+def test_a_failure_is_shown_and_can_be_retried(project, upload, owner):
+    job = domain.jobs.start(project, "explain", upload, {"target": "cost"})
+    domain.working.run(job.pk)
+    assert "no column &#x27;cost&#x27;" in owner.get(job.get_absolute_url()).text
+    owner.post(job.get_absolute_url(), {"action": "retry"})
+    assert Job.objects.values_list("status", "error").get() == ("queued", "")
+
+
+def test_a_job_whose_worker_keeps_dying_fails_visibly(project):
+    domain.jobs.start(project, "explain", "lsat", {})
+    for silence, expected in [(1, "running"), (99, "queued"), (99, "queued"), (99, "failed")]:
+        Job.objects.update(status="running", heard_at=timezone.now() - timedelta(seconds=silence))
+        domain.jobs.revive()
+        assert Job.objects.get().status == expected
+    assert "died 3 times" in Job.objects.get().error
+
+
+@pytest.mark.parametrize(
+    ("command", "data", "recipe"),
+    [("explain", "/etc/passwd", {}), ("concepts", "digit-strips", {"backbone": "../model"})],
+)
+def test_a_job_never_reads_a_path_on_the_server(project, command, data, recipe):
+    with pytest.raises(InputError):
+        domain.jobs.start(project, command, data, recipe)
