@@ -17,7 +17,12 @@ def choices(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def confusion(table: pd.DataFrame) -> pd.DataFrame:
-    counts = choices(table).groupby(["variant", "truth", "answer"]).size()
+    counts = (
+        choices(table)
+        .groupby(["variant", "truth", "answer"])
+        .size()
+        .loc[choices(table)["variant"].unique()]
+    )
     return counts.rename("count").reset_index()
 
 
@@ -35,13 +40,20 @@ def detection(table: pd.DataFrame) -> pd.DataFrame:
     )
     scores = ((said.sum() + 0.5) / (said.size() + 1)).map(special.ndtri).unstack().dropna()
     hit, alarm = scores[True], scores[False]
-    found = pd.DataFrame({"signal": signal, "participants": hit.groupby("variant").size()})
+    found = pd.DataFrame(
+        {"signal": signal, "participants": hit.groupby("variant", sort=False).size()}
+    )
     for name, values in {"d_prime": hit - alarm, "criterion": -(hit + alarm) / 2}.items():
-        people = values.groupby("variant")
+        people = values.groupby("variant", sort=False)
         half = t_quantile(people.size().to_numpy() - 1) * people.sem().where(people.sem() > 1e-12)
         found[name] = people.mean()
         found[f"{name}_low"], found[f"{name}_high"] = people.mean() - half, people.mean() + half
-    return found.reset_index()
+    return (
+        found.reindex(table["variant"].unique())
+        .dropna(subset="signal")
+        .rename_axis("variant")
+        .reset_index()
+    )
 
 
 def difficulty(table: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +63,7 @@ def difficulty(table: pd.DataFrame) -> pd.DataFrame:
 
 def timing(table: pd.DataFrame) -> pd.DataFrame:
     """Quartiles, because someone who comes back tomorrow would swamp a mean."""
-    seconds = table.dropna(subset="seconds").groupby("variant")["seconds"]
+    seconds = table.dropna(subset="seconds").groupby("variant", sort=False)["seconds"]
     quartiles = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
     return pd.DataFrame({name: seconds.quantile(q) for name, q in quartiles.items()}).reset_index()
 
@@ -61,14 +73,18 @@ def confidence(table: pd.DataFrame) -> pd.DataFrame:
     if rated["confidence"].nunique() > MOST_CLASSES:
         bands = rated.groupby(pd.qcut(rated["confidence"], 5, duplicates="drop"))["confidence"]
         rated = rated.assign(confidence=bands.transform("median"))
-    means = rated.groupby(["variant", "confidence"])["y"].agg(answers="size", mean="mean")
+    means = (
+        rated.groupby(["variant", "confidence"])["y"]
+        .agg(answers="size", mean="mean")
+        .loc[rated["variant"].unique()]
+    )
     return means.reset_index()
 
 
 def agreement(table: pd.DataFrame) -> pd.DataFrame:
     """How often two people give an item the same answer, and Krippendorff's alpha for that."""
     rows = []
-    for variant, part in choices(table).groupby("variant"):
+    for variant, part in choices(table).groupby("variant", sort=False):
         counts = part.groupby(["item", "answer"]).size().unstack(fill_value=0).to_numpy()
         counts = counts[counts.sum(1) >= 2]
         if len(counts):

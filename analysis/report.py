@@ -33,6 +33,7 @@ class Report:
     people: pd.DataFrame | None = None  # all who consented: variant, finished and excluded
     title: str = "Study results"
     remarks: tuple[str, ...] = ()
+    before_consent: dict[str, int] | None = None  # how many started, and how many declined
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -81,7 +82,10 @@ class Report:
 
     @cached_property
     def details(self) -> dict[str, pd.DataFrame]:
-        table = self.answers.included
+        order = {name: i for i, name in enumerate(self.answers.variants)}
+        table = self.answers.included.sort_values(
+            "variant", key=lambda v: v.map(order), kind="stable"
+        )
         return {
             name: describe(table) if len(table) else pd.DataFrame()
             for name, describe in DETAILS.items()
@@ -125,6 +129,7 @@ class Report:
             "comparisons_without_exclusions": records(self.without_exclusions),
             "mixed_model": model(self.mixed_model),
             "flow": records(self.flow),
+            "before_consent": self.before_consent,
             "dropout_p": self.dropout_p,
             "exploratory": {name: records(table) for name, table in self.details.items()}
             | {"log_seconds_model": model(self.time_model)},

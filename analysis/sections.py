@@ -130,6 +130,11 @@ def flow(report: Report) -> Section:
         if p is None
         else f"Fisher's exact test for unequal loss between variants: p {p_value(p, True)}."
     )
+    if early := report.before_consent:
+        note = (
+            f"{early['started']} browsers opened the link (previews included) and "
+            f"{early['declined']} declined, before any variant was assigned. {note}"
+        )
     header = [str(name).capitalize() for name in report.flow.columns]
     return Section("Who took part", note, header, report.flow.astype(str).to_numpy().tolist())
 
@@ -171,7 +176,15 @@ def curves(report: Report, table: pd.DataFrame) -> Section:
         "attributes, "
         "or random ones where there are none."
     )
-    header = ["Block", "Cohort", "Variant", "Checks", "Measure", "With people", "With the oracle"]
+    header = [
+        "Block",
+        "Cohort",
+        "Variant",
+        "Checks",
+        "Measure",
+        "With participants",
+        "With the oracle",
+    ]
     return described("Before and after corrections", note, header, rows, "curves")
 
 
@@ -211,13 +224,18 @@ def detection(report: Report, table: pd.DataFrame) -> Section:
 
 
 def confusion(report: Report, table: pd.DataFrame) -> Section:
-    wide = table.set_index(["variant", "truth", "answer"])["count"].unstack(fill_value=0)
+    wide = (
+        table.set_index(["variant", "truth", "answer"])["count"]
+        .unstack(fill_value=0)
+        .loc[table["variant"].unique()]
+    )
     header = ["Variant", "Right answer", *(f"Said {answer}" for answer in wide.columns)]
     return described("Confusion matrices", "", header, wide.reset_index().to_numpy().tolist())
 
 
 def items(report: Report, table: pd.DataFrame) -> Section:
     wide = table.set_index(["item", "variant"])["mean"].unstack()
+    wide = wide[[name for name in report.answers.variants if name in wide]]
     wide = wide.loc[wide.mean(axis=1).sort_values(kind="stable").index[:MOST_ITEMS]]
     rows = [
         [item, *(with_span(v, None, None, report.answers.binary) for v in row)]

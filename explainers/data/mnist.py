@@ -110,7 +110,7 @@ def digits(name: str, rows: Rows, tags: list[str] | None = None) -> Dataset:
         contents=SPACE.pack(test.values),
         about="The AI looks at a handwritten digit and decides whether it is a "
         f"{', '.join(levels[:-1])} or {levels[-1]}.",
-        noun="Digit",
+        noun="Picture",
         tags=tags,
         credit=CREDIT,
     )

@@ -31,4 +31,5 @@ def nearest(
             gaps.masked_fill_(~hopeful.masked_scatter(hopeful, allowed(others[hopeful])), torch.inf)
         gap, which = gaps.min(1)
         found, closest = others[which].where((gap < closest)[:, None], found), gap.minimum(closest)
-    return found, closest
+    exact = (model.codec.encode(found) - inputs).norm(dim=1)  # cdist trades precision for speed
+    return found, exact.where(closest.isfinite(), closest)

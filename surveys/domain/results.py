@@ -30,7 +30,8 @@ def report(study: Study) -> Report:
         remarks.append(
             "The design changed after opening. Variants are compared within each version."
         )
-    return Report(tidy(answers), people, study.title, tuple(remarks))
+    early = None if study.simulated else {"started": study.visits, "declined": study.declined}
+    return Report(tidy(answers), people, study.title, tuple(remarks), early)
 
 
 def page(study: Study) -> tuple[str, list[str]]:

@@ -67,7 +67,11 @@ class CorrectConcepts(ItemBlock):
             right = (
                 items["prediction"].astype(float) - items["target"].astype(float)
             ).abs() <= self.tolerance
-            outcome: Fields = {"decimals": target.decimals, "unit": term(target.unit)}
+            outcome: Fields = {
+                "decimals": target.decimals,
+                "unit": term(target.unit),
+                "label": term(target.label),
+            }
         else:
             right = items["prediction"] == items["target"]
             outcome = {
@@ -180,7 +184,7 @@ class Model:
         if "classes" in self.drawn:
             return tuple(self.drawn["classes"][value])
         text = f"{value:z.{self.drawn['decimals']}f}"
-        return text, f"{text} {self.drawn['unit']}".strip()
+        return text, f"{self.drawn['label']} {text} {self.drawn['unit']}".strip()
 
     def score(self, question: Fields, prediction: tuple[str, str]) -> Fields:
         if "classes" in self.drawn:

@@ -53,7 +53,9 @@ def plan_from(request: Request, study: Study) -> HttpResponse:
 
 @logged_in
 def power(request: Request) -> HttpResponse:
-    form: SchemaForm = SchemaForm(Assumptions, {}, request.GET or None)
+    form: SchemaForm = SchemaForm(
+        Assumptions, {}, Assumptions().model_dump() | request.GET.dict() if request.GET else None
+    )
     for name in ["participant_sd", "item_sd", "effect_sd"]:
         form.fields[name].label = f"{name.split('_')[0].capitalize()} SD"
 

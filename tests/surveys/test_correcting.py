@@ -30,7 +30,7 @@ def start(project, strips):
 
 
 def predicted(visitor):
-    return re.search(r"predicts: (-?[\d.]+)", visitor.html)[1]
+    return re.search(r"predicts: Grade (-?[\d.]+)", visitor.html)[1]
 
 
 def test_a_correction_gives_the_heads_real_output_and_is_stored_in_order(start, strips):

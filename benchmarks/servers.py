@@ -1,0 +1,149 @@
+"""Real processes on this machine, for benchmarks and system tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{condition} didn't come true in {seconds} s")
+        time.sleep(0.05)
+    return result
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Service:
+    """A process with its children. It can be killed outright and started again."""
+
+    def __init__(self, command, port=None, **options):
+        self.command, self.port, self.options = list(map(str, command)), port, options
+        self.url = f"http://127.0.0.1:{port}"
+
+    def start(self):
+        self.process = psutil.Popen(self.command, **self.options)
+        if self.port:
+            wait_for(lambda: listening(self.port) or self.process.poll() is not None)
+            if self.process.poll() is not None:
+                raise RuntimeError(f"{self.command} ended at once")
+        return self
+
+    def family(self):
+        return [self.process, *self.process.children(recursive=True)]
+
+    def kill(self):
+        family = self.family() if self.process.poll() is None else []
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        wait_for(lambda: not (self.port and listening(self.port)))
+
+    def cpu_seconds(self):
+        return sum(sum(process.cpu_times()[:4]) for process in self.family())
+
+    __enter__ = start
+
+    def __exit__(self, *error):
+        self.kill()
+
+
+class Installation:
+    """A home of its own, and the commands run in it."""
+
+    def __init__(self, home, **settings):
+        ours = {"STUDYPLATFORM_HOME": str(home), "DATABASE_URL": "", "BROKER_URL": ""}
+        self.home, self.env = Path(home), os.environ | ours | settings
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "studyplatform", *map(str, arguments)]
+
+    def run(self, *arguments):
+        done = subprocess.run(
+            self.command(*arguments), env=self.env, capture_output=True, text=True
+        )
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout
+
+    def python(self, code):
+        return self.run(
+            "shell", "--no-imports", "-c", f"from surveys import domain, models\n{code}"
+        ).strip()
+
+    def serve(self, *options):
+        port = free_port()
+        return Service(self.command("serve", "--port", port, *options), port, env=self.env)
+
+    def worker(self):
+        return Service(self.command("worker"), env=self.env)
+
+    def open_study(self, text, slug):
+        self.home.mkdir(parents=True, exist_ok=True)
+        (self.home / "study.yaml").write_text(text)
+        self.run("study", "create", self.home / "study.yaml")
+        self.run("study", "open", slug)
+
+    def account(self, password):
+        """Makes the superuser `ada`, and returns her API token."""
+        return self.python(
+            "from django.contrib.auth.models import User\n"
+            "print(domain.accounts.issue_token(User.objects.create_superuser('ada', "
+            f"password={password!r})))"
+        )
+
+
+def postgres_programs():
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
+    return next((Path(path).resolve().parent for path in found if path), None)
+
+
+@contextmanager
+def postgresql():
+    """A fresh server. Its `url` is a DATABASE_URL."""
+    user, port = "nobody" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        quiet = {
+            "user": user,
+            "cwd": folder,
+            "stdout": subprocess.DEVNULL,
+            "stderr": subprocess.DEVNULL,
+        }
+        programs, address = postgres_programs(), ["-h", "127.0.0.1", "-p", str(port)]
+        subprocess.run(
+            [programs / "initdb", "-U", "app", "-E", "UTF8", "--no-sync", "data"],
+            check=True,
+            **quiet,
+        )
+        with Service(
+            [programs / "postgres", "-D", "data", "-k", folder, *address], port, **quiet
+        ) as server:
+            server.url = f"postgres://app@127.0.0.1:{port}/postgres"
+            server.ready = lambda: (
+                subprocess.run([programs / "pg_isready", "-U", "app", *address], **quiet).returncode
+                == 0
+            )
+            wait_for(server.ready)
+            yield server

@@ -1,0 +1,220 @@
+"""The server beside oTree, under a launch-day crowd, under kills, and with a million answers.
+
+    python -m benchmarks.serving BUNDLE otree|crowd|kills|million
+
+BUNDLE comes from `explain lsat`. For `otree`, OTREE names its command in its own environment.
+"""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from benchmarks.crowd import HIDDEN, STUDY, Crowd
+from benchmarks.servers import Installation, Service, free_port, postgresql
+
+OTREE_SETTINGS = """
+SESSION_CONFIGS = [dict(name="survey", app_sequence=["survey"], num_demo_participants=1)]
+SESSION_CONFIG_DEFAULTS = dict(real_world_currency_per_point=1, participation_fee=0)
+LANGUAGE_CODE, REAL_WORLD_CURRENCY_CODE, USE_POINTS = "en", "USD", False
+ADMIN_USERNAME, SECRET_KEY = "admin", "benchmark"
+"""
+OTREE_APP = """
+import json
+from otree.api import *
+PAGES = json.load(open("pages.json"))
+class C(BaseConstants):
+    NAME_IN_URL = "survey"
+    PLAYERS_PER_GROUP = None
+    NUM_ROUNDS = 24
+class Subsession(BaseSubsession):
+    pass
+class Group(BaseGroup):
+    pass
+class Player(BasePlayer):
+    answer = models.IntegerField(choices=[[0, "Sure"], [1, "Unsure"]], widget=widgets.RadioSelect)
+class Question(Page):
+    form_model = "player"
+    form_fields = ["answer"]
+    @staticmethod
+    def vars_for_template(player):
+        return dict(html=PAGES[player.round_number - 1])
+page_sequence = [Question]
+"""
+OTREE_PAGE = "{{ block content }}{{ html|safe }}{{ formfields }}{{ next_button }}{{ endblock }}"
+# Copies the stored participants and their answers until there are a million answers.
+MULTIPLY = """
+from django.db import connection, transaction
+people, answers = list(models.Participant.objects.all()), list(models.Answer.objects.values())
+for copy in range(1, 1 + 1_000_000 // len(answers)):
+    with transaction.atomic():
+        for p in people:
+            p.pk, p.token, p.identity = p.pk + len(people), f"{copy}-{p.pk}", f"{copy}-{p.pk}"
+        models.Participant.objects.bulk_create(people)
+        for a in answers:
+            a |= {"id": None, "participant_id": a["participant_id"] + len(people)}
+        models.Answer.objects.bulk_create(models.Answer(**a) for a in answers)
+print(models.Answer.objects.count())
+"""
+
+
+@contextmanager
+def installed(bundle, **settings):
+    with tempfile.TemporaryDirectory() as home:
+        installation = Installation(home, **settings)
+        installation.open_study(STUDY.format(bundle=Path(bundle).resolve()), "load")
+        yield installation
+
+
+def per_cpu_second(server, links):
+    """Fifty at a time with no pauses, after a warm-up. Consent and every page count as work."""
+    Crowd(server.port).run(links[:10])
+    crowd, before = Crowd(server.port), server.cpu_seconds()
+    for start in range(10, len(links), 50):
+        crowd.run(links[start : start + 50])
+    return len(crowd.acknowledged) / (server.cpu_seconds() - before), crowd
+
+
+def question_pages(url):
+    """One participant's 24 question pages, and the first one's weight with all its assets."""
+    with httpx.Client(base_url=url, follow_redirects=True) as client:
+        page, pages = client.get("/s/load/"), []
+        while "<form" in page.text:
+            pages += [page.text] * ('name="answer"' in page.text)
+            page = client.post(
+                page.url, data=dict(HIDDEN.findall(page.text)) | {"agree": 1, "answer": 0}
+            )
+        assets = re.findall(r'href="(/static/[^"]+)', pages[0])
+        return pages, len(pages[0].encode()) + sum(len(client.get(a).content) for a in assets)
+
+
+def otree(bundle):
+    with installed(bundle) as ours, ours.serve() as server, tempfile.TemporaryDirectory() as folder:
+        pages, weight = max(
+            (question_pages(server.url) for _ in range(2)), key=lambda found: found[1]
+        )
+        print(f"First question page with CLUEs, with its assets: {weight / 1000:.1f} KB")
+        stimuli = [
+            re.sub(
+                r"(?s)<fieldset>.*</fieldset>",
+                "",
+                p[p.index('<div class="wide') : p.index("</form>")],
+            )
+            for p in pages
+        ]
+        files = {
+            "settings.py": OTREE_SETTINGS,
+            "survey/__init__.py": OTREE_APP,
+            "_static/.keep": "",
+        }
+        files |= {"survey/Question.html": OTREE_PAGE, "pages.json": json.dumps(stimuli)}
+        for name, text in files.items():
+            (path := Path(folder) / name).parent.mkdir(exist_ok=True)
+            path.write_text(text)
+        command, port = Path(os.environ["OTREE"]), free_port()
+        env = os.environ | {
+            "OTREE_PRODUCTION": "1",
+            "PATH": f"{command.parent}:{os.environ['PATH']}",
+        }
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with Service(
+            [command, "prodserver", f"127.0.0.1:{port}"], port, cwd=folder, env=env, **quiet
+        ) as rival:
+            for _ in range(3):
+                wanted = {"session_config_name": "survey", "num_participants": 110}
+                code = httpx.post(f"{rival.url}/api/sessions", json=wanted, timeout=120).json()[
+                    "code"
+                ]
+                people = httpx.post(
+                    f"{rival.url}/api/get_session/{code}", json={}, timeout=60
+                ).json()["participants"]
+                theirs, their_crowd = per_cpu_second(
+                    rival, [f"/InitializeParticipant/{p['code']}" for p in people]
+                )
+                rate, crowd = per_cpu_second(server, ["/s/load/"] * 110)
+                print(
+                    f"Answers per CPU-second: {rate:.0f} (p99 {crowd.p99:.0f} ms) against "
+                    f"oTree's {theirs:.0f} "
+                    f"(p99 {their_crowd.p99:.0f} ms): {rate / theirs:.1f}x; "
+                    f"{len(crowd.acknowledged)} and {len(their_crowd.acknowledged)} answers"
+                )
+
+
+def crowd(bundle):
+    with postgresql() as database:
+        for name, url in {"SQLite": "", "PostgreSQL": database.url}.items():
+            with installed(bundle, DATABASE_URL=url) as ours, ours.serve() as server:
+                httpx.get(f"{server.url}/health/", timeout=30)
+                people = Crowd(server.port, pause=5).run(["/s/load/"] * 1000, over=60)
+                sizes = ours.python(
+                    "print([models.Participant.objects.filter(variant=v).count() for v in "
+                    "['labels', 'clue']])"
+                )
+                print(
+                    f"{name}: {people.errors} errors, p99 {people.p99:.0f} ms, variants {sizes}, "
+                    f"{people.mismatches(ours)} answers amiss"
+                )
+
+
+def under_kills(installation, count):
+    """Kills the server's processes outright, each time soon after it has begun to take answers."""
+    with installation.serve() as server, ThreadPoolExecutor() as pool:
+        people, killing = Crowd(server.port), True
+
+        def keep_coming():
+            while killing:
+                people.run(["/s/load/"] * 30)
+
+        walking = pool.submit(keep_coming)
+        try:
+            for _ in range(count):
+                seen = len(people.acknowledged)
+                while len(people.acknowledged) < seen + 20 and not walking.done():
+                    time.sleep(0.01)
+                time.sleep(random.uniform(0, 0.1))
+                server.kill()
+                server.start()
+        finally:
+            killing = False
+        walking.result()
+    return people
+
+
+def kills(bundle):
+    with installed(bundle) as ours:
+        people = under_kills(ours, 50)
+        print(
+            f"50 kills: {len(people.acknowledged)} acknowledged answers, "
+            f"{people.mismatches(ours)} lost, changed or repeated"
+        )
+
+
+def million(bundle):
+    with (
+        installed(bundle) as small,
+        installed(bundle) as large,
+        small.serve() as empty,
+        large.serve() as full,
+    ):
+        Crowd(full.port).run(["/s/load/"] * 50)
+        print(large.python(MULTIPLY), "answers stored")
+        for _ in range(3):
+            rates = [per_cpu_second(server, ["/s/load/"] * 210)[0] for server in (empty, full)]
+            print(
+                f"Answers per CPU-second: {rates[0]:.0f} when empty, {rates[1]:.0f} when full; "
+                f"cost {rates[0] / rates[1]:.2f}x"
+            )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[2:]:
+        {"otree": otree, "crowd": crowd, "kills": kills, "million": million}[part](sys.argv[1])
