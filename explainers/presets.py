@@ -61,7 +61,7 @@ class Preset(Frozen):
 SEARCH = {
     "table": Search(
         lambda_x=1,
-        learning_rate=0.5,
+        learning_rate=0.4,
         steps=8,
         batch=4096,
         noise=0.7,
@@ -69,7 +69,7 @@ SEARCH = {
         samples=8,
         decay=0.7,
         attempts=5,
-        undo=12,
+        undo=30,
     ),
     "picture": Search(
         lambda_x=40,

@@ -125,7 +125,8 @@ class Table(Frozen):
         return cells.tolist()
 
     def unpack(self, contents: pd.Series) -> np.ndarray:
-        return self.values(pd.DataFrame(list(contents), columns=self.columns, dtype=str))
+        cells = np.array(list(contents), object).reshape(len(contents), len(self.features))
+        return self.values(pd.DataFrame(cells, columns=self.columns, dtype=str))
 
     def points(self, values: np.ndarray) -> np.ndarray:
         """Rows as points whose L1 distance is the paper's: standard scores and one-hot levels."""

@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from explainers.bundle.layout import EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
@@ -45,11 +46,24 @@ class Bundle:
     @cached_property
     def values(self) -> np.ndarray:
         """The items as a matrix (n, features) in the data's own units."""
-        return self.manifest.space.unpack(self.items["content"])
+        return self.unpack(self.items["content"])
+
+    def unpack(self, contents: pd.Series) -> np.ndarray:
+        try:
+            values = self.manifest.space.unpack(contents)
+        except (ValueError, TypeError, OSError) as error:
+            raise InputError(f"The bundle's content doesn't fit its manifest: {error}") from error
+        if len(values) != len(contents):
+            raise InputError("The bundle's images don't have the size that its manifest gives.")
+        return values
 
     def table(self, name: str, columns: list[str]) -> pd.DataFrame:
         try:
-            table = pd.read_parquet(io.BytesIO(self.files.get(name, b"")))
+            file = pq.ParquetFile(io.BytesIO(self.files.get(name, b"")))
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > MOST_BYTES:
+                raise InputError(f"The bundle's {name} unpacks to more than the limit of 2 GiB.")
+            table = file.read().to_pandas()
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"The bundle's {name} is missing or not a Parquet file.") from error
         if missing := [column for column in columns if column not in table]:

@@ -11,7 +11,10 @@ from explainers.schema import Category, Number, Table
 
 SMALLEST_SHIFT = 0.15  # a number that moves by fewer percentile points is shown as unchanged
 KNOTS = 1024  # training values per column whose percentile is kept
-FRACTIONS = (0.0, 0.4, 0.7, 0.9)  # how much of a number's change an attempt to shrink it keeps
+FRACTIONS = (0.0, 0.5, 0.8)  # of a number's change, beyond the least visible, that shrinking keeps
+SHARES = (0.01, 0.15, 0.3, 0.5, 0.7, 0.85)  # of a row's changes that are kept, largest first
+ONE_BY_ONE = 8  # a row's smallest changes, which are also undone singly
+FEW = 3  # with no more changes than this, each is also tried alone, and shrunk alone
 
 
 class TableCodec(Codec):
@@ -139,20 +142,33 @@ class TableCodec(Codec):
         return ((change / self.sd + 1).where(self.is_number, 3.0) * (change > 0)).sum(1)
 
     def smaller(self, values: Tensor, origin: Origin) -> tuple[Tensor, Tensor]:
-        """Undo one change, keep only the largest ones, or move one number part of the way back."""
-        changed = values != origin.values
-        row, feature = changed.nonzero(as_tuple=True)
+        """Keep only the largest changes; or undo one, keep only one, or shrink one or all numbers.
+
+        However wide the table, a row has a few dozen options.
+        """
+        was, changed = origin.values, values != origin.values
+        change = ((values - was).abs() / self.sd).where(self.is_number, changed * 2.0)
+        rank, count = (-change).argsort(dim=1, stable=True).argsort(1), changed.sum(1, keepdim=True)
+        least = origin.above.where(values > was, origin.below).clamp(self.low, self.high)
+        least = least.where(changed & self.is_number, values)
+        shrunk = [
+            self.on_grid(((least + kept * (values - least)) / self.step).round()).where(
+                least != values, values
+            )
+            for kept in FRACTIONS
+        ]
+        whole = shrunk + [values.where(rank < (share * count).ceil(), was) for share in SHARES]
+
+        row, feature = (changed & (rank >= count - ONE_BY_ONE)).nonzero(as_tuple=True)
         this = feature[:, None] == torch.arange(values.shape[1], device=values.device)
-        now, was = values[row], origin.values[row]
-        change = ((now - was).abs() / self.sd).where(self.is_number, changed[row] * 2.0)
-        larger = change >= change.gather(1, feature[:, None])
-        least = origin.above.where(values > origin.values, origin.below).clamp(self.low, self.high)
-        least = least[row].where(this & self.is_number, now)
-        options = [was.where(this, now), now.where(this, was), now.where(larger, was)]
-        for kept in FRACTIONS:
-            shrunk = self.on_grid(((least + kept * (now - least)) / self.step).round())
-            options.append(shrunk.where(this & self.is_number, now))
-        return torch.cat(options), row.repeat(len(options))
+        rows = [torch.arange(len(values), device=values.device)] * len(whole) + [row]
+        options = [*whole, was[row].where(this, values[row])]
+        few = (count[row, 0] <= FEW).nonzero()[:, 0]
+        row, this = row[few], this[few]
+        options += [values[row].where(this, was[row])] + [
+            s[row].where(this, values[row]) for s in shrunk
+        ]
+        return torch.cat(options), torch.cat(rows + [row] * (1 + len(shrunk)))
 
     def scramble(self, values: Tensor, origin: Origin) -> Tensor:
         """Changes as many features, and of many random tries keeps the closest in size."""

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from explainers.codecs.base import Origin
-from explainers.device import fitting
+from explainers.device import fitting, in_batches
 from explainers.methods.descent import descend
 from explainers.methods.grouping import distinct, ranked
 from explainers.methods.problem import Changes, Problem
@@ -19,6 +19,7 @@ from explainers.schema import Category, Table
 
 STARTS_PER_CLUE = 4  # when several are wanted: many starts end in the same place
 MOST_STARTS = 32
+UNDO_CELLS = 400_000  # rows times features undone at a time; each row has dozens of options
 CLEARLY_CERTAIN = 0.2  # a quantile of the test items' uncertainty
 HELD = 0.3  # the share of a table's features that a start holds fixed, to go another way
 
@@ -71,7 +72,12 @@ def find(problem: Problem, search: Search) -> Changes:
 
     if search.undo:
         kept = best(problem, rows, values, STARTS_PER_CLUE * (problem.count - 1) + 1)
-        rows, values = rows[kept], undo(problem, values[kept], origin[rows[kept]], search.undo)
+        rows, found = rows[kept], values[kept]
+        values = in_batches(
+            lambda at: undo(problem, found[at], origin[rows[at]], search.undo),
+            len(rows),
+            1 + UNDO_CELLS // found.shape[1],
+        )
     kept = best(problem, rows, values, problem.count)
     return shared_with_copies(Changes(rows[kept], values[kept]), first[copies])
 

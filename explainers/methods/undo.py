@@ -1,5 +1,7 @@
 """Makes valid changes as small as they can be while they stay valid and plausible."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
@@ -8,34 +10,57 @@ from explainers.device import in_batches
 from explainers.methods.grouping import ranked
 from explainers.methods.problem import Problem
 
-WAVES = (range(1), range(1, 2), range(2, 2**31))  # a row's options, smallest first
+MOST_JOINED = 6
+FEW = 512  # options that cost less to try at once than in waves
 
 
 def undo(problem: Problem, found: Tensor, origin: Origin, rounds: int) -> Tensor:
     """Each round, a row takes the smallest acceptable way of undoing part of its change."""
-    codec, values = problem.model.codec, found.clone()
+    codec, values, items = problem.model.codec, found.clone(), origin.values
+
+    def acceptable(options: Tensor, rows: Tensor) -> Tensor:
+        if not len(rows):
+            return rows > 0
+        good = problem.valid(options, items[rows])
+        return good.masked_scatter(
+            good, plausible(problem, options[good], rows[good], items, found)
+        )
+
     active = torch.arange(len(values), device=values.device)
     for _ in range(rounds):
         options, rows = codec.smaller(values[active], origin[active])
         rows = active[rows]
-        sizes = codec.size(options, origin.values[rows])
-        smaller = (sizes > 0) & (sizes < codec.size(values, origin.values)[rows])
+        sizes = codec.size(options, items[rows])
+        smaller = ((sizes > 0) & (sizes < codec.size(values, items)[rows])).nonzero()[:, 0]
         order, rank = ranked(rows[smaller], sizes[smaller])
-        order = smaller.nonzero()[:, 0][order]
-        improved = torch.zeros(len(values), dtype=torch.bool, device=values.device)
-        for wave in WAVES:
-            tried = order[(rank >= wave.start) & (rank < wave.stop) & ~improved[rows[order]]]
-            if not len(tried):
-                break
-            tried = tried[problem.valid(options[tried], origin.values[rows[tried]])]
-            tried = tried[plausible(problem, options[tried], rows[tried], origin.values, found)]
-            tried = tried[ranked(rows[tried], sizes[tried])[1] == 0]
-            values[rows[tried]] = options[tried]
-            improved[rows[tried]] = True
-        active = improved.nonzero()[:, 0]
-        if not len(active):
+        options, rows = options[smaller[order]], rows[smaller[order]]
+        good, settled = torch.zeros_like(rank, dtype=torch.bool), rows[:0]
+        for wave in [rank >= 0] if len(rank) <= FEW else [rank == 0, rank == 1, rank > 1]:
+            tried = wave & ~torch.isin(rows, settled)
+            good[tried] = acceptable(options[tried], rows[tried])
+            settled = rows[good]
+        if not len(settled):
             break
+        options, rows = merged(options[good], settled, items, acceptable)
+        values[active := rows] = options
     return values
+
+
+def merged(
+    options: Tensor, rows: Tensor, items: Tensor, acceptable: Callable[[Tensor, Tensor], Tensor]
+) -> tuple[Tensor, Tensor]:
+    """Each row's best option, joined with as many of its next best as stay acceptable."""
+    positions = torch.arange(len(rows), device=rows.device)
+    rank, joined = positions - torch.searchsorted(rows, rows), options.clone()
+    for place in range(1, min(int(rank.max()), MOST_JOINED) + 1):
+        at = positions[rank == place]
+        before, item = joined[at - 1], items[rows[at]]
+        joined[at] = options[at].where((options[at] - item).abs() < (before - item).abs(), before)
+    new = (rank > 0) & (rank <= MOST_JOINED) & (joined != joined.roll(1, 0)).any(1)
+    good = (rank == 0).masked_scatter(new, acceptable(joined[new], rows[new]))
+    joined, rows = joined[good], rows[good]
+    last = torch.searchsorted(rows, rows, right=True) - 1 == positions[: len(rows)]
+    return joined[last], rows[last]
 
 
 def plausible(
