@@ -36,6 +36,10 @@ class Answers:
         return bool(self.table["y"].isin([0, 1]).all())
 
     @property
+    def measure(self) -> str:
+        return "Accuracy" if self.outcome.lower() == "correct" else f"Mean {self.outcome}"
+
+    @property
     def included(self) -> pd.DataFrame:
         return self.table[self.table["excluded"] == ""]
 
@@ -76,7 +80,11 @@ def tidy(
     table[LABELS] = table[LABELS].fillna("")
     table["excluded"] = reasons(table["excluded"])
     for name in NUMBERS:
-        table[name] = read_numbers(optional(text, name), decimal).text.astype(float)
+        numbers = read_numbers(optional(text, name), decimal)
+        worded = numbers.text.count() <= len(
+            numbers.strays
+        )  # such as low and high: not ours to read
+        table[name] = np.nan if worded else numbers.require().astype(float)
     table["curve"] = ""
     if {*CORRECTIONS[0], *CORRECTIONS[1]} <= set(text):
         table[CORRECTIONS[0]] = text[CORRECTIONS[0]]

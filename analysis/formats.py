@@ -1,5 +1,6 @@
-"""Numbers as the report writes them."""
+"""Numbers as the report writes them, and the titled tables that hold them."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -34,3 +35,13 @@ def p_value(p: Any, sign: bool = False) -> str:
     if pd.isna(p):
         return NOTHING
     return "< 0.001" if p < 0.001 else f"{'= ' * sign}{p:.3f}"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    note: str = ""
+    header: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    figure: str = ""  # the name of a plot that goes with it
+    exploratory: bool = False

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.report import Report
-from analysis.sections import measure
 from explainers.figures import Draw, drawn, look
 
 
@@ -43,7 +42,11 @@ def marked(draw: Callable[[Report, Figure], None], report: Report, figure: Figur
 
 
 def scale(report: Report) -> tuple[int, str]:
-    return (100, f"{measure(report)} (%)") if report.answers.binary else (1, measure(report))
+    return (
+        (100, f"{report.answers.measure} (%)")
+        if report.answers.binary
+        else (1, report.answers.measure)
+    )
 
 
 def groups(report: Report, figure: Figure) -> None:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -12,6 +13,8 @@ POLICY = (
     "'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+UPLOADS = {"/models/new/", "/api/uploads/", "/api/bundles/"}
+LARGEST_UPLOAD = 2 * 2**30 + 2**16  # with room for the form around the file
 SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
 
 
@@ -21,6 +24,24 @@ def content_policy(next_handler: Handler) -> Handler:
         response.headers["Content-Security-Policy"] = POLICY
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+    return handle
+
+
+def size_limit(next_handler: Handler) -> Handler:
+    """Refuses a request by its stated length, before any of it is written to a temporary file."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        limit = (
+            LARGEST_UPLOAD if request.path_info in UPLOADS else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        )
+        if (length := request.META.get("CONTENT_LENGTH") or "0").isdecimal() and int(
+            length
+        ) > limit:
+            return HttpResponse(
+                f"The request is past the limit of {limit // 2**20:,} MiB.", "text/plain", 413
+            )
+        return next_handler(request)
 
     return handle
 

@@ -4,6 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
+import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
@@ -13,7 +14,11 @@ from surveys.models import Project, StoredBundle
 
 
 def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
-    return store(project, open_bundle(source))
+    """For a bundle from outside: whatever can't be shown is refused now, not in a later study."""
+    bundle = open_bundle(source)
+    if not bundle.manifest.concepts:
+        bundle.unpack(pd.concat([bundle.items["content"], bundle.explanations["content"].dropna()]))
+    return store(project, bundle)
 
 
 def store(project: Project, bundle: Bundle) -> StoredBundle:

@@ -6,8 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from analysis.formats import amount, with_span
-from analysis.sections import Section
+from analysis.formats import Section, amount, with_span
 from explainers.bundle import quality
 from explainers.bundle.reader import Bundle
 from explainers.figures import Draw, drawn, look

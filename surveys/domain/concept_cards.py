@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from analysis.formats import NOTHING, amount, with_span
-from analysis.sections import Section
+from analysis.formats import NOTHING, Section, amount, with_span
 from explainers.bundle.reader import Bundle
 from explainers.figures import Draw, look
 

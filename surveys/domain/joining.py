@@ -3,9 +3,10 @@
 from collections import Counter
 from datetime import timedelta
 from random import SystemRandom
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
@@ -19,11 +20,20 @@ RANDOM = SystemRandom()
 GIVEN_UP = ["RETURNED", "TIMED-OUT"]  # on Prolific
 
 
-def holding_places(study: Study, spec: StudyFile) -> QuerySet[Participant]:
-    """Those who finished or were active lately. It is counted afresh, so no tally can drift."""
+def places_held(study: Study, spec: StudyFile) -> Counter[tuple[str, str, int]]:
+    """Those who finished or were active lately, by cohort, variant and rota.
+
+    It is counted afresh, so that no tally can drift; finishers are read from an index alone.
+    """
     lately = timezone.now() - timedelta(minutes=spec.abandon_minutes)
-    active = Q(state=State.ACTIVE, seen_at__gte=lately) & ~Q(submission_status__in=GIVEN_UP)
-    return study.participants.filter(Q(state=State.FINISHED) | active, test=False, excluded="")
+    people, held = study.participants.filter(test=False, excluded="").order_by(), Counter[Any]()
+    active = people.filter(state=State.ACTIVE, seen_at__gte=lately).exclude(
+        submission_status__in=GIVEN_UP
+    )
+    for some in (people.filter(state=State.FINISHED), active):
+        counts = some.values_list("cohort", "variant", "rota").annotate(n=Count("*"))
+        held.update({(cohort, variant, rota): n for cohort, variant, rota, n in counts})
+    return held
 
 
 def identity_of(arrival: Arrival, browser: str) -> str:
@@ -40,8 +50,8 @@ def returning(study: Study, arrival: Arrival, browser: str) -> Participant | Non
     raise Refusal("in_use")
 
 
-def vacancy(study: Study, cohort: str, arrival: Arrival, browser: str) -> Counter[tuple[str, int]]:
-    """Refuses anyone who can't join now. Returns the places held, by variant and rota."""
+def require_vacancy(study: Study, cohort: str, arrival: Arrival, browser: str) -> None:
+    """Refuses anyone who can't join now."""
     if study.status != Status.OPEN or study.current_id is None:
         raise Refusal("closed")
     spec = survey_of(study.current_id).spec
@@ -51,20 +61,22 @@ def vacancy(study: Study, cohort: str, arrival: Arrival, browser: str) -> Counte
         )
         if earlier.filter(identity=identity_of(arrival, browser)).exists():
             raise Refusal("took_part")
-    held = holding_places(study, spec).filter(cohort=cohort).values_list("variant", "rota")
-    counts = Counter({(v, r): n for v, r, n in held.annotate(n=Count("pk")).order_by()})
-    if (places := spec.cohorts[cohort].places) and counts.total() >= places:
+    places = spec.cohorts[cohort].places
+    if places and places <= sum(
+        n for key, n in places_held(study, spec).items() if key[0] == cohort
+    ):
         raise Refusal("full")
-    return counts
 
 
-def assign(survey: Survey, held: Counter[tuple[str, int]]) -> tuple[str, int]:
+def assign(study: Study, survey: Survey, cohort: str) -> tuple[str, int]:
     """The least-filled variant, with ties broken at random, and its least-filled rota."""
+    held = places_held(study, survey.spec)
     sizes = {
-        name: sum(n for (v, _), n in held.items() if v == name) for name in survey.spec.variants
+        name: sum(n for key, n in held.items() if key[:2] == (cohort, name))
+        for name in survey.spec.variants
     }
     variant = RANDOM.choice([name for name, size in sizes.items() if size == min(sizes.values())])
-    return variant, min(range(survey.rotas), key=lambda rota: held[variant, rota])
+    return variant, min(range(survey.rotas), key=lambda rota: held[cohort, variant, rota])
 
 
 @transaction.atomic
@@ -80,7 +92,8 @@ def join(
     if str(study.current_id) != version_id:
         return None
     survey = survey_of(version_id)
-    variant, rota = assign(survey, vacancy(study, cohort, arrival, browser))
+    require_vacancy(study, cohort, arrival, browser)
+    variant, rota = assign(study, survey, cohort)
     return study.participants.create(
         version_id=version_id,
         identity=identity_of(arrival, browser),

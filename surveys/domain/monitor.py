@@ -3,23 +3,18 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Count, F
+from django.db.models import Count, F, QuerySet
 
-from surveys.domain.joining import holding_places
+from surveys.domain.joining import places_held
 from surveys.domain.studies import live_spec
-from surveys.models import Answer, State, Study
+from surveys.domain.survey import survey_of
+from surveys.models import Answer, Participant, State, Study
 
 
 def overview(study: Study) -> dict[str, Any]:
     spec, people = live_spec(study), study.participants.filter(test=False).order_by()
     keys = ("cohort", "variant")
-    held = {
-        (c, v): n
-        for c, v, n in holding_places(study, spec)
-        .order_by()
-        .values_list(*keys)
-        .annotate(n=Count("pk"))
-    }
+    held = places_held(study, spec)
     states = Counter(
         {(c, v, s): n for c, v, s, n in people.values_list(*keys, "state").annotate(n=Count("pk"))}
     )
@@ -41,19 +36,13 @@ def overview(study: Study) -> dict[str, Any]:
             "variant": variant,
             "places": spec.cohorts[cohort].places
             and -(-(spec.cohorts[cohort].places or 0) // len(spec.variants)),
-            "filled": held.get((cohort, variant), 0),
+            "filled": sum(n for key, n in held.items() if key[:2] == (cohort, variant)),
             "consented": sum(states[cohort, variant, state] for state in State),
             "failed_attention": careless[cohort, variant],
         }
         | {state.value: states[cohort, variant, state] for state in State}
         for cohort, variant in names
     ]
-    stopped = (
-        people.filter(state=State.ACTIVE)
-        .values_list("position")
-        .annotate(n=Count("pk"))
-        .order_by("position")
-    )
     finished = sum(count for key, count in states.items() if key[2] == State.FINISHED)
     lengths = (
         people.filter(state=State.FINISHED)
@@ -72,7 +61,17 @@ def overview(study: Study) -> dict[str, Any]:
         if middle
         else None,
         "groups": groups,
-        "unfinished": [
-            {"page": position + 1, "participants": count} for position, count in stopped
-        ],
+        "unfinished": unfinished(people),
     }
+
+
+def unfinished(people: QuerySet[Participant]) -> list[dict[str, Any]]:
+    """How many are on each page, and in which block that page is."""
+    stops: Counter[tuple[int, str]] = Counter()
+    places = people.filter(state=State.ACTIVE).values_list("version", "rota", "position")
+    for version, rota, position, count in places.annotate(n=Count("pk")):
+        stops[position + 1, survey_of(version).block_at(rota, position)] += count
+    return [
+        {"page": page, "block": block, "participants": n}
+        for (page, block), n in sorted(stops.items())
+    ]

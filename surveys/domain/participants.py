@@ -16,7 +16,7 @@ def label(study: Study, number: int) -> str:
 def set_exclusion(participant: Participant, excluded: bool, reason: str, who: str) -> None:
     if not (reason := reason.replace("\0", "")).strip():
         raise InputError("Give a reason. It goes into the audit log.")
-    participant.excluded = reason.strip() if excluded else ""
+    participant.excluded = reason.strip()[:500] if excluded else ""
     participant.save(update_fields=["excluded"])
     verb = "Excluded" if excluded else "Restored"
     log(

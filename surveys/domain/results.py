@@ -30,6 +30,13 @@ def report(study: Study) -> Report:
         remarks.append(
             "The design changed after opening. Variants are compared within each version."
         )
+    sizes = {
+        str([cohort.places for cohort in survey.spec.cohorts.values()]) for survey in tables.surveys
+    }
+    if len(sizes) > 1:
+        remarks.append(
+            "The planned size was changed. If the results decided that, the p-values are too small."
+        )
     early = None if study.simulated else {"started": study.visits, "declined": study.declined}
     return Report(tidy(answers), people, study.title, tuple(remarks), early)
 

@@ -61,7 +61,8 @@ def pinned(project: Project, spec: StudyFile, folders: list[Path]) -> StudyFile:
                 else domain.bundles.find(project, block.bundle)
             )
         except InputError as error:
-            raise InputError(f"blocks.{position}.bundle: {error}") from error
+            tried = "There is nothing at that path. " * bool(folders and not paths)
+            raise InputError(f"blocks.{position}.bundle: {tried}{error}") from error
         return block.model_copy(update={"bundle": stored.reference})
 
     return spec.model_copy(update={"blocks": [pin(i, b) for i, b in enumerate(spec.blocks, 1)]})

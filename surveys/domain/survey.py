@@ -56,6 +56,11 @@ class Survey:
             for key in self.spec.blocks[i].route(self.design[i], question_set, rng)
         ]
 
+    def block_at(self, rota: int, position: int) -> str:
+        """Questions are shuffled within a block, so any path of this rota will do."""
+        index, _, key = self.path(rota, Random(0))[position].partition("/")  # noqa: S311
+        return str(self.design[int(index)]["name"]) if key else index
+
     @property
     def minutes(self) -> int:
         """A rough guess, from fixed allowances for reading and for each kind of page."""

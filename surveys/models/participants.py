@@ -38,12 +38,18 @@ class Participant(models.Model):
     )  # forms accepted; a form names the move it is for
     memo = models.TextField(blank=True)  # JSON: what the current step remembers between moves
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
-    excluded = models.TextField(blank=True)  # a researcher's reason
+    excluded = models.CharField(max_length=500, blank=True)  # a researcher's reason
     consented_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)  # their last move
 
     class Meta:
         ordering = ["pk"]
+        indexes = [
+            models.Index(
+                fields=["study", "state", "cohort", "variant", "rota", "test", "excluded"],
+                name="places",
+            )
+        ]
         constraints = [
             models.UniqueConstraint(fields=["study", "identity"], name="one_record_each"),
         ]

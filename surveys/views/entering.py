@@ -68,7 +68,7 @@ def admit(request: HttpRequest, study: Study, spec: StudyFile, name: str) -> Htt
         way_back = endings.farewell(study, cohort, "no_consent", "", arrival.recruiter_id)
         return notice(spec.wording, spec.wording.no_consent, 200, **way_back)
 
-    joining.vacancy(study, name, arrival, browser)
+    joining.require_vacancy(study, name, arrival, browser)
     page = {
         "words": spec.wording,
         "study_title": spec.title,

@@ -1,4 +1,7 @@
 import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pandas as pd
@@ -198,3 +201,16 @@ def test_whole_mnist_is_checked(tmp_path):
         explainers.read_data(tmp_path)
     data = explainers.read_data(reference("bundle/mnist"))
     assert (len(data.train), len(data.test), len(data.target.levels)) == (60_000, 10_000, 10)
+
+
+def test_mnist_is_downloaded_once(tmp_path, monkeypatch):
+    files = partial(SimpleHTTPRequestHandler, directory=reference("bundle/mnist"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with HTTPServer(("127.0.0.1", 0), files) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        monkeypatch.setattr(
+            "explainers.data.mnist.MIRROR", f"http://127.0.0.1:{mirror.server_port}/"
+        )
+        first = explainers.read_data("mnist")
+        mirror.shutdown()
+    assert len(first.train) == len(explainers.read_data("mnist").train) == 60_000

@@ -10,6 +10,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
+from explainers import InputError
+from explainers.bundle.reader import open_bundle
+from explainers.bundle.writer import assemble
 from surveys import domain
 from surveys.models import Role, StoredBundle, Upload
 from tests.explainers.test_own_data import houses
@@ -273,3 +276,15 @@ def test_pages_make_a_fixed_number_of_queries(world, project, owner):
         make_study(project, slug=f"more{i}")
         Visitor(f"/s/pilot/?PROLIFIC_PID=p{i}").agree().finish()
     assert counts() == before
+
+
+def test_a_request_past_its_limit_is_refused_unread(study, owner):
+    for address, size in [("/s/pilot/", 2**25), ("/models/new/", 2**32)]:
+        assert owner.post(address, {"file": "x"}, CONTENT_LENGTH=str(size)).status_code == 413
+
+
+def test_a_bundle_that_cannot_be_shown_is_refused_on_upload(project, lsat):
+    bundle = open_bundle(lsat)
+    items = bundle.items.reset_index().assign(content=lambda t: [row[:2] for row in t["content"]])
+    with pytest.raises(InputError, match="doesn't fit its manifest"):
+        domain.bundles.add(project, zipped(assemble(bundle.manifest, items, []).files))

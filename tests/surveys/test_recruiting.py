@@ -157,3 +157,15 @@ def test_a_panel_gets_its_people_back(project):
         in Visitor("/s/pilot/?uid=a%3Db").agree().finish().html
     )
     assert Visitor("/s/pilot/?uid=a%3Db").status == 403
+
+
+def test_the_live_page_counts_what_happened(study):
+    Visitor().agree()
+    Visitor().agree().advance(steps=3)
+    Visitor().agree().finish()
+    live = domain.monitor.overview(domain.studies.find("pilot"))
+    assert (live["visits"], live["consented"], live["finished"]) == (3, 3, 1)
+    assert [tuple(stop.values()) for stop in live["unfinished"]] == [
+        (1, "instructions", 1),
+        (4, "lsat aleatoric", 1),
+    ]

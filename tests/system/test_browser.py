@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pandas as pd
@@ -129,15 +128,10 @@ def test_the_api_script_goes_from_upload_to_export(site, patients, tmp_path):
         patients,
         "target",
     ]
-    with (
-        subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as script,
-        ThreadPoolExecutor() as pool,
-    ):
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as script:
         try:
             link = next(line.split()[-1] for line in script.stdout if line.startswith("Take part"))
-            crowd = pool.submit(
-                Crowd(site.server.port).run, [link.removeprefix(site.url)] * 6
-            ).result()
+            crowd = Crowd(site.server.port).run([link.removeprefix(site.url)] * 6)
             assert (
                 "placebo against clue" in script.communicate(timeout=60)[0]
                 and script.returncode == 0

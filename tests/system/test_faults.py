@@ -205,6 +205,8 @@ def test_workers_on_other_machines(tmp_path, patients):
                             or web.python("print(models.Job.objects.get().attempt)") == "2"
                         )
                     )
+                    broker.kill()  # the workers must find it again by themselves
+                    broker.start()
                     endless, short = start(bnn={"burn_in": 10**7}), start(seed=1, **TINY)
                     wait_for(lambda: job(endless)["status"] == "running")
                     api.post(f"jobs/{endless}/cancel/")
