@@ -4,6 +4,7 @@ import asyncio
 import random
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from urllib.parse import urlencode, urlsplit
 
@@ -106,7 +107,8 @@ class Crowd:
         async def everyone():
             await asyncio.gather(*(self.walk(link, random.uniform(0, over)) for link in links))
 
-        asyncio.run(everyone())
+        with ThreadPoolExecutor() as pool:  # this thread may have an event loop already
+            pool.submit(asyncio.run, everyone()).result()
         return self
 
     @property

@@ -12,7 +12,7 @@ import time
 
 import pandas as pd
 import torch
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_wine
 from statsmodels.datasets import anes96
 
 import explainers
@@ -25,8 +25,9 @@ from explainers.progress import silent
 from explainers.vocabulary import KINDS
 
 DIVISORS = [1, 3, 10, 30, 100]  # of the published lambda_x
-UNTUNED = {
+OTHERS = {  # the search was tuned on the first, and never on the rest
     "breast cancer": lambda: (load_breast_cancer(as_frame=True).frame, "target"),
+    "wine": lambda: (load_wine(as_frame=True).frame, "target"),
     "anes96": lambda: (anes96.load_pandas().data.drop(columns="logpopul"), "vote"),
 }
 
@@ -52,7 +53,7 @@ def searched(problems, search):
 
 
 def compare(name):
-    frame, target = UNTUNED[name]() if name in UNTUNED else (name, None)
+    frame, target = OTHERS[name]() if name in OTHERS else (name, None)
     data = explainers.read_data(frame, **({"target": target} if target else {}))
     preset, device = PRESETS["quick"][data.space.type], choose_device()
     with seeded(0, device):
@@ -71,7 +72,7 @@ def compare(name):
         return runs[0], max(runs, key=lambda run: run[1])
 
     (first, best), early = paper(False), paper(True)
-    both = ours.join(best[0], how="inner", rsuffix="_paper").mean()
+    both = ours.join(best[0].add_suffix("_paper"), how="inner").mean()
     cells = [
         name,
         f"{(ours.groupby('kind').size() / rejected).min():.1%}",
@@ -91,5 +92,5 @@ if __name__ == "__main__":
         "| Data | Valid, worst kind | Paper's valid: published, best | A second | Against "
         "published, best | The same, stopping early | Features: ours / best | L1: ours / best |"
     )
-    for name in sys.argv[1:] or ["lsat", "compas", "mnist479", *UNTUNED]:
+    for name in sys.argv[1:] or ["lsat", "compas", "mnist479", *OTHERS]:
         compare(name)
