@@ -17,7 +17,7 @@ def summary(table: pd.DataFrame, binary: bool) -> dict[str, Any]:
     people, items, size = table["participant"].nunique(), table["item"].nunique(), len(table)
     mean = table["y"].mean()
     row = {"participants": people, "items": items, "answers": size, "mean": mean}
-    row["chance"] = table["chance"].mean() if binary else None
+    row["chance"] = table["chance"].mean(skipna=False) if binary else None
     if people < 2 or items < 2:
         return row
     person, item = codes(table["participant"]), codes(table["item"])

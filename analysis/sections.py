@@ -51,7 +51,7 @@ def table_one(report: Report) -> Section:
         *blocks.groupby("block")["chance"].mean()[sizes.index],
         report.groups["chance"].mean(),
     ]
-    if pd.notna(chances[-1]):
+    if pd.notna(chances).any():
         rows.append(
             [*[""] * cohorts, "Chance", "", *(with_span(c, None, None, True) for c in chances)]
         )

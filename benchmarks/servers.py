@@ -76,7 +76,7 @@ class Installation:
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
 
     def command(self, *arguments):
-        return [sys.executable, "-m", "studyplatform", *map(str, arguments)]
+        return [sys.executable, "-P", "-m", "studyplatform", *map(str, arguments)]
 
     def run(self, *arguments):
         done = subprocess.run(

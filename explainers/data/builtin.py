@@ -39,8 +39,8 @@ COMPAS = DataOptions(
             label="Age",
             levels={
                 "Less than 25": "Under 25 years",
-                "25 - 45": "25 to 44 years",
-                "Greater than 45": "45 years or more",
+                "25 - 45": "25 to 45 years",
+                "Greater than 45": "Over 45 years",
             },
         ),
         "race": Column(label="Race"),

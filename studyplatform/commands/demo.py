@@ -30,6 +30,7 @@ def demo(port: int) -> None:
     require_free("127.0.0.1", port)
     prepare()
     base, project = f"http://127.0.0.1:{port}", domain.accounts.named_project("Examples")
+    domain.jobs.start_over()
     with suppress(KeyboardInterrupt), running(["serve", f"--port={port}"], ["worker"]) as processes:
         click.echo(
             f"Researchers: {base}/\n  user name: {RESEARCHER}\n  password: {researcher_password()}"
@@ -51,7 +52,7 @@ def running(*commands: list[str]) -> Iterator[list[subprocess.Popen[bytes]]]:
     for number in [signal.SIGINT, signal.SIGTERM]:
         signal.signal(number, signal.default_int_handler)
     server, worker = processes = [
-        subprocess.Popen([sys.executable, "-m", "studyplatform", *c]) for c in commands
+        subprocess.Popen([sys.executable, "-P", "-m", "studyplatform", *c]) for c in commands
     ]
     try:
         yield processes

@@ -9,7 +9,7 @@ import click
 
 from explainers.errors import InputError
 from studyplatform.commands.output import PATH, json_option, report, tell
-from studyplatform.home import load_django, prepare
+from studyplatform.home import home, load_django, prepare
 from surveys import domain
 
 port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
@@ -24,6 +24,12 @@ def require_free(host: str, port: int) -> None:
         raise InputError(
             f"Can't listen on {host}:{port} ({error.strerror}). Choose another --port."
         ) from error
+
+
+def move_home() -> None:
+    """Granian and Celery import from the current folder, which may hold a user's analysis.py."""
+    os.environ["STUDYPLATFORM_HOME"] = str(home())
+    os.chdir(home())
 
 
 @click.command()
@@ -54,7 +60,8 @@ def serve(host: str, port: int, workers: int) -> None:
     }
     arguments = [f"--{name}={value}" for name, value in options.items()]
     arguments += ["--no-ws", "--respawn-failed-workers", "studyplatform.wsgi:application"]
-    os.execv(sys.executable, [sys.executable, "-m", "granian", *arguments])  # noqa: S606
+    move_home()
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "granian", *arguments])  # noqa: S606
 
 
 @click.command()
@@ -67,6 +74,7 @@ def worker(queue: str) -> None:
     from studyplatform.celery import app
 
     tell([f"Waiting for jobs on the {queue} queue."])
+    move_home()
     # The solo pool runs jobs in this process: CUDA doesn't survive a fork.
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=warning"]
     app.start(["--quiet", "worker", f"--queues={queue}", "--pool=solo", *quiet])

@@ -119,7 +119,7 @@ def rearrange(study: Study, path: list[str], action: str, who: str) -> None:
 
 
 def steer(study: Study, position: int, action: str, item: int | None, who: str) -> None:
-    """Pins, unpins or swaps an item of a block, or draws its unpinned items again."""
+    """Pins, unpins or swaps an item; without one, unpins all or draws the unpinned again."""
     spec, fields = studies.draft_of(study), document(study)
     if not (
         0 <= position < len(spec.blocks) and isinstance(block := spec.blocks[position], ItemBlock)
@@ -129,10 +129,12 @@ def steer(study: Study, position: int, action: str, item: int | None, who: str) 
     pins = {
         key: getattr(block, key) for key in ["pin_context", "pin_questions"] if hasattr(block, key)
     }
-    if action != "redraw" and item is None:
+    if action not in ("redraw", "unpin") and item is None:
         raise InputError("Name the item.")
     if action == "redraw":
         part["seed"] = block.seed + 1
+    elif item is None:
+        part |= {key: [] for key in pins}
     elif action in ("pin_context", "pin_questions", "unpin") and action in {*pins, "unpin"}:
         part |= {
             key: [i for i in ids if i != item] + [item] * (key == action)

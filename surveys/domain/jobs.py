@@ -93,3 +93,12 @@ def is_silent(job: Job) -> bool:
     """Whether the page should say that no worker seems to be at it."""
     quiet = timezone.now() - job.heard_at
     return job.pending and quiet > timedelta(seconds=1.5 * settings.JOB_SILENCE)
+
+
+def start_over() -> None:
+    """After this machine's only worker was stopped: queues its jobs again, oldest first."""
+    Job.objects.filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED, stage="")
+    with current_app.connection_for_write() as broker:
+        broker.SimpleQueue("gpu").clear()
+    for job in Job.objects.filter(status=Job.Status.QUEUED).order_by("pk"):
+        send(job.pk)

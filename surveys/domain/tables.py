@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -18,19 +18,8 @@ from surveys.models import Answer, State, Status, Study
 from surveys.studyfile.schema import StudyFile
 
 ANSWERS_AT_ONCE = 50_000
-PERSON = [
-    "id",
-    "version_id",
-    "cohort",
-    "variant",
-    "rota",
-    "state",
-    "excluded",
-    "code",
-    "recruiter_id",
-    "consented_at",
-    "seen_at",
-]
+PERSON = ["id", "version_id", "cohort", "variant", "rota", "state", "excluded", "code"]
+PERSON += ["recruiter_id", "consented_at", "seen_at"]
 ANSWER = {
     "participant_id": "int64",
     "move": "int64",
@@ -46,21 +35,11 @@ ANSWER = {
     "detail": "str",
     "seconds": "float64",
 }
-LONG = [
-    "participant",
-    "cohort",
-    "variant",
-    "block",
-    "item",
-    "answer",
-    "correct",
-    "seconds",
-    "position",
-]
-LONG += ["truth", "chance", "error", "confidence", "question_set", "version", "excluded"]
+LONG = ["participant", "cohort", "variant", "block", "item", "answer", "correct", "seconds"]
+LONG += ["position", "truth", "chance", "error", "confidence"]
+LONG += ["question_set", "version", "excluded"]
 WIDE = ["participant", "cohort", "variant", "question_set", "version", "state", "excluded", "code"]
 WIDE += ["consented_at", "minutes", "failed_checks", "accuracy"]
-LAYOUTS = ("long", "wide", "events")
 
 
 @dataclass(frozen=True)
@@ -172,7 +151,7 @@ class Tables:
         whole = ["version", "question_set", "variant_order", "failed_checks"]
         return people.astype(dict.fromkeys(text, "str") | dict.fromkeys(whole, "int64"))
 
-    def exclusion(self, person: "pd.core.frame._PandasNamedTuple") -> str:
+    def exclusion(self, person: Any) -> str:
         if person.state not in (State.ACTIVE, State.FINISHED):
             return str(State(person.state).label)
         if person.excluded:  # the reason stays in the audit log: free text may name someone
@@ -227,11 +206,10 @@ class Tables:
 
     def codebook(self) -> pd.DataFrame:
         questions = {
-            f"{drawn['name']}: {query.name}": query.text
+            f"{drawn['name']}: {item}": text
             for survey in self.surveys
             for block, drawn in zip(survey.spec.blocks, survey.design, strict=True)
-            if block.task == "questionnaire"
-            for query in block.questions  # type: ignore[attr-defined]
+            for item, text in block.meanings().items()
         }
         return pd.DataFrame(
             (CODEBOOK | self.extras | questions).items(), columns=["column", "meaning"]

@@ -99,6 +99,10 @@ class Block(Part, ABC):
     def seconds(self, drawn: Drawn) -> float:
         """A rough guess at how long the block takes."""
 
+    def meanings(self) -> dict[str, str]:
+        """For the codebook: what each of its items asks, where the item's name doesn't say."""
+        return {}
+
     def inspect(self, drawn: Drawn, inspection: Inspection) -> None:  # noqa: B027 (optional)
         """Adds this block's findings to the design check."""
 

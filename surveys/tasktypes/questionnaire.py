@@ -158,6 +158,9 @@ class Questionnaire(Block):
     def route(self, drawn: Drawn, question_set: int, rng: Random) -> list[str]:
         return ["form"]
 
+    def meanings(self) -> dict[str, str]:
+        return {query.name: query.text for query in self.questions}
+
     def seconds(self, drawn: Drawn) -> float:
         return sum(45 if query.type == "text" else 10 for query in self.questions)
 

@@ -182,6 +182,8 @@ def test_pin_swap_and_redraw(project, owner):
         and new_questions - swapped[1] == {min(new_questions)}
         and len(swapped[1]) == 4
     )
+    steer("unpin")
+    assert draft().blocks[0].pin_context == draft().blocks[0].pin_questions == []
 
 
 def test_a_change_after_opening_is_a_new_version(study, owner):

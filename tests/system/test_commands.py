@@ -17,7 +17,14 @@ from tests.system.test_faults import at_a_question
 def run_demo(installation, port):
     """Until the tabular study opens; then Ctrl-C. Returns what it printed."""
     command = installation.command("demo", "--port", port)
-    with Service(command, port, env=installation.env, stdout=subprocess.PIPE, text=True) as demo:
+    with Service(
+        command,
+        port,
+        env=installation.env,
+        cwd=installation.home.parent,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as demo:
         printed = ""
         for line in demo.process.stdout:
             printed += line
@@ -36,9 +43,16 @@ def run_demo(installation, port):
 
 def test_demo_from_an_empty_home_and_again(tmp_path):
     installation, port = Installation(tmp_path / "home"), free_port()
+    (tmp_path / "analysis.py").write_text(
+        "raise SystemExit('a script of the user, not the package')"
+    )
     first, second = run_demo(installation, port), run_demo(installation, port)
     password = re.search(r"password: (\S{16})\n", first)[1]
     assert "lsat: " in first and "lsat: " not in second and password in second
+    jobs = "print(*models.Job.objects.order_by('pk').values_list('data', 'crashes'))"
+    assert (
+        installation.python(jobs) == "('lsat', 0) ('compas', 0) ('mnist479', 0) ('digit-strips', 0)"
+    )
     assert (installation.home / "secret-key").stat().st_mode & 0o077 == 0
 
 
