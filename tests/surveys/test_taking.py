@@ -294,3 +294,14 @@ def test_withdrawing_deletes_the_answers_and_keeps_the_door_shut(study):
     assert "have been deleted" in visitor.send().html and not Answer.objects.exists()
     assert "have been deleted" in Visitor(client=visitor.client).html
     assert domain.results.report(study).flow["excluded: withdrew"].sum() == 1
+
+
+def test_the_database_under_test_syncs_each_commit(db, pytestconfig):
+    asked, durable = (
+        ("SHOW synchronous_commit", "on")
+        if pytestconfig.getoption("postgresql")
+        else ("PRAGMA synchronous", 2)
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(asked)
+        assert cursor.fetchone()[0] == durable
