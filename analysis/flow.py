@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from analysis.answers import Answers
 from analysis.intervals import holm
@@ -30,5 +29,7 @@ def dropout_p(flow: pd.DataFrame) -> float | None:
     counts = np.column_stack([kept, began - kept])[began > 0]
     if len(counts) < 2 or not counts[:, 1].any():
         return None
+    from scipy import stats  # slow to import, and most tables lose nobody
+
     p = [stats.fisher_exact(np.array(pair)).pvalue for pair in itertools.combinations(counts, 2)]
     return float(holm(np.array(p)).min())

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from scipy import special
 
 from analysis import crossed
@@ -16,7 +15,6 @@ from analysis.mixed import fit_mixed
 from analysis.plan import ALPHA, Assumptions
 from analysis.simulation import cell_logits, simulate
 from explainers.errors import InputError, validated
-from explainers.figures import look
 
 SIZES = [10, 20, 35, 50, 75, 100, 150, 250]  # participants for each variant
 MOST_PARTICIPANTS = 5_000
@@ -166,14 +164,3 @@ def from_pilot(answers: Answers, **stated: float) -> Assumptions:
     }
     known = {name: round(float(value), 3) for name, value in estimates.items() if pd.notna(value)}
     return validated(Assumptions, known | stated)
-
-
-def plot(curves: Curves, figure: Figure) -> None:
-    axes = figure.subplots()
-    for i, (questions, part) in enumerate(curves.table.groupby("questions")):
-        axes.plot(
-            part["participants"], 100 * part["power"], label=f"{questions} questions", **look(i)
-        )
-    axes.axhline(100 * WANTED, color="grey", linestyle="dashed")
-    axes.set(xlabel="Participants for each variant", ylabel="Simulated power (%)", ylim=(0, 102))
-    figure.legend(loc="outside right center")

@@ -98,7 +98,6 @@ def power(
     from analysis import power
     from analysis.answers import tidy
     from analysis.reading import read_answers
-    from explainers.figures import drawn
 
     if out and out.suffix not in (".svg", ".pdf"):
         raise InputError(f"A plot ends in .svg or .pdf, unlike {out.name}.")
@@ -117,8 +116,11 @@ def power(
         )
     curves = power.power_curves(assumed, list(participants), simulations)
     if out:
+        from analysis.power_plot import plot
+        from explainers.figures import drawn
+
         with replacing(out) as file:
-            file.write(drawn(lambda figure: power.plot(curves, figure), out.suffix[1:]))
+            file.write(drawn(lambda figure: plot(curves, figure), out.suffix[1:]))
     said = ", ".join(f"{name} {value:g}" for name, value in assumed)
     report(
         as_json,

@@ -136,7 +136,7 @@ def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool
     """Write the answers."""
     target, form = found(slug), out.suffix.lower()[1:]
     with replacing(out) as file:
-        domain.results.write(
+        domain.downloads.write(
             target, "package.zip" if form == "zip" else f"{layout}.{form}", file, WHO, recruiter_ids
         )
     report(as_json, {"out": str(out)}, f"Wrote {out}.")

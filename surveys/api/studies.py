@@ -258,5 +258,5 @@ class Studies(Resource):
         study, ids = self.get_object(), request.query_params.get("ids", "").lower() in ("1", "true")
         require(self.user, study, Role.OWNER if ids else Role.ANALYST)
         return download(
-            f"{slug}-{name}", lambda file: domain.results.write(study, name, file, self.who, ids)
+            f"{slug}-{name}", lambda file: domain.downloads.write(study, name, file, self.who, ids)
         )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         check,
         design,
         display,
+        downloads,
         editing,
         endings,
         fairness,

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from analysis import power
+from analysis import power, power_plot
 from analysis.plan import Assumptions
 from explainers.errors import InputError
 from explainers.figures import embedded
@@ -17,7 +17,7 @@ def curves(assumed: Assumptions) -> power.Curves:
 
 @lru_cache(maxsize=32)
 def plot(assumed: Assumptions) -> str:
-    return embedded(lambda figure: power.plot(curves(assumed), figure))
+    return embedded(lambda figure: power_plot.plot(curves(assumed), figure))
 
 
 def from_pilot(study: Study, **stated: float) -> Assumptions:

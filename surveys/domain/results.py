@@ -1,16 +1,12 @@
 """A study's report, and the files made from it."""
 
-from typing import IO
-
 import pandas as pd
 
 from analysis import render
 from analysis.answers import tidy
 from analysis.plots import plots
 from analysis.report import FORMS, Report
-from explainers.errors import InputError, listing
 from explainers.figures import drawn
-from surveys import domain
 from surveys.domain.tables import Tables
 from surveys.models import Status, Study
 
@@ -47,18 +43,10 @@ def page(study: Study) -> tuple[str, list[str]]:
     return render.fragment(found), list(plots(found))
 
 
-def write(study: Study, name: str, file: IO[bytes], who: str, ids: bool = False) -> None:
-    """Writes the download called `name`, such as long.csv, report.html or groups.pdf."""
-    what, _, form = name.partition(".")
-    if what in ("long", "wide", "events", "codebook"):
-        Tables(study, ids).write(file, what, form)
-        if ids:
-            domain.studies.log(study, who, f"Exported {name} with recruiters' ids")
-    elif name == "package.zip":
-        domain.package.write(study, file)
-    elif what == "report" and form in FORMS:
-        file.write(FORMS[form](report(study)).encode())
-    elif form in ("svg", "pdf") and what in (available := plots(report(study))):
-        file.write(drawn(available[what], form))
-    else:
-        raise InputError(f"This study has no download {listing([name])}.")
+def file_of(study: Study, what: str, form: str) -> bytes | None:
+    """The report or one of its plots, if it exists in that form."""
+    if what == "report" and form in FORMS:
+        return FORMS[form](report(study)).encode()
+    if form in ("svg", "pdf") and what in (available := plots(report(study))):
+        return drawn(available[what], form)
+    return None

@@ -36,7 +36,7 @@ def export(request: Request, study: Study, name: str) -> HttpResponseBase:
         require(request.user, study, Role.OWNER)
     return download(
         f"{study.slug}-{name}",
-        lambda file: domain.results.write(study, name, file, request.user.username, ids),
+        lambda file: domain.downloads.write(study, name, file, request.user.username, ids),
     )
 
 
