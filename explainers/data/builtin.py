@@ -23,7 +23,7 @@ LSAT = DataOptions(
             label="Race", levels={"Amerindian": "American Indian", "Puertorican": "Puerto Rican"}
         ),
         "sex": Column(label="Sex"),
-        "ZFYA": Column(label="First-year grade average", unit="standard deviations"),
+        "ZFYA": Column(label="First-year grade average", unit="(0 is average)"),
     },
 )
 

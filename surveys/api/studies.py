@@ -96,6 +96,7 @@ class Studies(Resource):
         return Response(status=204)
 
     @extend_schema(
+        operation_id="studies_status",
         request=None,
         parameters=[
             OpenApiParameter("change", str, "path", enum=["open", "pause", "resume", "close"])

@@ -46,6 +46,7 @@ class Wording(Part):
     ask_uncertainty: Line = "Is the AI sure or unsure about $name?"
     predicts: Line = "The AI predicts: $prediction"
     ask_prediction: Line = "What does the AI predict for $name? ($target)"
+    your_number: Line = "Your answer, as a number"
 
     change: Line = "If this were changed:"
     changed_image: Line = "Changed"

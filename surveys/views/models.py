@@ -16,8 +16,8 @@ from surveys.views.forms import Form
 from surveys.views.shared import choose_project, download, paged, posted
 
 PRESETS = [
-    ("quick", "quick: seconds to minutes on a laptop"),
-    ("paper", "paper: the published sizes"),
+    ("quick", "quick: for a laptop"),
+    ("paper", "paper: published sizes"),
 ]
 TYPES = ["number", "category", "ignore"]
 
@@ -47,8 +47,8 @@ class TrainForm(Form):
     command = forms.ChoiceField(
         label="Model",
         choices=[
-            ("explain", "A Bayesian network, with explanations"),
-            ("concepts", "A concept model"),
+            ("explain", "Bayesian network"),
+            ("concepts", "Concept model"),
         ],
     )
     about = forms.CharField(
