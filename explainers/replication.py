@@ -30,7 +30,7 @@ LATENT_SIZES = [1, 2, 3, 5, 8, 12]
 
 
 def measured(problem: Problem, found: Changes) -> dict[str, float]:
-    """Means over the changes as shown, whether or not they are valid."""
+    """Of the changes as shown, valid or not. An item with no visible change has a distance of 0."""
     model, origin = problem.model, problem.origin[found.rows]
     height = model.uncertainty(found.values, problem.kind)
     fall = model.uncertainty(origin.values, problem.kind) - height
@@ -38,7 +38,7 @@ def measured(problem: Problem, found: Changes) -> dict[str, float]:
     return {
         "valid": problem.certain(found.values).sum().item() / len(problem.items),
         "uncertainty": height.mean().item(),
-        "distance": distance.mean().item(),
+        "distance": distance.sum().item() / len(problem.items),
         "merit": (fall / distance).mean().item(),
     }
 
