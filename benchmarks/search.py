@@ -55,7 +55,7 @@ def searched(problems, search):
 def compare(name):
     frame, target = OTHERS[name]() if name in OTHERS else (name, None)
     data = explainers.read_data(frame, **({"target": target} if target else {}))
-    preset, device = PRESETS["quick"][data.space.type], choose_device()
+    preset, device = PRESETS["quick"][data.space.material], choose_device()
     with seeded(0, device):
         model = train(data, preset, device, silent)
     problems = [Problem.of(model, data, kind, preset.clue) for kind in KINDS]

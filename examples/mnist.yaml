@@ -1,10 +1,10 @@
 # The MNIST study of Antorán et al. (2020), appendix B. The model was trained without dashed sevens
-# and closed fours. `clue-clear` takes the whole pattern away, where `clue` may only weaken it.
+# and closed fours.
 slug: mnist
 title: Which digits puzzle the AI?
 variants:
   labels: []
-  clue: [clue-clear]
+  clue: [clue]
 blocks:
   - name: MNIST epistemic
     bundle: mnist479

@@ -32,7 +32,7 @@ def make_bundle(
     progress: Progress = silent,
     own: Sequence[nn.Module] | None = None,
 ) -> Bundle:
-    names, settings = chosen_methods(recipe.methods), recipe.settings(data.space.type)
+    names, settings = chosen_methods(recipe.methods), recipe.settings(data.space.material)
     with seeded(recipe.seed, device):
         model = train(data, settings, device, progress, own)
     items = item_table(model, data)

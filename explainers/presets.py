@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from explainers.vocabulary import Frozen
 
@@ -26,6 +26,9 @@ class Autoencoding(Frozen):
     width: PositiveInt  # units, or channels
     depth: NonNegativeInt  # layers, or residual blocks
     batch_norm: bool = False
+    by_class: bool = False  # told each item's class, and dense even for pictures
+    beta: PositiveFloat = 1.0  # the weight of the prior: above 1, codes hold less detail
+    contrast: PositiveFloat = 1.0  # sharpens decoded pen strokes, which are otherwise blurred
     noise: PositiveFloat = 1.0  # standard deviation of the likelihood of a standardised number
     steps: PositiveInt
     batch: PositiveInt = 128
@@ -50,6 +53,8 @@ class Search(Frozen):
     decay: PositiveFloat = 1.0  # of lambda_x at each step
     attempts: PositiveInt = 1  # each with more starts and more noise, for the items still unsolved
     undo: NonNegativeInt = 0  # rounds of undoing what isn't needed
+    goal: float | None = Field(None, gt=0, lt=1)  # a quantile of uncertainty to get under
+    typical: float | None = Field(None, gt=0, le=1)  # a quantile of codes' lengths to stay in
 
 
 class Preset(Frozen):
@@ -86,6 +91,8 @@ SEARCH = {
         undo=1,
     ),
 }
+# Undoing a region of a drawing splices two drawings, which leaves stubs and specks.
+SEARCH["ink"] = SEARCH["picture"].model_copy(update={"undo": 0, "goal": 0.5, "typical": 0.7})
 
 
 def paper_search(name: str, space: str) -> Search:
@@ -135,3 +142,9 @@ PRESETS = {
         ),
     },
 }
+PRESETS["quick"]["ink"] = Preset(
+    clue=SEARCH["ink"],
+    bnn=PRESETS["quick"]["picture"].bnn,
+    vae=Autoencoding(latent=20, width=320, depth=2, by_class=True, beta=3, contrast=2, steps=5000),
+)
+PRESETS["paper"]["ink"] = PRESETS["paper"]["picture"].model_copy(update={"clue": SEARCH["ink"]})

@@ -20,8 +20,8 @@ class Recipe(DataOptions):
     vae: dict[str, Any] = {}
     clue: dict[str, Any] = {}
 
-    def settings(self, space: str) -> Preset:
-        preset = PRESETS[self.preset][space].model_dump()
+    def settings(self, material: str) -> Preset:
+        preset = PRESETS[self.preset][material].model_dump()
         return validated(Preset, {part: preset[part] | getattr(self, part) for part in preset})
 
 

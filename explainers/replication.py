@@ -49,7 +49,7 @@ def results(
     merits, weights, latents = [], [], []
     for name in names:
         data = sources.read(name, DataOptions())
-        settings = recipe.settings(data.space.type)
+        settings = recipe.settings(data.space.material)
         with seeded(recipe.seed, device):
             model = train(data, settings, device, within(name, progress))
             problem, published = (

@@ -88,7 +88,7 @@ def read_data(source: Source, **options: Any) -> Dataset:
 
 def training_tensors(data: Dataset) -> tuple[Tensor, Tensor]:
     """The training rows as your own networks must take them, and their targets."""
-    codec = make_codec(data.space, Recipe().settings(data.space.type))
+    codec = make_codec(data.space, Recipe().settings(data.space.material))
     codec.fit(data.train.values, {})
     inputs = codec.natural(codec.encode(torch.tensor(data.train.values)))
     kind = torch.long if isinstance(data.target, Category) else torch.float32

@@ -104,6 +104,10 @@ class Table(Frozen):
     features: list[Feature]
 
     @property
+    def material(self) -> str:
+        return "table"
+
+    @property
     def columns(self) -> list[str]:
         return [feature.name for feature in self.features]
 
@@ -145,6 +149,11 @@ class Picture(Frozen):
     width: int
     channels: Literal[1, 3]
     ink: bool = False  # whether bright pixels are the strokes of a pen, as in MNIST
+
+    @property
+    def material(self) -> str:
+        """Which sizes and which search of a preset suit it."""
+        return "ink" if self.ink else "picture"
 
     @property
     def shape(self) -> tuple[int, int, int]:

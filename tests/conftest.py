@@ -42,7 +42,7 @@ def compas(runs):
 
 @pytest.fixture(scope="session")
 def mnist(runs):
-    return trained(runs, "mnist479", vae={"steps": 1500})
+    return trained(runs, "mnist479")
 
 
 @pytest.fixture(scope="session")

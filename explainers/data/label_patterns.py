@@ -32,8 +32,8 @@ def jitter(images: Tensor) -> Tensor:
     return F.grid_sample(images, grid, align_corners=False)
 
 
-def detect(images: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
-    """Trains on the two sets of indices and returns every image's probability of the pattern."""
+def detector(images: Tensor, positive: Tensor, negative: Tensor) -> nn.Module:
+    """Trains on the two sets of indices. The network gives an image's log-odds of the pattern."""
     net = nn.Sequential(
         *(nn.Conv2d(1, 16, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)),
         *(nn.Conv2d(16, 32, 3, padding=1), nn.BatchNorm2d(32), nn.ReLU(), nn.MaxPool2d(2)),
@@ -51,8 +51,7 @@ def detect(images: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
         F.binary_cross_entropy_with_logits(logits, labels).backward()
         optimizer.step()
         schedule.step()
-    with torch.no_grad():
-        return net.eval()(images).sigmoid()
+    return net.eval().requires_grad_(False)
 
 
 def label(pattern: str, pixels: np.ndarray, positions: np.ndarray, picked: list[int]) -> Tensor:
@@ -63,7 +62,8 @@ def label(pattern: str, pixels: np.ndarray, positions: np.ndarray, picked: list[
         known |= training & torch.tensor([has_loop(image) for image in pixels])
     positive, negative = known, torch.tensor(positions < max(picked)) & ~known
     for _ in range(3):
-        chance = detect(images, positive.nonzero()[:, 0], negative.nonzero()[:, 0])
+        net = detector(images, positive.nonzero()[:, 0], negative.nonzero()[:, 0])
+        chance = net(images).sigmoid()
         positive, negative = training & (chance > 0.6), training & (chance < 0.03) & ~known
     return chance
 

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from explainers.codecs.base import Origin
 from explainers.device import fitting, in_batches
-from explainers.methods.descent import descend
+from explainers.methods.descent import classes_of, descend
 from explainers.methods.grouping import distinct, ranked
 from explainers.methods.problem import Changes, Problem
 from explainers.methods.undo import undo
@@ -29,25 +29,42 @@ def explain(problem: Problem) -> Changes:
 
 
 def explain_clearly(problem: Problem) -> Changes:
-    """Goes on until the model is as certain as about its easier items; failing that, the CLUE.
-
-    The smallest valid change may only shorten a seven's dash. This one takes the dash away.
-    """
-    goal = float(np.quantile(problem.heights, CLEARLY_CERTAIN))
-    clear = find(replace(problem, threshold=goal, count=1), problem.search)
-    plain = cast(Changes, problem.earlier["clue"]).first()
-    rest = ~torch.isin(plain.rows, clear.rows)
-    rows, order = torch.cat([clear.rows, plain.rows[rest]]).sort()
-    return Changes(rows, torch.cat([clear.values, plain.values[rest]])[order])
+    """Goes on until the model is as certain as about its easiest items; failing that, the CLUE."""
+    clear = search_all(aiming_at(replace(problem, count=1), CLEARLY_CERTAIN), problem.search)
+    return clear.or_else(cast(Changes, problem.earlier["clue"]).first())
 
 
 def explain_as_published(problem: Problem) -> Changes:
     return find(replace(problem, count=1), paper_search(problem.data.name, problem.data.space.type))
 
 
-@torch.no_grad()
+def aiming_at(problem: Problem, quantile: float) -> Problem:
+    """The same items, for which only this quantile of the uncertainty is certain enough."""
+    goal = float(np.quantile(problem.heights, quantile))
+    return replace(problem, threshold=min(goal, problem.threshold))
+
+
 def find(problem: Problem, search: Search) -> Changes:
-    """Up to `problem.count` different CLUEs for each item, smallest first."""
+    """Up to `problem.count` different CLUEs for each item, smallest first.
+
+    A change that only just passes the threshold may shorten a seven's dash and leave the rest.
+    So a search can have a stricter goal. Items that miss it get any valid change.
+    """
+    if search.goal is None:
+        return search_all(problem, search)
+    found = search_all(aiming_at(problem, search.goal), search)
+    missed = np.setdiff1d(np.arange(len(problem.items)), found.rows.cpu().numpy())
+    if not len(missed):
+        return found
+    unbound = search.model_copy(update={"typical": None})
+    rest = search_all(replace(problem, items=problem.items[missed]), unbound)
+    positions = torch.tensor(missed, device=problem.model.device)
+    return found.or_else(Changes(positions[rest.rows], rest.values))
+
+
+@torch.no_grad()
+def search_all(problem: Problem, search: Search) -> Changes:
+    """Descends from every item, starts again where that fails, and undoes what isn't needed."""
     origin, aims = problem.origin, aimed_at(problem, search)
     first, copies = distinct(torch.column_stack([origin.values, aims]))
     unsolved = first
@@ -74,7 +91,9 @@ def find(problem: Problem, search: Search) -> Changes:
         kept = best(problem, rows, values, STARTS_PER_CLUE * (problem.count - 1) + 1)
         rows, found = rows[kept], values[kept]
         values = in_batches(
-            lambda at: undo(problem, found[at], origin[rows[at]], search.undo),
+            lambda at: undo(
+                problem, found[at], origin[rows[at]], classes_of(aims[rows[at]]), search.undo
+            ),
             len(rows),
             1 + UNDO_CELLS // found.shape[1],
         )
@@ -83,9 +102,9 @@ def find(problem: Problem, search: Search) -> Changes:
 
 
 def aimed_at(problem: Problem, search: Search) -> Tensor:
-    """The predictions that lambda_y holds a CLUE to: the model's own, or the item's true class."""
+    """The predictions that a CLUE is held to: the model's own, or the item's true class."""
     model, target = problem.model, problem.data.target
-    if not search.lambda_y:
+    if not search.lambda_y and not model.vae.class_count:
         return problem.origin.inputs[:, :0]
     if search.keep == "label" and isinstance(target, Category):
         labels = torch.tensor(problem.items.targets, dtype=torch.long, device=model.device)

@@ -11,6 +11,8 @@ from explainers.methods.problem import Problem
 from explainers.models.uncertainty import prediction
 from explainers.presets import Search
 
+TYPICAL_SAMPLE = 2000  # training items whose codes show how long a typical one is
+
 
 class Adam:
     """Adam on rows that can leave the batch, which torch.optim doesn't allow."""
@@ -49,6 +51,20 @@ def outputs_at(problem: Problem, inputs: Tensor, search: Search, step: int) -> T
     return posterior.subset(slice(step % stride, None, stride))(inputs)
 
 
+def classes_of(aims: Tensor) -> Tensor:
+    """The class (n,) in which to draw each row. With no aims, the VAE has no use for it."""
+    return aims.argmax(1) if aims.shape[1] else aims.new_zeros(len(aims))
+
+
+def typical_length(problem: Problem, quantile: float) -> Tensor:
+    """Further from the origin than training codes lie, the decoder draws blots and smears."""
+    model, train = problem.model, problem.data.train
+    step = 1 + len(train) // TYPICAL_SAMPLE
+    inputs = model.codec.encode(model.tensor(train.values[::step]))
+    codes = model.vae.encode(inputs, model.tensor(train.targets[::step]))
+    return codes.norm(dim=1).quantile(quantile)
+
+
 def descend(
     problem: Problem, origin: Origin, aims: Tensor, noise: Tensor, search: Search
 ) -> tuple[Tensor, Tensor]:
@@ -57,7 +73,9 @@ def descend(
     `aims` (n, outputs) are the predictions to stay near; `noise` (n,) scales each random start.
     """
     model, codec = problem.model, problem.model.codec
-    start = model.vae.encode(origin.inputs)
+    classes = classes_of(aims)
+    start = model.vae.encode(origin.inputs, classes)
+    longest = typical_length(problem, search.typical) if search.typical else None
     adam = Adam(start + noise[:, None] * torch.randn_like(start), search.learning_rate)
     ends, valid = origin.values.clone(), torch.zeros_like(noise, dtype=torch.bool)
     rows, items = torch.arange(len(origin), device=model.device), origin.values
@@ -65,9 +83,11 @@ def descend(
     weight, plateau = search.lambda_x / origin.values.shape[1], None
 
     for step in range(search.steps + 1):
+        if longest is not None:
+            adam.state[0] *= (longest / adam.state[0].norm(dim=1, keepdim=True)).clamp(max=1)
         with torch.enable_grad():
             latent = adam.state[0].clone().requires_grad_()
-            decoded = seen = model.vae.decode(latent)
+            decoded = seen = model.vae.decode(latent, classes[rows])
             shown = codec.shown(decoded.detach(), origin)
             if step == search.steps and not search.as_shown:
                 ends[rows] = shown

@@ -31,6 +31,12 @@ class Changes:
         best[:1] = True
         return Changes(self.rows[best], self.values[best])
 
+    def or_else(self, others: "Changes") -> "Changes":
+        """These changes, and the others' for each item that has none here."""
+        wanted = ~torch.isin(others.rows, self.rows)
+        rows, order = torch.cat([self.rows, others.rows[wanted]]).sort(stable=True)
+        return Changes(rows, torch.cat([self.values, others.values[wanted]])[order])
+
 
 @dataclass(frozen=True)
 class Scores:

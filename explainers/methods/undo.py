@@ -14,7 +14,7 @@ MOST_JOINED = 6
 FEW = 512  # options that cost less to try at once than in waves
 
 
-def undo(problem: Problem, found: Tensor, origin: Origin, rounds: int) -> Tensor:
+def undo(problem: Problem, found: Tensor, origin: Origin, classes: Tensor, rounds: int) -> Tensor:
     """Each round, a row takes the smallest acceptable way of undoing part of its change."""
     codec, values, items = problem.model.codec, found.clone(), origin.values
 
@@ -23,7 +23,7 @@ def undo(problem: Problem, found: Tensor, origin: Origin, rounds: int) -> Tensor
             return rows > 0
         good = problem.valid(options, items[rows])
         return good.masked_scatter(
-            good, plausible(problem, options[good], rows[good], items, found)
+            good, plausible(problem, options[good], rows[good], items, found, classes)
         )
 
     active = torch.arange(len(values), device=values.device)
@@ -64,16 +64,18 @@ def merged(
 
 
 def plausible(
-    problem: Problem, options: Tensor, rows: Tensor, items: Tensor, found: Tensor
+    problem: Problem, options: Tensor, rows: Tensor, items: Tensor, found: Tensor, classes: Tensor
 ) -> Tensor:
     """No stranger to the VAE than 99% of training items, the item itself, or the first find."""
     codec, vae = problem.model.codec, problem.model.vae
 
-    def cost(values: Tensor) -> Tensor:
-        return in_batches(lambda at: vae.cost(codec.encode(values[at])), len(values), 256)
+    def cost(values: Tensor, of: Tensor) -> Tensor:
+        return in_batches(
+            lambda at: vae.cost(codec.encode(values[at]), classes[of[at]]), len(values), 256
+        )
 
-    costs = cost(options)
+    costs = cost(options, rows)
     good = costs <= vae.unusual
     if len(odd := rows[~good]):
-        good[~good] = costs[~good] <= cost(items[odd]).maximum(cost(found[odd]))
+        good[~good] = costs[~good] <= cost(items[odd], odd).maximum(cost(found[odd], odd))
     return good

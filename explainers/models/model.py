@@ -92,7 +92,7 @@ def train(
         return bnn.sample(shifted, len(values), classes or 2, not classes, plan, progress)
 
     def autoencode(batch: int) -> VAE:
-        vae = VAE(codec, preset.vae).to(device)
+        vae = VAE(codec, preset.vae, classes).to(device)
         vae.fit(batches, preset.vae.model_copy(update={"batch": batch}), progress)
         return vae
 

@@ -1,15 +1,22 @@
-"""Variational autoencoders: residual networks for tables, convolutional ones for pictures."""
+"""Variational autoencoders, of residual dense layers or of convolutions.
+
+One that is told the class (Sohn et al., 2015) keeps only the style in its code, so it draws a
+closed four as the nearest four that it has seen, and not as a nine.
+"""
 
 import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from explainers.codecs.base import Codec
 from explainers.codecs.picture import PictureCodec
 from explainers.models.bnn import Batches
 from explainers.presets import Autoencoding
 from explainers.progress import Progress, tracked
+
+CLASS_WEIGHT = 2.0  # of the one-hot class, beside inputs and codes with a deviation of 1
 
 
 class Skip(nn.Sequential):
@@ -68,32 +75,43 @@ def convolutional(shape: tuple[int, int, int], plan: Autoencoding) -> tuple[nn.M
 
 
 class VAE(nn.Module):
-    def __init__(self, codec: Codec, plan: Autoencoding) -> None:
+    """Its methods take the items' `classes` (n,), which only one that is `by_class` needs."""
+
+    def __init__(self, codec: Codec, plan: Autoencoding, class_count: int) -> None:
         super().__init__()
         self.codec = codec
-        if isinstance(codec, PictureCodec):
+        self.beta = plan.beta
+        self.class_count = class_count if plan.by_class else 0
+        self.contrast = plan.contrast
+        if isinstance(codec, PictureCodec) and not plan.by_class:
             self.encoder, self.decoder = convolutional(codec.shape, plan)
         else:
-            self.encoder = dense(codec.width, 2 * plan.latent, plan)
-            self.decoder = dense(plan.latent, codec.width, plan)
+            self.encoder = dense(codec.width + self.class_count, 2 * plan.latent, plan)
+            self.decoder = dense(plan.latent + self.class_count, codec.width, plan)
         self.unusual = nn.Buffer(torch.zeros(()))  # the cost that 1% of training items exceed
 
-    def encode(self, inputs: Tensor) -> Tensor:
+    def labelled(self, rows: Tensor, classes: Tensor | None) -> Tensor:
+        if classes is None or not self.class_count:
+            return rows
+        return torch.cat([rows, CLASS_WEIGHT * F.one_hot(classes.long(), self.class_count)], 1)
+
+    def encode(self, inputs: Tensor, classes: Tensor | None = None) -> Tensor:
         """The mean of q(z | x): (n, width) -> (n, latent)."""
-        return self.encoder(inputs).chunk(2, 1)[0]
+        return self.encoder(self.labelled(inputs, classes)).chunk(2, 1)[0]
 
-    def decode(self, latent: Tensor) -> Tensor:
+    def decode(self, latent: Tensor, classes: Tensor | None = None) -> Tensor:
         """The mean of p(x | z): (n, latent) -> (n, width)."""
-        return self.codec.activate(self.decoder(latent))
+        return self.codec.activate(self.contrast * self.decoder(self.labelled(latent, classes)))
 
-    def cost(self, inputs: Tensor) -> Tensor:
+    def cost(self, inputs: Tensor, classes: Tensor | None = None) -> Tensor:
         """The negative evidence lower bound (n,); outside training, at the mean of q(z | x)."""
-        mean, log_sd = self.encoder(inputs).chunk(2, 1)
+        mean, log_sd = self.encoder(self.labelled(inputs, classes)).chunk(2, 1)
         log_sd = log_sd.clamp(-8, 4)
         sd = log_sd.exp()
         latent = mean + sd * torch.randn_like(mean) if self.training else mean
         divergence = ((mean**2 + sd**2 - 1) / 2 - log_sd).sum(1)
-        return self.codec.surprise(self.decoder(latent), inputs) + divergence
+        logits = self.decoder(self.labelled(latent, classes))
+        return self.codec.surprise(logits, inputs) + self.beta * divergence
 
     def fit(self, batches: Batches, plan: Autoencoding, progress: Progress) -> None:
         optimizer = torch.optim.Adam(self.parameters(), fused=True)
@@ -103,9 +121,9 @@ class VAE(nn.Module):
         self.train()
         for _ in tracked(range(plan.steps), "Training the autoencoder", progress):
             optimizer.zero_grad()
-            self.cost(batches(plan.batch)[0]).mean().backward()
+            self.cost(*batches(plan.batch)).mean().backward()
             optimizer.step()
             schedule.step()
         self.eval().requires_grad_(False)
-        costs = torch.cat([self.cost(batches(plan.batch)[0]) for _ in range(20)])
+        costs = torch.cat([self.cost(*batches(plan.batch)) for _ in range(20)])
         self.unusual.copy_(costs.quantile(0.99))

@@ -38,7 +38,7 @@ def restore(bundle: Bundle, device: torch.device, own: Sequence[nn.Module] | Non
     count = sum(name.startswith("bnn.") for name in tensors)
     layers = [tensors.pop(f"bnn.{i}").to(device) for i in range(count)]
     scale = Scale(*tensors.pop("scale").tolist())
-    vae = VAE(make_codec(manifest.space, preset), preset.vae)
+    vae = VAE(make_codec(manifest.space, preset), preset.vae, classes)
     vae.load_state_dict(tensors)
     vae.to(device).eval().requires_grad_(False)
     posterior: Posterior = Networks(layers, not classes)

@@ -1,13 +1,19 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy.spatial.distance import cdist
 
 import explainers
+from benchmarks.judges import Judges, fours_sevens_and_nines, judged
 from explainers.bundle.quality import model_quality
 from explainers.data.mnist import FILES
+from explainers.methods import clue
+from explainers.methods.problem import Problem
+from explainers.presets import SEARCH
 from explainers.vocabulary import KINDS
 from tests.support import TINY, cli
 
@@ -132,6 +138,45 @@ def test_removed_patterns_are_a_blind_spot(mnist):
     assert len(data.test) == 3019 and not np.isin(data.train.ids, patterns["position"]).any()
     tested = patterns["position"][patterns["position"].isin(data.test.ids)]
     assert tested.isin(run.rejected("epistemic").index).mean() >= 0.75
+
+
+@pytest.fixture(scope="module")
+def judges():
+    _, pixels, digits = fours_sevens_and_nines()
+    return Judges.trained(pixels, digits, steps=600)
+
+
+def test_the_judges_see_the_patterns_in_the_items_themselves(mnist, judges):
+    run = explainers.load(mnist)
+    assert judged(judges, run, run.rejected("epistemic"))["gone"].mean() < 0.1
+
+
+@pytest.mark.parametrize("method", ["clue", "clue-clear"])
+def test_a_digits_clue_is_the_same_digit_without_its_pattern(mnist, judges, method):
+    run = explainers.load(mnist)
+    found = judged(judges, run, run.shown(method, "epistemic").dropna())
+    assert found["read"].mean() >= 0.95
+    assert found.groupby("pattern")["gone"].mean().min() >= 0.85
+
+
+def test_a_digits_clue_keeps_its_hand(mnist):
+    """It is closer to its own digit than to nearly any other rejected digit of that class."""
+    run = explainers.load(mnist)
+    clues = run.shown("clue", "epistemic").dropna()
+    for _, same in clues.groupby(run.bundle.items["target"]):
+        gaps = cdist(same, run.items().loc[same.index], "cityblock")
+        assert (gaps < gaps.diagonal()[:, None]).mean() < 0.05
+
+
+def test_a_clue_that_misses_its_goal_is_still_valid(mnist):
+    data = explainers.read_data("mnist479")
+    search = SEARCH["ink"].model_copy(update={"goal": 0.001, "attempts": 1, "steps": 12})
+    problem = Problem.of(explainers.load(mnist).model, data, "epistemic", search)
+    problem = replace(problem, items=problem.items[np.arange(30)])
+    found = clue.explain(problem)
+    assert found.rows.tolist() == list(range(30))
+    assert problem.certain(found.values).all()
+    assert not clue.aiming_at(problem, 0.001).certain(found.values).all()
 
 
 def test_the_papers_datasets():

@@ -114,7 +114,7 @@ def test_no_method_makes_a_tensor_off_the_models_device(name, request):
     run = explainers.load(request.getfixturevalue(name))
     data, model = explainers.read_data(run.bundle.manifest.name), run.model
     with torch.device("meta"):
-        problem = Problem.of(model, data, "total", SEARCH[data.space.type], 2)
+        problem = Problem.of(model, data, "total", SEARCH[data.space.material], 2)
         for method in (method for method in METHODS if METHODS[method].default):
             problem.earlier[method] = METHODS[method].explain(problem)
             assert problem.earlier[method].values.device == model.device
