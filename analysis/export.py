@@ -1,7 +1,7 @@
 """Writes tables piece by piece, so that memory doesn't grow with the number of answers."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import IO
 
 import pandas as pd
@@ -12,9 +12,10 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from explainers.cells import PLAIN
-from explainers.errors import InputError
+from explainers.errors import InputError, listing
 
 EXCEL_ROWS = 1_048_575
+EXCEL_CELL = 32_767  # characters; openpyxl would cut the rest off
 Pieces = Iterable[pd.DataFrame]  # at least one, all with the same columns and types
 
 
@@ -60,6 +61,8 @@ def write_excel(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None
 
 
 def literal(sheet: object, text: str) -> object:
+    if len(text) > EXCEL_CELL:
+        raise InputError(f"Excel holds {EXCEL_CELL:,} characters a cell. Export as CSV or Parquet.")
     text = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", text)
     if not text.startswith(("=", "#")):
         return text
@@ -69,3 +72,9 @@ def literal(sheet: object, text: str) -> object:
 
 
 WRITERS = {"csv": write_csv, "xlsx": write_excel, "parquet": write_parquet}
+
+
+def writer_for(form: str) -> Callable[[Pieces, IO[bytes], pd.DataFrame], None]:
+    if form not in WRITERS:
+        raise InputError(f"An export ends in one of {listing(WRITERS)}, not {form!r}.")
+    return WRITERS[form]

@@ -1,10 +1,12 @@
 """What is decided before the data: the analysis plan, and the assumptions behind a study's size."""
 
+import math
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 ALPHA = 0.05
+LARGEST_SIZE = 400  # participants a variant that a page simulates; power only grows beyond it
 
 
 class Plan(BaseModel):
@@ -44,6 +46,12 @@ class Assumptions(BaseModel):
     baseline: float = Field(0.61, ge=0.01, le=0.99, description="Accuracy without the explanation.")
     treated: float = Field(0.67, ge=0.01, le=0.99, description="Accuracy with it.")
     questions: int = Field(24, ge=2, le=200, description="Questions for each participant.")
+    variants: int = Field(
+        2, ge=2, le=50, description="With more than two, each pair is tested more strictly."
+    )
+    participants: int | None = Field(
+        None, ge=2, le=LARGEST_SIZE, description="A size of your own to try, for each variant."
+    )
     participant_sd: float = Field(0.5, ge=0, le=5, description="How much people differ, in logits.")
     item_sd: float = Field(1.0, ge=0, le=5, description="How much questions differ, in logits.")
     effect_sd: float = Field(
@@ -52,3 +60,8 @@ class Assumptions(BaseModel):
     pay: float = Field(12.0, ge=0, description="Pay for an hour, in any currency, with fees.")
     seconds: float = Field(20.0, gt=0, description="Seconds for each question.")
     overhead: float = Field(3.0, ge=0, description="Minutes for consent and instructions.")
+
+    @property
+    def alpha(self) -> float:
+        """The level that Holm's correction asks of the strongest pair of variants."""
+        return ALPHA / math.comb(self.variants, 2)

@@ -12,7 +12,7 @@ from analysis.answers import Answers
 from analysis.comparisons import comparable, difference
 from analysis.intervals import t_p_value
 from analysis.mixed import fit_mixed
-from analysis.plan import ALPHA, Assumptions
+from analysis.plan import Assumptions
 from analysis.simulation import cell_logits, simulate
 from explainers.errors import InputError, validated
 
@@ -23,10 +23,8 @@ STUDIES = 500
 AT_ONCE = 400_000  # simulated answers held at a time
 
 
-def power(
-    assumed: Assumptions, people: int, questions: int, studies: int = STUDIES, alpha: float = ALPHA
-) -> float:
-    """The share of studies that find the effect in its true direction."""
+def power(assumed: Assumptions, people: int, questions: int, studies: int = STUDIES) -> float:
+    """The share of studies that find the effect, in its true direction, between two variants."""
     rng = np.random.default_rng([people, questions])
     second = np.arange(2 * people) >= people
     person, item = np.indices((2 * people, questions)).reshape(2, -1)
@@ -35,8 +33,10 @@ def power(
         y = simulate(assumed, second, questions, len(batch), rng).reshape(len(item), -1)
         result = design.estimate(y.astype(float))
         rightly = result.value * (assumed.treated - assumed.baseline) >= 0
-        found += np.sum((t_p_value(result.value, result.variance, result.df) < alpha) & rightly)
-    return found / studies
+        found += np.sum(
+            (t_p_value(result.value, result.variance, result.df) < assumed.alpha) & rightly
+        )
+    return float(found / studies)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class Curves:
         planned, enough = self.assumed.questions, self.table[self.table["power"] >= WANTED]
         if self.assumed.baseline == self.assumed.treated:
             return "The two accuracies are equal, so these figures are the rate of false alarms."
-        largest = self.table[self.table["questions"] == planned].iloc[-1]
+        sizes = self.table[self.table["questions"] == planned]
+        largest = sizes.iloc[-1]
         as_planned = enough[enough["questions"] == planned]
         if len(as_planned):
             text = f"{described(as_planned.iloc[0])}."
@@ -66,6 +67,9 @@ class Curves:
                     "questions that no number of people gives over about "
                     f"{ceiling(self.assumed):.0%}."
                 )
+        if self.assumed.participants:
+            own = sizes[sizes["participants"] == self.assumed.participants].iloc[0]
+            text = f"Your size: {described(own)}. {text}"
         if (
             len(enough)
             and (cheapest := enough.sort_values("cost", kind="stable").iloc[0]).questions != planned
@@ -104,15 +108,19 @@ def ceiling(assumed: Assumptions) -> float:
     differences = np.diff(special.expit(logits + people).mean(0), axis=0)[0]
     variance = differences.var(0, ddof=1) / assumed.questions + 1e-30
     return float(
-        np.mean(t_p_value(differences.mean(0), variance, np.array(assumed.questions - 1)) < ALPHA)
+        np.mean(
+            t_p_value(differences.mean(0), variance, np.array(assumed.questions - 1))
+            < assumed.alpha
+        )
     )
 
 
 def power_curves(
     assumed: Assumptions, participants: list[int] | None = None, studies: int = STUDIES
 ) -> Curves:
-    """For two variants, at the assumed number of questions and at half and twice that."""
-    sizes = sorted(set(participants or SIZES))
+    """At the assumed number of questions and at half and twice that."""
+    own_size = [assumed.participants] if assumed.participants else []
+    sizes = sorted({*(participants or SIZES), *own_size})
     if sizes[0] < 2 or sizes[-1] > MOST_PARTICIPANTS:
         raise InputError(f"Participants for each variant must be from 2 to {MOST_PARTICIPANTS:,}.")
     rows = [
@@ -121,7 +129,7 @@ def power_curves(
             "questions": questions,
             "power": power(assumed, people, questions, studies),
             "cost": round(
-                2
+                assumed.variants
                 * people
                 * assumed.pay
                 * (assumed.overhead / 60 + questions * assumed.seconds / 3600),

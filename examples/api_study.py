@@ -42,7 +42,7 @@ if job["status"] != "done":
 slug = f"scripted-{project}"
 spec = {
     "slug": slug,
-    "title": "When is the AI unsure?",
+    "title": "When is the AI less sure?",
     "variants": {"labels": [], "clue": ["clue"], "placebo": ["placebo"]},
     "cohorts": {"main": {"places": 6}},
     "blocks": [

@@ -1,6 +1,6 @@
 # A study on attributions from Captum. Run examples/captum_bundle.py first.
 slug: attributions
-title: When is the AI unsure about a patient?
+title: When is the AI less sure about a patient?
 variants:
   labels: []
   gradients: [gradients]

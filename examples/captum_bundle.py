@@ -52,6 +52,7 @@ explainers.write_bundle(
             "total",
             "attribution",
             pd.DataFrame(attributions, test.index, list(FEATURES)),
+            of="uncertainty",
         )
     ],
     overwrite=True,

@@ -1,7 +1,7 @@
 # The tabular study of Antorán et al. (2020), section 4.2: 24 questions in four blocks.
 # `studyplatform demo` trains the bundles. With your own, put their paths here instead.
 slug: tabular
-title: When is the AI unsure?
+title: When is the AI less sure?
 variants:
   labels: []
   clue: [clue]

@@ -132,15 +132,24 @@ class Table(Frozen):
         cells = np.array(list(contents), object).reshape(len(contents), len(self.features))
         return self.values(pd.DataFrame(cells, columns=self.columns, dtype=str))
 
-    def points(self, values: np.ndarray) -> np.ndarray:
-        """Rows as points whose L1 distance is the paper's: standard scores and one-hot levels."""
+    def points(self, values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Rows as points whose L1 distance is the paper's: standard scores and one-hot levels.
+
+        The deviations are those of the rows `scale`.
+        """
         parts = [
             np.eye(len(feature.levels))[column.astype(int)]
             if isinstance(feature, Category)
-            else column[:, None] / (column.std() or 1)
-            for feature, column in zip(self.features, values.T, strict=True)
+            else column[:, None] / (sd or 1)
+            for feature, column, sd in zip(self.features, values.T, scale.std(0), strict=True)
         ]
         return np.hstack(parts)
+
+    @property
+    def dimensions(self) -> list[slice]:
+        """Where each feature lies in a point."""
+        ends = np.cumsum([class_count(feature) or 1 for feature in self.features]).tolist()
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
 
 class Picture(Frozen):
@@ -183,7 +192,7 @@ class Picture(Frozen):
         planes = images.reshape(-1, self.height, self.width, self.channels).transpose(0, 3, 1, 2)
         return planes.reshape(-1, int(np.prod(self.shape)))
 
-    def points(self, values: np.ndarray) -> np.ndarray:
+    def points(self, values: np.ndarray, scale: np.ndarray) -> np.ndarray:
         return values / 255
 
 

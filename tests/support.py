@@ -46,6 +46,10 @@ def make_study(project, opened=True, **fields):
     return study
 
 
+def ids(entries):
+    return [entry["item"] for entry in entries]
+
+
 def hidden_fields(html):
     return dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', html))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from explainers.sheets import as_text
 from explainers.vocabulary import KINDS, Kind
 
 Ask = Callable[[pd.DataFrame], pd.DataFrame]
+Attributed = Literal["uncertainty", "prediction", "predicted class"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,35 @@ class Explanations:
     kind: Kind
     form: Form
     frame: pd.DataFrame  # a score for each feature, or the changed rows in the data's own units
-    caption: str = "Above zero, it makes the AI more unsure. Below zero, it makes it more sure."
+    caption: str = ""  # tells participants what the scores mean, in place of one made from `of`
+    of: Attributed | None = None  # what the scores attribute
+    towards: object = None  # for scores of a class's prediction, such as SHAP's: that class
+
+    def described(self, target: Number | Category) -> MethodInfo:
+        if self.of not in (None, *get_args(Attributed)):
+            raise InputError(f"{self.method!r}: `of` is one of {listing(get_args(Attributed))}.")
+        return MethodInfo(form=self.form, caption=self.caption or self.meaning(target))
+
+    def meaning(self, target: Number | Category) -> str:
+        if self.of is None:
+            return ""
+        if self.of == "uncertainty":
+            return "A score above zero makes the AI less sure. One below zero makes it more sure."
+        if isinstance(target, Number):
+            return (
+                f"A score above zero raises the AI's prediction of “{target.label}”. "
+                "One below zero lowers it."
+            )
+        if self.of == "predicted class":
+            answer = "the answer that the AI gives"
+        elif str(self.towards) in target.levels:
+            answer = f"“{target.label}: {target.readable(str(self.towards))}”"
+        else:
+            raise InputError(
+                f"{self.method!r}: set `towards` to the class that its scores speak for, one of "
+                f"{listing(target.levels)}. If that is each item's own, set of='predicted class'."
+            )
+        return f"A score above zero speaks for {answer}. One below zero speaks against it."
 
 
 def write_bundle(
@@ -72,7 +101,7 @@ def write_bundle(
         "space": space,
         "target": outcome,
         "thresholds": {kind: threshold(heights[kind].to_numpy()) for kind in heights},
-        "methods": {e.method: MethodInfo(form=e.form, caption=e.caption) for e in explanations},
+        "methods": {e.method: e.described(outcome) for e in explanations},
     }
     parts = [
         rows_of(e, space, features, table.set_index("item"), uncertainty) for e in explanations

@@ -4,17 +4,24 @@ import hashlib
 import json
 from typing import Any, Literal
 
-from pydantic import Field, FiniteFloat
+from pydantic import Field, FiniteFloat, field_validator
 
 from explainers.schema import Category, Feature, Space
 from explainers.vocabulary import Frozen, Kind, Name
 
 Form = Literal["change", "example", "attribution", "concepts"]
+# Stored bundles have this wherever their author gave no caption, whatever the scores attribute.
+UNCHOSEN_CAPTION = "Above zero, it makes the AI more unsure. Below zero, it makes it more sure."
 
 
 class MethodInfo(Frozen):
     form: Form
     caption: str = ""  # tells participants what an attribution's scores mean
+
+    @field_validator("caption")
+    @classmethod
+    def chosen(cls, caption: str) -> str:
+        return "" if caption == UNCHOSEN_CAPTION else caption
 
 
 class Concepts(Frozen):
@@ -36,6 +43,11 @@ class Manifest(Frozen):
     recipe: dict[str, Any] | None = None  # how `explain` made it; None for a bundle from elsewhere
     notes: list[str] = []
     files: dict[Literal["items.parquet", "explanations.parquet", "model.safetensors"], str] = {}
+
+    @property
+    def changing_methods(self) -> list[str]:
+        """Those that show another item, as opposed to scores."""
+        return [name for name, info in self.methods.items() if info.form in ("change", "example")]
 
     @staticmethod
     def identify(text: bytes) -> str:

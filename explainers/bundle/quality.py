@@ -5,8 +5,13 @@ import pandas as pd
 from scipy import special
 
 from explainers.bundle.reader import Bundle
+from explainers.schema import Table
+from explainers.vocabulary import Kind
 
 LEVELS = np.arange(1, 10) / 10
+CONFIDENT = 0.9  # a probability of the predicted class
+NARROW = 0.2  # a predictive deviation, as a share of the target's
+HARDLY_EVER = 0.1  # a share of the test items
 
 
 def model_quality(bundle: Bundle) -> dict[str, float]:
@@ -22,6 +27,40 @@ def model_quality(bundle: Bundle) -> dict[str, float]:
     true = items["target"].astype(float)
     error = np.sqrt(((items["prediction"].astype(float) - true) ** 2).mean())
     return {"RMSE": error, "RMSE in standard deviations": error / true.std(ddof=0)}
+
+
+def hardly_ever_unsure(bundle: Bundle) -> str:
+    """A sentence that says so, if the model is and the bundle shows it."""
+    items = bundle.items
+    if "confidence" in items:
+        sure = items["confidence"] >= CONFIDENT
+        how = f"it gives its prediction {CONFIDENT:.0%} or more"
+    elif bundle.manifest.target.type == "number" and bundle.manifest.recipe and "total" in items:
+        sure = items["total"] <= NARROW * items["target"].astype(float).std()
+        how = f"its standard deviation is at most {NARROW:.0%} of the target's"
+    else:
+        return ""
+    if (~sure).mean() >= HARDLY_EVER:
+        return ""
+    return (
+        f"The model is hardly ever unsure: {how} for {sure.sum():,} of {len(sure):,} test items. "
+        "Its rejected items are only the least certain ones, so most of them are not in real doubt."
+    )
+
+
+def changed_features(
+    bundle: Bundle, method: str, kind: Kind, items: list[int] | None = None
+) -> pd.DataFrame:
+    """For a table: whether the method's best change to each item (rows) alters each feature."""
+    space = bundle.manifest.space
+    if not isinstance(space, Table):
+        return pd.DataFrame()
+    found = bundle.explained(method, kind).query("rank == 0")
+    if items is not None:
+        found = found[found["item"].isin(items)]
+    originals = bundle.values[bundle.items.index.get_indexer(pd.Index(found["item"]))]
+    changed = space.unpack(found["content"]) != originals
+    return pd.DataFrame(changed, columns=[feature.label for feature in space.features])
 
 
 def calibration(bundle: Bundle) -> pd.DataFrame:
@@ -50,12 +89,9 @@ def calibration(bundle: Bundle) -> pd.DataFrame:
 def method_quality(bundle: Bundle) -> pd.DataFrame:
     """By kind and method. `merit` is the paper's fall in uncertainty over L1 distance."""
     rows, items, space = [], bundle.items, bundle.manifest.space
-    changing = [
-        name for name, info in bundle.manifest.methods.items() if info.form in ("change", "example")
-    ]
     for kind, cut in bundle.manifest.thresholds.items():
         rejected = items[bundle.is_rejected(kind)]
-        for method in changing:
+        for method in bundle.manifest.changing_methods:
             found = bundle.explained(method, kind).query("rank == 0 and item in @rejected.index")
             found = found.reindex(columns=["item", "content", "uncertainty", "distance", "gap"])
             at = items.index.get_indexer(pd.Index(found["item"]))

@@ -44,6 +44,11 @@ class Bundle:
         return self.table(EXPLANATIONS, EXPLANATION_COLUMNS)
 
     @cached_property
+    def by_method_and_kind(self) -> dict[tuple[str, str], pd.DataFrame]:
+        ranked = self.explanations.sort_values("rank", kind="stable")
+        return dict(iter(ranked.groupby(["method", "kind"])))
+
+    @cached_property
     def values(self) -> np.ndarray:
         """The items as a matrix (n, features) in the data's own units."""
         return self.unpack(self.items["content"])
@@ -56,6 +61,10 @@ class Bundle:
         if len(values) != len(contents):
             raise InputError("The bundle's images don't have the size that its manifest gives.")
         return values
+
+    def points(self, values: np.ndarray) -> np.ndarray:
+        """Any rows as points, on the scale of this bundle's items."""
+        return self.manifest.space.points(values, self.values)
 
     def table(self, name: str, columns: list[str]) -> pd.DataFrame:
         try:
@@ -88,8 +97,7 @@ class Bundle:
                 f"The bundle {self.manifest.name!r} has no method {method!r}, "
                 f"only {listing(self.manifest.methods)}."
             )
-        table = self.explanations
-        return table[(table["method"] == method) & (table["kind"] == kind)].sort_values("rank")
+        return self.by_method_and_kind.get((method, kind), self.explanations.iloc[:0])
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()

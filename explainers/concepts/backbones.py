@@ -57,7 +57,8 @@ def backbone(
     data: ConceptData, recipe: ConceptRecipe, device: torch.device, progress: Progress
 ) -> Backbone:
     if isinstance(data.space, Table):
-        points = data.space.points(data.space.unpack(pd.Series(data.contents)))
+        values = data.space.unpack(pd.Series(data.contents))
+        points = data.space.points(values, scale=values)
         features = standardised(torch.tensor(points, dtype=torch.float32, device=device), data)
         return Backbone("none", lambda rows: features[rows], nn.Identity())
     name = recipe.backbone or (SCRATCH if data.space.ink else DEFAULT)

@@ -70,6 +70,8 @@ def analyze(
 
 def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, field in reversed(Assumptions.model_fields.items()):
+        if name == "participants":  # the command has an option that takes several
+            continue
         text = f"{field.description} Default: {field.default:g}."
         command = click.option(f"--{name.replace('_', '-')}", type=field.annotation, help=text)(
             command
@@ -94,7 +96,7 @@ def power(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Simulate the power of a two-variant study, and its cost."""
+    """Simulate the power to tell two variants apart, and the study's cost."""
     from analysis import power
     from analysis.answers import tidy
     from analysis.reading import read_answers
@@ -121,7 +123,7 @@ def power(
 
         with replacing(out) as file:
             file.write(drawn(lambda figure: plot(curves, figure), out.suffix[1:]))
-    said = ", ".join(f"{name} {value:g}" for name, value in assumed)
+    said = ", ".join(f"{name} {value:g}" for name, value in assumed if value is not None)
     report(
         as_json,
         curves.to_dict(),

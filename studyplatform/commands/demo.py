@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from surveys.models import Job, Project
 
 RESEARCHER = "researcher"
-EXAMPLES = ["tabular.yaml", "mnist.yaml", "concepts.yaml"]  # in the order in which they are trained
+EXAMPLES = ["tabular.yaml", "paired.yaml", "mnist.yaml", "concepts.yaml"]  # in order of training
 
 
 @click.command()

@@ -95,6 +95,8 @@ def make(
                 [list(map(str, row)) for row in rows],
             )
         )
+    if doubt := quality.hardly_ever_unsure(bundle):
+        lines.append(doubt)
     summary = {
         "id": bundle.id,
         "out": str(out),

@@ -1,7 +1,7 @@
 """Commands for a study's life. They act as the operator, who may do everything."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -69,6 +69,22 @@ def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     announce(domain.studies.find(spec.slug), as_json)
 
 
+def check_parts(result: dict[str, Any]) -> list[str]:
+    findings = [f"{finding['level']}: {finding['text']}" for finding in result["findings"]]
+    parts = ["\n".join(findings) or "No findings."]
+    if learners := result["simulated_learners"]:
+        shares = ["nearest_example", "nearest_example_redrawn"]
+        rows = [[r["block"], r["variant"], *(f"{r[key]:.0%}" for key in shares)] for r in learners]
+        parts.append(
+            "A simulated program that copies the nearest example (no evidence about people):\n"
+            + table(["Block", "Variant", "This draw", "Mean of redraws"], rows)
+        )
+    if changes := result["changed_features"]:
+        lines = [f"{row['block']}, {row['method']}: {row['all_items']}" for row in changes]
+        parts.append("\n".join(["What each method changes, over all rejected items:", *lines]))
+    return parts
+
+
 @study.command()
 @slug_argument
 @json_option
@@ -76,11 +92,7 @@ def check(slug: str, as_json: bool) -> None:
     """Check the draft's design. Fails if it can't be opened."""
     target = found(slug)
     result = domain.check.check(target.project, domain.studies.draft_of(target)).to_dict()
-    report(
-        as_json,
-        result,
-        "\n".join(f"{f['level']}: {f['text']}" for f in result["findings"]) or "No findings.",
-    )
+    report(as_json, result, "\n\n".join(check_parts(result)))
     raise SystemExit(not result["can_open"])
 
 
@@ -128,12 +140,15 @@ def simulate(slug: str, participants: int, as_json: bool) -> None:
     help=".csv, .xlsx, .parquet, or .zip for the replication package.",
 )
 @click.option(
-    "--table", "layout", type=click.Choice(["long", "wide", "events", "codebook"]), default="long"
+    "--table",
+    "layout",
+    type=click.Choice(["long", "wide", "events", "stimuli", "codebook"]),
+    default="long",
 )
 @click.option("--recruiter-ids", is_flag=True, help="Include the ids from Prolific or a panel.")
 @json_option
 def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool) -> None:
-    """Write the answers."""
+    """Write the answers, or what was shown."""
     target, form = found(slug), out.suffix.lower()[1:]
     with replacing(out) as file:
         domain.downloads.write(

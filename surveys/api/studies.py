@@ -247,7 +247,8 @@ class Studies(Resource):
                 "name",
                 str,
                 "path",
-                description="Such as long.csv, wide.xlsx, report.html, groups.pdf or package.zip.",
+                description="Such as long.csv, wide.xlsx, stimuli.csv, report.html, groups.pdf or "
+                "package.zip.",
             ),
             OpenApiParameter("ids", bool, description="Include recruiters' ids. Owners only."),
         ],

@@ -7,7 +7,7 @@ from explainers.vocabulary import Kind
 from surveys.domain import display
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import Fields
-from surveys.tasktypes.uncertainty import ForecastUncertainty
+from surveys.tasktypes.uncertainty import TRUTHS, ForecastUncertainty
 
 
 def item_ids(bundle: Bundle, kind: Kind | None, which: str) -> list[int]:
@@ -33,13 +33,15 @@ def described(bundle: Bundle, item: int, kind: Kind | None, methods: list[str]) 
         return shown
     block = ForecastUncertainty(bundle="this", uncertainty=kind)
     return shown | {
-        "verdict": block.verdict(bundle, row, False, words),
+        "verdict": block.verdict(bundle, TRUTHS[row[kind] > bundle.threshold(kind)], False, words),
         "uncertainty": float(row[kind]),
         "percentile": round(100 * (bundle.items[kind] <= row[kind]).mean()),
         "explanations": [
             explanation | {"method": method}
             for method in methods
             if method in bundle.manifest.methods
-            for explanation in display.explanations(block, bundle, method, item, words)
+            for explanation in display.explanations(block, bundle, method, [item], words).get(
+                item, []
+            )
         ],
     }

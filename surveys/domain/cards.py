@@ -11,6 +11,7 @@ from explainers.bundle import quality
 from explainers.bundle.reader import Bundle
 from explainers.figures import Draw, drawn, look
 from surveys.domain import browsing, bundles, concept_cards
+from surveys.domain.changes import feature_changes
 from surveys.tasktypes.base import Fields
 
 GALLERY = 2  # items for each kind of uncertainty
@@ -37,18 +38,11 @@ def card(file: str) -> Card:
             [name[0].upper() + name[1:] for name in scores],
             [[amount(v) for v in scores.values()]] * bool(scores),
         ),
-        Section(
-            "Uncertainty",
-            "An item above the threshold is rejected: participants are told that the AI is unsure.",
-            ["Kind", "Threshold", "Rejected items"],
-            [
-                [kind, amount(cut), str(bundle.is_rejected(kind).sum())]
-                for kind, cut in bundle.manifest.thresholds.items()
-            ],
-            "uncertainty",
-        ),
+        uncertainty(bundle),
         methods(bundle),
     ]
+    if (section := changed_features(bundle)).rows:
+        found.append(section)
     if len(quality.calibration(bundle)):
         plots["calibration"] = partial(calibration, bundle)
         found.insert(
@@ -65,6 +59,41 @@ def card(file: str) -> Card:
 @lru_cache(maxsize=32)
 def plot(file: str, name: str) -> bytes:
     return drawn(card(file).plots[name])
+
+
+def uncertainty(bundle: Bundle) -> Section:
+    header = ["Kind", "Threshold", "Rejected items"]
+    confidence = bundle.items.get("confidence")
+    if confidence is not None:
+        header += ["Median confidence: rejected", "The others"]
+    rows = []
+    for kind, cut in bundle.manifest.thresholds.items():
+        rejected = bundle.is_rejected(kind)
+        row = [kind, amount(cut), str(rejected.sum())]
+        if confidence is not None:
+            medians = [confidence[rejected].median(), confidence[~rejected].median()]
+            row += [with_span(median, None, None, True) for median in medians]
+        rows.append(row)
+    note = (
+        "An item above the threshold is rejected: participants are told that the AI is less sure "
+        f"about it. {quality.hardly_ever_unsure(bundle)}"
+    )
+    return Section("Uncertainty", note.strip(), header, rows, "uncertainty")
+
+
+def changed_features(bundle: Bundle) -> Section:
+    rows = [
+        [kind, changes.method, changes.shares]
+        for kind in bundle.manifest.thresholds
+        for changes in feature_changes(bundle, kind, list(bundle.manifest.methods))
+        if changes.counts
+    ]
+    note = (
+        "The share of each method's changes that alter a feature. Participants will see these. A "
+        "CLUE that changes someone's race or sex is a finding about the model; to rule such "
+        "changes out, mark the feature as fixed and train again."
+    )
+    return Section("What each method changes", note, ["Kind", "Method", "Features"], rows)
 
 
 def methods(bundle: Bundle) -> Section:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-from analysis.plan import ALPHA, Assumptions
+from analysis.plan import LARGEST_SIZE, Assumptions
 from analysis.power import WANTED, power
 from explainers.bundle.reader import Bundle
 from explainers.errors import InputError, listing
@@ -17,7 +17,7 @@ from surveys.studyfile.schema import CONSENT, StudyFile
 from surveys.tasktypes.base import Drawn, ItemBlock
 
 Level = Literal["error", "warning", "note"]
-LARGEST_SIMULATED = 400  # participants for each variant; power only grows beyond that
+REDRAWS = 30  # other draws on which each block is judged
 
 
 @dataclass
@@ -28,12 +28,17 @@ class Inspection:
     findings: list[dict[str, str]] = field(default_factory=list)
     rules: list[dict[str, Any]] = field(default_factory=list)  # how well trivial rules do, by block
     learners: list[dict[str, Any]] = field(default_factory=list)  # simulated, by block and variant
+    changes: list[dict[str, str]] = field(default_factory=list)  # features, by block and method
+    planned: Assumptions | None = None  # what the figure for power was simulated with
+    power: float | None = None
 
     def bundle(self, reference: str) -> Bundle:
         return bundles.opened(bundles.find(self.project, reference))
 
     def say(self, level: Level, text: str) -> None:
-        self.findings.append({"level": level, "text": text})
+        finding = {"level": level, "text": text}
+        if finding not in self.findings:
+            self.findings.append(finding)
 
     @property
     def errors(self) -> list[str]:
@@ -50,7 +55,11 @@ class Inspection:
             "findings": sorted(self.findings, key=lambda finding: order.index(finding["level"])),
             "rules": self.rules,
             "simulated_learners": self.learners,
+            "redraws": REDRAWS,
+            "changed_features": self.changes,
             "minutes": self.minutes,
+            "power": self.planned
+            and {"power": self.power, "assumptions": self.planned.model_dump()},
         }
 
 
@@ -93,7 +102,7 @@ def inspect_whole(inspection: Inspection) -> None:
     if questions < 2 or len(spec.variants) < 2:
         inspection.say("warning", "Nothing can be compared without two variants and two questions.")
     else:
-        inspect_power(inspection, min(questions, 200))
+        inspect_power(inspection, questions)
 
 
 def inspect_methods(inspection: Inspection) -> None:
@@ -117,7 +126,7 @@ def inspect_methods(inspection: Inspection) -> None:
 
 
 def inspect_power(inspection: Inspection, questions: int) -> None:
-    spec, assumed = inspection.spec, Assumptions()
+    spec = inspection.spec
     places = [cohort.places or 0 for cohort in spec.cohorts.values()]
     if not all(places):
         inspection.say(
@@ -126,15 +135,21 @@ def inspect_power(inspection: Inspection, questions: int) -> None:
             "to close the study.",
         )
         return
-    variants = len(spec.variants)
-    people = sum(places) // variants
-    alpha = ALPHA / (variants * (variants - 1) / 2)
-    found = power(assumed, min(max(people, 2), LARGEST_SIMULATED), questions, 300, alpha)
-    floor = people > LARGEST_SIMULATED or spec.question_sets > 1
+    people = sum(places) // len(spec.variants)
+    if people < 2:
+        inspection.say("warning", "Nothing can be tested with under two participants a variant.")
+        return
+    participants = min(people, LARGEST_SIZE)
+    assumed = Assumptions(
+        questions=min(questions, 200), variants=len(spec.variants), participants=participants
+    )
+    inspection.planned = assumed
+    inspection.power = power(assumed, participants, assumed.questions)
+    understated = people > participants or questions > assumed.questions or spec.question_sets > 1
     inspection.say(
-        "note" if found >= WANTED else "warning",
+        "note" if inspection.power >= WANTED else "warning",
         f"With {people} participants a variant, the chance of detecting a rise in accuracy from "
-        f"{assumed.baseline:.0%} to {assumed.treated:.0%} is {'at least' if floor else 'about'} "
-        f"{found:.0%} "
+        f"{assumed.baseline:.0%} to {assumed.treated:.0%} is "
+        f"{'at least' if understated else 'about'} {inspection.power:.0%} "
         "(simulated, with the planning page's default assumptions).",
     )

@@ -32,3 +32,21 @@ CODEBOOK = {
     "accuracy": "The share of the participant's scored answers that were right.",
     "<block>: <item>": "In the wide table: the participant's answer to that item.",
 }
+
+STIMULI = {
+    "version": "The frozen version of the study. Empty for a study that has never been opened.",
+    "block": CODEBOOK["block"],
+    "variant": CODEBOOK["variant"],
+    "question_set": "Which of the study's sets of questions it is shown with.",
+    "role": "context, explanation, practice or question.",
+    "item": "The item's id in its bundle. For an explanation: the item that it explains, if any.",
+    "for_item": "In a paired block: the question that it stands beside.",
+    "truth": "The right answer. For a changed item or an example: the model's verdict on that.",
+    "name": "What participants are told the item is called.",
+    "method": "For an explanation: the method that made it.",
+    "form": "change, example, attribution, or missing where the page says that there is none.",
+    "scores": "For an attribution of a table: each feature's score, as a JSON object.",
+    "image": "The picture, or an attribution's map, as a data URL.",
+    "<feature>": "Its value in the data's own units, after any change. A feature that is named "
+    "like another column has “ (feature)” added. Small pictures have pixel0, pixel1, and so on.",
+}

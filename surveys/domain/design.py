@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -25,9 +25,9 @@ class Drawing:
     project: Project
     spec: StudyFile
     numbers: Iterator[int]  # for items' names: random, so that a name says nothing
+    tallies: list[Counter[str]]  # for each question set, the labels of its questions so far
     position: int = 0  # of the block being drawn
-    taken: set[bytes] = field(default_factory=set)  # the shown values of every item used so far
-    tallies: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by set
+    taken: set[int] = field(default_factory=set)  # the key of every item used so far
 
     @property
     def words(self) -> Wording:
@@ -60,7 +60,8 @@ def draw(project: Project, spec: StudyFile) -> list[Drawn]:
         rng.permutation(np.arange(start, stop)).tolist()
         for start, stop in itertools.pairwise([1, 100, 1000, 10**6])
     )
-    drawing, design = Drawing(project, spec, numbers), []
+    drawing = Drawing(project, spec, numbers, [Counter() for _ in range(spec.question_sets)])
+    design = []
     names = {block.name for block in spec.blocks}
     for drawing.position, block in enumerate(spec.blocks):
         try:

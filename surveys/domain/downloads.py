@@ -14,6 +14,8 @@ def write(study: Study, name: str, file: IO[bytes], who: str, ids: bool = False)
         domain.tables.Tables(study, ids).write(file, what, form)
         if ids:
             domain.studies.log(study, who, f"Exported {name} with recruiters' ids")
+    elif what == "stimuli":
+        domain.stimuli.write(study, file, form)
     elif name == "package.zip":
         domain.package.write(study, file)
     elif content := domain.results.file_of(study, what, form):

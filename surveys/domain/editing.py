@@ -8,10 +8,11 @@ from surveys.domain import studies
 from surveys.models import Project, StoredBundle, Study
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base import Fields, ItemBlock
+from surveys.tasktypes.forecast import all_context
 
 NEW = "~"  # in a path, in place of a name or position: a part that is being added
 TEMPLATES = {
-    "uncertainty": "Does an explanation help people tell when the model is unsure?",
+    "uncertainty": "Does an explanation help people tell when the model is less sure?",
     "placebo": "The same, with a placebo as a third variant",
     "prediction": "Does an explanation help people forecast the model's prediction?",
     "concepts": "Do suggestions help people correct a concept model?",
@@ -118,6 +119,11 @@ def rearrange(study: Study, path: list[str], action: str, who: str) -> None:
     commit(study, fields, who)
 
 
+def staying(entry: Fields, swapped: int) -> int | None:
+    """The entry's item, unless it is swapped out or was drawn to stand beside the one that is."""
+    return None if swapped in (entry["item"], entry.get("near")) else int(entry["item"])
+
+
 def steer(study: Study, position: int, action: str, item: int | None, who: str) -> None:
     """Pins, unpins or swaps an item; without one, unpins all or draws the unpinned again."""
     spec, fields = studies.draft_of(study), document(study)
@@ -142,11 +148,11 @@ def steer(study: Study, position: int, action: str, item: int | None, who: str) 
         }
     elif action == "swap":
         drawn = domain.design.draw(study.project, spec)[position]
-        used = {"pin_context": drawn.get("context", []), "pin_questions": sum(drawn["sets"], [])}
-        before = {key: [entry["item"] for entry in used[key]] for key in pins}
-        if not any(item in ids for ids in before.values()):
+        questions: list[Fields] = sum(drawn["sets"], [])
+        if item not in [entry["item"] for entry in all_context(drawn) + questions]:
             raise InputError(f"Block {position + 1} doesn't use item {item}.")
-        part |= {key: [None if i == item else i for i in ids] for key, ids in before.items()}
+        used = {"pin_context": drawn.get("context", []), "pin_questions": questions}
+        part |= {key: [staying(entry, item) for entry in used[key]] for key in pins}
         part["avoid"] = [*block.avoid, item]
     else:
         raise InputError(f"Block {position + 1} can't do {action!r}.")

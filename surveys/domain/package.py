@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 
 from analysis.plots import plot_files
 from explainers.errors import InputError
-from surveys.domain import bundles, design, results
+from surveys.domain import bundles, design, results, stimuli
 from surveys.domain.preview import side_by_side
 from surveys.domain.survey import survey_of
 from surveys.domain.tables import Tables
@@ -50,6 +50,8 @@ def write(study: Study, file: IO[bytes]) -> None:
         for name, layout in TABLES.items():
             with archive.open(f"{name}.csv", "w", force_zip64=True) as entry:
                 tables.write(entry, layout, "csv")
+        with archive.open("stimuli.csv", "w", force_zip64=True) as entry:
+            stimuli.write(study, entry, "csv")
 
 
 def styles() -> str:

@@ -8,9 +8,8 @@ from typing import IO, Any
 
 import pandas as pd
 
-from analysis.export import WRITERS
-from explainers.errors import InputError, listing
-from surveys.domain.codebook import CODEBOOK
+from analysis.export import writer_for
+from surveys.domain.codebook import CODEBOOK, STIMULI
 from surveys.domain.participants import label
 from surveys.domain.studies import live_spec
 from surveys.domain.survey import Survey, survey_of
@@ -211,12 +210,10 @@ class Tables:
             for block, drawn in zip(survey.spec.blocks, survey.design, strict=True)
             for item, text in block.meanings().items()
         }
-        return pd.DataFrame(
-            (CODEBOOK | self.extras | questions).items(), columns=["column", "meaning"]
-        )
+        stimuli = {f"stimuli: {column}": meaning for column, meaning in STIMULI.items()}
+        meanings = CODEBOOK | self.extras | questions | stimuli
+        return pd.DataFrame(meanings.items(), columns=["column", "meaning"])
 
     def write(self, file: IO[bytes], layout: str, form: str) -> None:
-        if form not in WRITERS:
-            raise InputError(f"An export ends in one of {listing(WRITERS)}, not {form!r}.")
         pieces = [self.codebook()] if layout == "codebook" else self.layout(layout)
-        WRITERS[form](pieces, file, self.codebook())
+        writer_for(form)(pieces, file, self.codebook())

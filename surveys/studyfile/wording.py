@@ -31,22 +31,38 @@ class Wording(Part):
     to_question: Line = "Back to the question"
     start_questions: Line = "Start the questions"
     study_examples: Markdown = "Study these examples. They stay on the page while you answer."
+    study_pairs: Markdown = (
+        "Each question comes with its own examples. Compare the question with them before you "
+        "answer."
+    )
 
+    # A threshold is a rank, so only comparatives are true of every model: one may give even its
+    # rejected items 99%, and another never get past 70%.
     total: Markdown = (
-        "In this part, the AI is **unsure** when it expects that it may well be wrong."
+        "The AI is surer about some cases than about others. In this part, **less sure** means "
+        "the $share% of cases where it sees the most room for being wrong. **More sure** means "
+        "all the others."
     )
     aleatoric: Markdown = (
-        "In this part, the AI is **unsure** when similar cases turned out in very different ways."
+        "The AI is surer about some cases than about others. In this part, **less sure** means "
+        "the $share% of cases where it thinks that similar ones differ most in how they turn out. "
+        "**More sure** means all the others."
     )
     epistemic: Markdown = (
-        "In this part, the AI is **unsure** when it has seen too few similar cases."
+        "The AI is surer about some cases than about others. In this part, **less sure** means "
+        "the $share% of cases where it has the least to go on from those that it learned from. "
+        "**More sure** means all the others."
     )
-    certain: Line = "The AI is sure"
-    uncertain: Line = "The AI is unsure"
-    ask_uncertainty: Line = "Is the AI sure or unsure about $name?"
+    certain: Line = "The AI is more sure"
+    uncertain: Line = "The AI is less sure"
+    ask_uncertainty: Line = "Is the AI more sure or less sure about $name?"
     predicts: Line = "The AI predicts: $prediction"
     ask_prediction: Line = "What does the AI predict for $name? ($target)"
     your_number: Line = "Your answer, as a number"
+    number_scale: Line = (
+        "The AI's predictions run from $low to $high. An answer within $tolerance of its "
+        "prediction counts as right."
+    )
 
     change: Line = "If this were changed:"
     changed_image: Line = "Changed"
@@ -54,12 +70,13 @@ class Wording(Part):
     mask_key: Line = "Red stripes: ink added. Solid blue: ink removed."
     colour_mask_key: Line = "Red stripes: made brighter. Solid blue: made darker."
     becomes: Line = "becomes"
-    then_certain: Line = "Then the AI is sure"
-    then_uncertain: Line = "Then the AI is still unsure"
+    then_certain: Line = "Then the AI is more sure"
+    then_uncertain: Line = "Then it still counts as “less sure”"
     then_predicts: Line = "Then the AI predicts: $prediction"
     example: Line = "A similar case:"
     attribution: Line = "What matters to the AI:"
     attribution_key: Line = "Red stripes: above zero. Solid blue: below zero."
+    unsigned_key: Line = "The stronger the red, the higher the score."
     nothing_found: Line = "There is nothing more to show for this one."
 
     practice: Line = "Practice. This one doesn't count."

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import Field
 
+from explainers.vocabulary import Kind
 from surveys.studyfile.fields import Line, Markdown, Part
 from surveys.studyfile.wording import Wording
 
@@ -53,6 +54,26 @@ class Reply:
 
 
 @dataclass(frozen=True)
+class Explanation:
+    """Where a bundle holds one."""
+
+    method: str
+    kind: Kind
+    item: int | None  # None if it is about the whole model
+    rank: int
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """One thing that participants are shown, for the table of stimuli."""
+
+    role: str  # context, explanation, practice or question
+    entry: Fields  # as frozen
+    for_item: int | None = None  # in a paired block: the question that it stands beside
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True)
 class Step:
     """A page. This one only has something to read; subclasses ask and score."""
 
@@ -80,7 +101,6 @@ class Block(Part, ABC):
     intro: Markdown = Field("", description="Shown at the start of the block.")
 
     movable: ClassVar[bool] = True  # whether counterbalancing may move it
-    previewed: ClassVar[int] = 0  # the step of its route that best shows how variants differ
     columns: ClassVar[dict[str, str]] = {}  # what `Record.detail` adds to the answers table
 
     @abstractmethod
@@ -98,6 +118,10 @@ class Block(Part, ABC):
     @abstractmethod
     def seconds(self, drawn: Drawn) -> float:
         """A rough guess at how long the block takes."""
+
+    def previewed(self, drawn: Drawn) -> list[str]:
+        """The keys of the steps in which variants differ. A preview shows the first."""
+        return self.route(drawn, 0, Random(0))[:1]  # noqa: S311
 
     def meanings(self) -> dict[str, str]:
         """For the codebook: what each of its items asks, where the item's name doesn't say."""
@@ -117,6 +141,18 @@ class ItemBlock(Block):
         [], max_length=2000, description="Items that must be questions, set by set."
     )
     avoid: list[int] = Field([], max_length=2000, description="Items that must not be used.")
+
+    @property
+    def pins(self) -> list[int]:
+        return filled(self.pin_questions)
+
+    def stimuli(self, drawn: Drawn, methods: list[str], question_set: int) -> list[Stimulus]:
+        return [Stimulus("question", question) for question in drawn["sets"][question_set]]
+
+
+def filled(pins: list[int | None]) -> list[int]:
+    """A null among the pins keeps a place free, so that a swap moves nothing else."""
+    return [item for item in pins if item is not None]
 
 
 def chosen(form: QueryDict, name: str, options: list[str], words: Wording) -> int:

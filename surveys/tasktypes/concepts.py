@@ -39,7 +39,6 @@ class CorrectConcepts(ItemBlock):
         0.5, gt=0, description="A numeric prediction this close counts as right."
     )
 
-    previewed: ClassVar[int] = 1
     columns: ClassVar[dict[str, str]] = {
         "measure": "What the two curves hold: accuracy (1 or 0) or error.",
         "curve": "The outcome after 0, 1, 2, ... checks. After the last check it stays as it is.",
@@ -126,6 +125,9 @@ class CorrectConcepts(ItemBlock):
             "intro",
             *(f"q{question_set}.{i}" for i in rng.sample(range(self.questions), self.questions)),
         ]
+
+    def previewed(self, drawn: Drawn) -> list[str]:
+        return ["q0.0"]
 
     def seconds(self, drawn: Drawn) -> float:
         return 30 + self.questions * (10 + 8 * self.budget)

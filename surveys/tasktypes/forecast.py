@@ -5,21 +5,24 @@ from __future__ import annotations
 from abc import abstractmethod
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from explainers.vocabulary import Kind
 from surveys import domain
 from surveys.studyfile.wording import Wording, fill
 from surveys.tasktypes.base import (
     Drawn,
+    Explanation,
     Fields,
     ItemBlock,
     Record,
     Reply,
     Step,
+    Stimulus,
     chosen,
+    filled,
     typed_number,
 )
 
@@ -30,15 +33,23 @@ if TYPE_CHECKING:
     from explainers.bundle.reader import Bundle
     from surveys.domain.check import Inspection
     from surveys.domain.design import Drawing
+    from surveys.domain.matching import Asked
 
 ATTENTION_OPTIONS = ["1", "2", "3", "4", "5"]
 
 
 class Forecast(ItemBlock):
     uncertainty: Kind = Field("total", description="The kind of uncertainty that is explained.")
-    context: int = Field(6, ge=2, le=40, description="Labelled examples.")
-    context_by: Literal["neighbours", "random"] = Field(
-        "neighbours", description="Neighbours resemble the questions."
+    context: int = Field(
+        6,
+        ge=2,
+        le=40,
+        description="Labelled examples. A paired block has its own for each question.",
+    )
+    context_by: Literal["neighbours", "paired", "random"] = Field(
+        "neighbours",
+        description="neighbours: questions lie near the rejected examples, with either answer. "
+        "paired: each question has the nearest rejected item beside it. random: no relation.",
     )
     pin_context: list[int | None] = Field(
         [], max_length=40, description="Items that must be in the context."
@@ -49,53 +60,91 @@ class Forecast(ItemBlock):
     practice: int = Field(0, ge=0, le=20, description="Questions with feedback, which don't count.")
     attention: int = Field(0, ge=0, le=5, description="Attention checks among the questions.")
     confidence: bool = Field(False, description="Ask for a confidence rating with each answer.")
+    allow_ceiling: bool = Field(
+        False, description="Open the block even if labels alone give nearly every answer away."
+    )
+
+    @model_validator(mode="after")
+    def no_context_to_pin(self) -> Self:
+        if self.paired and filled(self.pin_context):
+            raise ValueError(
+                "a paired block's context follows from its questions; empty pin_context"
+            )
+        return self
+
+    @property
+    def paired(self) -> bool:
+        return self.context_by == "paired"
+
+    @property
+    def pins(self) -> list[int]:
+        return filled(self.pin_context + self.pin_questions)
 
     @abstractmethod
     def candidates(self, bundle: Bundle, sets: int) -> pd.DataFrame:
-        """The usable items: their `truth`, the `label` to balance, and a `stratum` within it."""
+        """The usable items, each with its `truth`, the `label` to balance, a `stratum` within
+        that, and whether it is `askable` or only fit for the context."""
 
     @abstractmethod
     def asking(self, bundle: Bundle, candidates: pd.DataFrame, words: Wording) -> Fields:
         """The default `name`, the `prompt`, what to `tell`, and `options` or a `tolerance`."""
 
     @abstractmethod
-    def verdict(self, bundle: Bundle, row: pd.Series, changed: bool, words: Wording) -> Fields:
+    def truths_after(self, bundle: Bundle, changed: pd.DataFrame) -> pd.Series:
+        """The right answer for each of these rows of the bundle's explanations."""
+
+    @abstractmethod
+    def verdict(self, bundle: Bundle, truth: str, changed: bool, words: Wording) -> Fields:
         """What the model says of an item or a changed one: `truth`, `text` and its `tone`."""
+
+    def tolerance_in(self, bundle: Bundle) -> float | None:
+        """How far off a number may be. None where participants choose among options."""
+        return None
 
     def draw(self, drawing: Drawing) -> Drawn:
         bundle, words = drawing.bundle(self.bundle), drawing.words
-        pool = self.candidates(bundle, drawing.sets)
-        picked = domain.selection.forecast_items(self, bundle, pool, drawing)
+        material = domain.material.Material.of(self, bundle, drawing.sets)
+        picked = domain.selection.forecast_items(material, drawing)
+        ids = material.ids
+        shown = [ids[item] for item in picked.explained]
+        explanations = {
+            method: domain.display.explanations(self, bundle, method, shown, words)
+            for method in drawing.methods
+            if method in bundle.manifest.methods
+        }
 
-        def asked(item: int) -> Fields:
-            return drawing.stimulus(bundle, item) | {"truth": pool["truth"][item]}
+        def entry(item: int) -> Fields:
+            truth = material.table["truth"].iloc[item]
+            return drawing.stimulus(bundle, ids[item]) | {"truth": truth}
 
-        def explained(item: int | None) -> Fields:
-            return {
-                method: domain.display.explanations(self, bundle, method, item, words)
-                for method in drawing.methods
-                if method in bundle.manifest.methods
+        def explained(item_id: int | None) -> Fields:
+            return {method: found.get(item_id, []) for method, found in explanations.items()}
+
+        def example(item: int) -> Fields:
+            fields = entry(item)
+            verdict = self.verdict(bundle, fields["truth"], False, words)
+            return fields | {"verdict": verdict, "explanations": explained(ids[item])}
+
+        def question(asked: Asked) -> Fields:
+            return entry(asked.item) | {
+                "near": None if asked.near is None else ids[asked.near],
+                "context": [example(item) for item in asked.beside],
             }
 
-        context = [
-            asked(item)
-            | {"verdict": self.verdict(bundle, bundle.items.loc[item], False, words)}
-            | {"explanations": explained(item)}
-            for item in picked.context
-        ]
-        asking = self.asking(bundle, pool, words)
+        asking = self.asking(bundle, material.table, words)
         return asking | {
             "measures": ["confidence"] * self.confidence + ["error"] * ("tolerance" in asking),
             "offers": list(bundle.manifest.methods),
+            "changing": bundle.manifest.changing_methods,
             "about": words.term(bundle.manifest.about),
-            "context": context,
+            "context": [example(item) for item in picked.context],
             "overall": explained(None),
-            "practice": [asked(item) for item in picked.practice],
-            "sets": [[asked(item) for item in questions] for questions in picked.sets],
+            "practice": [question(asked) for asked in picked.practice],
+            "sets": [[question(asked) for asked in questions] for questions in picked.sets],
         }
 
     def steps(self, drawn: Drawn, words: Wording) -> dict[str, Step]:
-        page = {"title": self.title, "intro": self.intro, "drawn": drawn}
+        page = {"title": self.title, "intro": self.intro, "drawn": drawn, "paired": self.paired}
         steps: dict[str, Step] = {"context": Context(words, page)}
         for i, question in enumerate(drawn["practice"]):
             steps[f"p{i}"] = Practice(words, page, question, rated=False)
@@ -114,30 +163,79 @@ class Forecast(ItemBlock):
         asked += [f"a{i}" for i in range(self.attention)]
         return ["context", *rng.sample(practice, len(practice)), *rng.sample(asked, len(asked))]
 
+    def previewed(self, drawn: Drawn) -> list[str]:
+        if not self.paired:
+            return ["context"]
+        questions = [f"q{s}.{i}" for s in range(len(drawn["sets"])) for i in range(self.questions)]
+        return [*questions, *(f"p{i}" for i in range(self.practice)), "context"]
+
+    def stimuli(self, drawn: Drawn, methods: list[str], question_set: int) -> list[Stimulus]:
+        def explaining(
+            explanations: Fields, item: int | None, for_item: int | None
+        ) -> list[Stimulus]:
+            return [
+                Stimulus(
+                    "explanation",
+                    shown,
+                    for_item,
+                    Explanation(method, self.uncertainty, item, rank),
+                )
+                for method in methods
+                for rank, shown in enumerate(explanations.get(method, []))
+            ]
+
+        def examples(context: list[Fields], for_item: int | None) -> list[Stimulus]:
+            found = []
+            for example in context:
+                found.append(Stimulus("context", example, for_item))
+                found += explaining(example["explanations"], example["item"], for_item)
+            return found
+
+        stimuli = explaining(drawn["overall"], None, None) + examples(drawn["context"], None)
+        asked = {"practice": drawn["practice"], "question": drawn["sets"][question_set]}
+        for role, questions in asked.items():
+            for question in questions:
+                stimuli.append(Stimulus(role, question))
+                stimuli += examples(own_context(drawn, question, methods), question["item"])
+        return stimuli
+
     def seconds(self, drawn: Drawn) -> float:
         each = 18 if self.confidence else 15
-        return (
-            20 + 10 * self.context + 20 * self.practice + 5 * self.attention + each * self.questions
-        )
+        examples = 2 * (self.questions + self.practice) if self.paired else self.context
+        return 20 + 10 * examples + 20 * self.practice + 5 * self.attention + each * self.questions
 
     def inspect(self, drawn: Drawn, inspection: Inspection) -> None:
         domain.fairness.inspect_forecast(self, drawn, inspection)
+
+
+def own_context(drawn: Drawn, question: Fields, methods: list[str]) -> list[Fields]:
+    """In a paired block, a variant that shows no changed item gets a certain item in its place."""
+    context = question.get("context", [])
+    return context[:1] if set(methods) & set(drawn.get("changing", [])) else context
+
+
+def all_context(drawn: Drawn) -> list[Fields]:
+    """The context items of any block, whether its questions share them or not."""
+    questions = [*drawn.get("practice", []), *sum(drawn.get("sets", []), [])]
+    own = [example for question in questions for example in question.get("context", [])]
+    return drawn.get("context", []) + own
 
 
 @dataclass(frozen=True)
 class Context(Step):
     template: ClassVar[str] = "participant/context.html"
 
-    def show(self, methods: list[str], memo: Fields) -> Fields:
-        drawn = self.page["drawn"]
+    def examples(self, methods: list[str]) -> list[Fields]:
+        return list(self.page["drawn"]["context"])
 
+    def show(self, methods: list[str], memo: Fields) -> Fields:
         def among(explanations: Fields) -> list[Fields]:
             return [shown for method in methods for shown in explanations.get(method, [])]
 
         context = [
-            item | {"explanations": among(item["explanations"])} for item in drawn["context"]
+            item | {"explanations": among(item["explanations"])} for item in self.examples(methods)
         ]
-        return self.page | {"context": context, "overall": among(drawn["overall"])}
+        return self.page | {"context": context, "overall": among(self.page["drawn"]["overall"])}
 
 
 @dataclass(frozen=True)
@@ -151,6 +249,9 @@ class Question(Context):
     def options(self) -> dict[str, str]:
         """What is stored, and what the participant reads. Empty where a number is asked for."""
         return dict(self.page["drawn"].get("options", []))
+
+    def examples(self, methods: list[str]) -> list[Fields]:
+        return super().examples(methods) + own_context(self.page["drawn"], self.question, methods)
 
     def show(self, methods: list[str], memo: Fields) -> Fields:
         return super().show(methods, memo) | {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
     from explainers.bundle.reader import Bundle
 
-BORDERLINE = 0.55  # a predicted class with less probability than this is all but a coin toss
+BORDERLINE = 0.55  # a predicted class with less probability is too close a call to ask about
 
 
 class ForecastPrediction(Forecast):
@@ -32,26 +33,28 @@ class ForecastPrediction(Forecast):
         items = bundle.items
         if "prediction" not in items or items["prediction"].isna().any():
             raise InputError("the bundle has no prediction for its items")
-        pool = items["prediction"].to_frame("truth").assign(stratum="")
-        # Most methods explain only rejected items, so half of the context is drawn from those.
-        pool["context_stratum"] = bundle.is_rejected(self.uncertainty).map(
-            {True: "rejected", False: ""}
-        )
+        pool = items["prediction"].to_frame("truth").assign(stratum="", askable=True)
         if bundle.manifest.target.type == "number":
             third = (pool["truth"].astype(float).rank(pct=True) * 2.999).astype(int)
             return pool.assign(label=third.map({0: "low", 1: "middling", 2: "high"}))
-        pool = pool.assign(label=pool["truth"])
-        pool = pool[items["confidence"] >= BORDERLINE] if "confidence" in items else pool
-        needed = (self.context + self.practice + sets * self.questions) / max(
-            pool["label"].nunique(), 1
-        )
-        pool = pool[pool.groupby("label")["label"].transform("size") > needed + 1]
+        pool["label"] = pool["truth"]
+        if "confidence" in items:
+            pool["askable"] = items["confidence"] >= BORDERLINE
+        counts = pool.groupby("label")["askable"].transform("sum")
+        wanted = self.context + self.practice + sets * self.questions
+        pool = pool[counts > wanted / max(pool["label"][counts > 0].nunique(), 1) + 1]
         if pool["label"].nunique() < 2:
             raise InputError(
                 "the model clearly predicts fewer than two classes often enough; ask fewer "
                 "questions"
             )
         return pool
+
+    def tolerance_in(self, bundle: Bundle) -> float | None:
+        if bundle.manifest.target.type != "number":
+            return None
+        half_sd = bundle.items["prediction"].astype(float).std() / 2
+        return self.tolerance or float(f"{half_sd:.2g}")  # participants are told this number
 
     def asking(self, bundle: Bundle, candidates: pd.DataFrame, words: Wording) -> Fields:
         target = bundle.manifest.target
@@ -61,15 +64,26 @@ class ForecastPrediction(Forecast):
             "prompt": fill(words.ask_prediction, target=words.term(target.label)),
         }
         if target.type == "number":
-            return asking | {
-                "tolerance": self.tolerance or candidates["truth"].astype(float).std() / 2
-            }
+            predictions = bundle.items["prediction"].astype(float)
+            low, high = target.text(predictions.agg(["min", "max"]).to_numpy())
+            tolerance = self.tolerance_in(bundle)
+            scale = fill(
+                words.number_scale,
+                low=low,
+                high=target.readable(high, words.term),
+                tolerance=f"{Decimal(str(tolerance)).normalize():f}",
+            )
+            return asking | {"tolerance": tolerance, "scale": scale}
         used = [level for level in target.levels if (candidates["truth"] == level).any()]
         return asking | {"options": [[level, words.term(target.readable(level))] for level in used]}
 
-    def verdict(self, bundle: Bundle, row: pd.Series, changed: bool, words: Wording) -> Fields:
-        if not isinstance(prediction := row.get("prediction"), str):
+    def truths_after(self, bundle: Bundle, changed: pd.DataFrame) -> pd.Series:
+        """Missing where the bundle doesn't say."""
+        return changed.reindex(columns=["prediction"])["prediction"]
+
+    def verdict(self, bundle: Bundle, truth: str, changed: bool, words: Wording) -> Fields:
+        if not isinstance(truth, str):
             raise InputError("the bundle doesn't say what the model predicts for its changed items")
-        readable = bundle.manifest.target.readable(prediction, words.term)
+        readable = bundle.manifest.target.readable(truth, words.term)
         text = fill(words.then_predicts if changed else words.predicts, prediction=readable)
-        return {"truth": prediction, "tone": "plain", "text": text}
+        return {"truth": truth, "tone": "plain", "text": text}

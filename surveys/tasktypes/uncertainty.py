@@ -8,7 +8,7 @@ from pydantic import Field
 
 from explainers.errors import InputError, listing
 from surveys.studyfile.fields import Line
-from surveys.studyfile.wording import Wording
+from surveys.studyfile.wording import Wording, fill
 from surveys.tasktypes.base import Fields
 from surveys.tasktypes.forecast import Forecast
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from explainers.bundle.reader import Bundle
+
+TRUTHS = {False: "certain", True: "uncertain"}  # by whether the item is rejected
 
 
 class ForecastUncertainty(Forecast):
@@ -35,8 +37,10 @@ class ForecastUncertainty(Forecast):
         rejected, heights = bundle.is_rejected(self.uncertainty), bundle.items[self.uncertainty]
         at, margin = 1 - rejected.mean(), self.margin / 100
         low, high = heights.quantile([max(at - margin, 0), min(at + margin, 1)])
-        pool = rejected.map({False: "certain", True: "uncertain"}).to_frame("truth")
-        pool = pool.assign(label=pool["truth"], stratum="", tag=bundle.items.get("tag", ""))
+        pool = rejected.map(TRUTHS).to_frame("truth")
+        pool = pool.assign(
+            label=pool["truth"], stratum="", askable=True, tag=bundle.items.get("tag", "")
+        )
         if unknown := {*self.certain_from, *self.uncertain_from} - set(pool["tag"]):
             raise InputError(
                 f"no item has the tag {listing(sorted(unknown))}; the tags are "
@@ -54,14 +58,20 @@ class ForecastUncertainty(Forecast):
         return pool
 
     def asking(self, bundle: Bundle, candidates: pd.DataFrame, words: Wording) -> Fields:
+        share = round(100 * bundle.is_rejected(self.uncertainty).mean())
         return {
             "name": f"{bundle.manifest.name} {self.uncertainty}",
-            "tell": getattr(words, self.uncertainty),
+            "tell": fill(getattr(words, self.uncertainty), share=share),
             "prompt": words.ask_uncertainty,
             "options": [["certain", words.certain], ["uncertain", words.uncertain]],
         }
 
-    def verdict(self, bundle: Bundle, row: pd.Series, changed: bool, words: Wording) -> Fields:
-        height = row["uncertainty" if changed else self.uncertainty]
-        truth = "uncertain" if height > bundle.threshold(self.uncertainty) else "certain"
-        return {"truth": truth, "tone": truth, "text": getattr(words, "then_" * changed + truth)}
+    def truths_after(self, bundle: Bundle, changed: pd.DataFrame) -> pd.Series:
+        return (changed["uncertainty"] > bundle.threshold(self.uncertainty)).map(TRUTHS)
+
+    def verdict(self, bundle: Bundle, truth: str, changed: bool, words: Wording) -> Fields:
+        if truth == "certain":
+            text = words.then_certain if changed else words.certain
+        else:
+            text = words.then_uncertain if changed else words.uncertain
+        return {"truth": truth, "tone": truth, "text": text}

@@ -2,6 +2,7 @@
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import urlencode
 
 from surveys import domain
 from surveys.access import Request, member
@@ -9,6 +10,7 @@ from surveys.domain.survey import Survey
 from surveys.models import Role, Study
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import ItemBlock
+from surveys.tasktypes.forecast import all_context
 from surveys.views.shared import may_edit, paged
 
 
@@ -30,12 +32,9 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponse:
     bundle, kind = checked.bundle(block.bundle), getattr(block, "uncertainty", None)
     kind = kind if kind in bundle.manifest.thresholds else None
     drawn = checked.design[number - 1] if checked.design else {}
-    pins = [
-        item for item in block.pin_questions + getattr(block, "pin_context", []) if item is not None
-    ]
-    stray = [] if drawn else [{"item": item} for item in pins if item in bundle.items.index]
+    stray = [] if drawn else [{"item": item} for item in block.pins if item in bundle.items.index]
     used = {
-        "Context": drawn.get("context", []),
+        "Context": all_context(drawn),
         "Questions": sum(drawn.get("sets", []), []),
         "Pinned": stray,
     }
@@ -47,6 +46,7 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponse:
     groups = {
         name: [
             domain.browsing.described(bundle, e["item"], kind, spec.methods * (name != "Questions"))
+            | {"near": e.get("near")}
             for e in entries
         ]
         for name, entries in used.items()
@@ -56,7 +56,9 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponse:
         "blocks": blocks,
         "number": number,
         "groups": groups,
-        "pins": pins,
+        "pins": block.pins,
+        "shared_context": kind and not getattr(block, "paired", False),
+        "changes": [row for row in checked.changes if row["block"] == drawn["name"]],
         "kind": kind,
     }
     page |= {
@@ -72,7 +74,7 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponse:
 def preview(request: Request, study: Study) -> HttpResponse:
     spec = domain.studies.draft_of(study)
     checked = domain.check.check(study.project, spec)
-    blocks = checked.design and domain.preview.side_by_side(Survey(spec, checked.design))
+    blocks = checked.design and domain.preview.side_by_side(Survey(spec, checked.design), 1)
     return render(
         request,
         "workbench/preview.html",
@@ -86,6 +88,7 @@ def check(request: Request, study: Study) -> HttpResponse:
     page = {
         "study": study,
         "check": checked.to_dict(),
+        "power_query": checked.planned and urlencode(checked.planned.model_dump()),
         "changed": domain.studies.has_changes(study),
         "editing": may_edit(request, study),
     }

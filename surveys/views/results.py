@@ -48,13 +48,15 @@ def plan_from(request: Request, study: Study) -> HttpResponse:
         "These are the pilot's estimates. Its effect is a noisy guess: better enter the smallest "
         "one that matters.",
     )
-    return redirect(f"{reverse('power')}?{urlencode(assumed.model_dump())}")
+    return redirect(f"{reverse('power')}?{urlencode(assumed.model_dump(exclude_none=True))}")
 
 
 @logged_in
 def power(request: Request) -> HttpResponse:
     form: SchemaForm = SchemaForm(
-        Assumptions, {}, Assumptions().model_dump() | request.GET.dict() if request.GET else None
+        Assumptions,
+        {},
+        Assumptions().model_dump(exclude_none=True) | request.GET.dict() if request.GET else None,
     )
     for name in ["participant_sd", "item_sd", "effect_sd"]:
         form.fields[name].label = f"{name.split('_')[0].capitalize()} SD"

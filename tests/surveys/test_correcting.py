@@ -13,11 +13,11 @@ from tests.support import Visitor, make_study
 def start(project, strips):
     domain.bundles.add(project, strips)
 
-    def start(*methods):
+    def start(*methods, questions=4):
         block = {
             "task": "concepts",
             "bundle": "digit-strips",
-            "questions": 4,
+            "questions": questions,
             "budget": 2,
             "balanced": True,
         }
@@ -74,9 +74,9 @@ def test_a_plain_variant_shows_no_aid_and_no_update(start):
 
 
 def test_someone_who_corrects_like_the_oracle_has_the_oracles_curve(start):
-    visitor = start("suggest-change", "uncertainty")
+    visitor = start("suggest-change", "uncertainty", questions=16)
     assert visitor.html.count("Worth checking") == 2 and visitor.html.count("% sure") == 6
-    for _ in range(4):
+    for _ in range(16):
         levels = place_of(visitor.token).step.question["levels"]
         for attribute in re.findall(r'value="(\d):-1"', visitor.html)[:2]:
             visitor.send(check=f"{attribute}:{levels[int(attribute)]}")
@@ -87,4 +87,4 @@ def test_someone_who_corrects_like_the_oracle_has_the_oracles_curve(start):
         curve["mean"].tolist() == pytest.approx(curve["oracle"].tolist())
         and curve["mean"][2] < curve["mean"][0]
     )
-    assert counts["helpful"] >= 1 and (counts["harmful"], counts["checks"]) == (0, 8)
+    assert counts["helpful"] >= 1 and (counts["harmful"], counts["checks"]) == (0, 32)

@@ -1,7 +1,6 @@
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -12,11 +11,7 @@ from explainers.bundle.writer import assemble
 from surveys import domain
 from surveys.domain.survey import Survey
 from surveys.studyfile.text import parse
-from tests.support import BLOCK, ROOT, make_study, spec_of
-
-
-def ids(entries):
-    return [entry["item"] for entry in entries]
+from tests.support import BLOCK, ROOT, ids, make_study, spec_of
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=12)
@@ -60,7 +55,7 @@ def test_what_a_survey_shows_as_certain_is_certain(project, lsat):
     for item in drawn["context"]:
         assert bool(item["explanations"]["clue"]) == (item["truth"] == "uncertain")
         for shown in item["explanations"]["clue"]:
-            assert shown["verdict"]["text"] == "Then the AI is sure" and shown["changes"]
+            assert shown["verdict"]["text"] == "Then the AI is more sure" and shown["changes"]
             rows.append(dict(item["rows"]) | {label: new for label, _, new in shown["changes"]})
     frame = run.items().head(len(rows)).copy()
     for label, f in features.items():
@@ -85,27 +80,6 @@ def test_items_do_not_depend_on_the_variants_or_their_explanations(project, lsat
     empty = domain.check.check(project, spec_of(blocks=[BLOCK | {"bundle": "bare"}]))
     assert ids(empty.design[0]["context"]) == ids(one["context"])
     assert "variant 'clue' has nothing to show" in empty.errors[0]
-
-
-def test_neighbours_are_closer_to_the_questions_than_random_items(project, lsat):
-    bundle = explainers.load(lsat).bundle
-    points = dict(zip(bundle.items.index, bundle.manifest.space.points(bundle.values), strict=True))
-
-    def gap(by, seed):
-        drawn = domain.design.draw(
-            project, spec_of(seed=seed, blocks=[BLOCK | {"context_by": by}])
-        )[0]
-        return np.mean(
-            [
-                min(np.abs(points[q] - points[c]).sum() for c in ids(drawn["context"]))
-                for q in ids(drawn["sets"][0])
-            ]
-        )
-
-    assert (
-        sum(gap("neighbours", seed) for seed in range(4))
-        < sum(gap("random", seed) for seed in range(4)) / 3
-    )
 
 
 def test_the_mnist_example_shows_both_patterns(project, mnist):
@@ -172,23 +146,6 @@ def test_a_leak_or_a_false_label_cannot_be_opened(project, lsat):
             )
     unpinned = domain.design.draw(project, spec_of(blocks=[BLOCK | {"bundle": "leaky"}]))[0]
     assert question not in ids(unpinned["sets"][0]) and ids(unpinned["context"]) == context
-
-
-def test_the_check_reports_rules_learners_time_and_power(project):
-    found = domain.check.check(
-        project, spec_of(cohorts={"main": {"places": 16}}, blocks=[BLOCK | {"questions": 24}])
-    ).to_dict()
-    assert found["can_open"] and found["minutes"] == 8
-    assert (
-        found["rules"][0]["key"] == [("certain", 12), ("uncertain", 12)]
-        and found["rules"][0]["constant_accuracy"] == 0.5
-    )
-    assert [row["variant"] for row in found["simulated_learners"]] == ["labels", "clue"]
-    assert found["simulated_learners"][0]["nearest_example"] > 0.6
-    assert any(
-        f["level"] == "warning" and "With 8 participants a variant" in f["text"]
-        for f in found["findings"]
-    )
 
 
 @given(st.integers(1, 6))

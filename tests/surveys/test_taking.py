@@ -267,7 +267,7 @@ def test_all_wording_can_be_replaced(project, lsat):
     words |= {
         "language": "uk",
         "confidence_levels": ["ж", "ж"],
-        "terms": dict.fromkeys(filter(None, terms), "ж"),
+        "terms": {term: f"ж{i}" for i, term in enumerate(terms) if term},
     }
     block = BLOCK | {"practice": 1, "attention": 1, "confidence": True}
     make_study(

@@ -74,6 +74,21 @@ def test_both_variants_of_the_papers_studies(site, browser, example, runs, lsat,
         assert (rows["item"].isin(rejected.index) == (rows["truth"] == "uncertain")).all()
 
 
+def test_every_variant_of_the_paired_example(site, browser, runs, lsat, compas):
+    text = (ROOT / "examples/paired.yaml").read_text().replace("bundle: ", f"bundle: {runs}/")
+    site.open_study(text, "paired")
+    page = log_in(browser, site)
+    page.goto("/studies/paired/items/")
+    shown = pd.read_csv(io.BytesIO(fetched(page, "stimuli.csv"))).query("role == 'question'")
+    key = dict(zip(shown["name"], shown["truth"] == "uncertain", strict=True))
+    for _ in range(4):
+        take_by_keyboard(browser, f"{site.url}/s/paired/", key.get)
+    page.goto("/studies/paired/results/")
+    answers = pd.read_csv(io.BytesIO(fetched(page, "Answers (CSV)")))
+    right = answers.groupby("variant")["correct"].sum().to_dict()
+    assert right == {"labels": 16, "clue": 16, "sensitivity": 16, "nearest": 16}
+
+
 def test_from_a_csv_to_a_report(site, browser, patients):
     page = log_in(browser, site)
 
@@ -184,6 +199,7 @@ def marked_up(site, tmp_path_factory, runs, mnist, strips):
         sizes | {"bundle": str(folder / "b"), "name": MARKUP, "practice": 1, "attention": 1},
         sizes | {"bundle": str(folder / "b"), "task": "prediction"},
         sizes | {"bundle": str(mnist), "task": "prediction"},
+        sizes | {"bundle": str(folder / "b"), "context_by": "paired", "uncertainty": "epistemic"},
         {"task": "concepts", "bundle": str(strips), "questions": 1},
     ]
     spec = {

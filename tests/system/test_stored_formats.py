@@ -40,6 +40,19 @@ def test_a_database_and_a_backup(folder, source, tmp_path):
 
 
 @FORMATS
+def test_an_opened_version_keeps_the_items_that_people_saw(folder, tmp_path):
+    site = Installation(tmp_path)
+    site.run("restore", folder / "backup.zip")
+    site.run(
+        "study", "export", "frozen-simulated", "--table", "stimuli", "--out", tmp_path / "s.csv"
+    )
+    asked = pd.read_csv(tmp_path / "s.csv", dtype=str).query("role == 'question'")
+    answered = pd.read_csv(folder / "events.csv.gz", dtype=str).query("role == 'question'")
+    columns = ["block", "question_set", "item"]
+    assert set(asked[columns].itertuples(False)) == set(answered[columns].itertuples(False))
+
+
+@FORMATS
 def test_a_bundle_and_a_study_file(folder, tmp_path):
     run = explainers.load(folder / "bundle.zip")
     assert run.uncertainty(run.items())["total"].tolist() == pytest.approx(

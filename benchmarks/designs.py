@@ -1,0 +1,89 @@
+"""What a program that copies the nearest example scores under each design, with each method.
+
+    python -m benchmarks.designs FOLDER [DATA ...]
+
+Bundles are trained into FOLDER, unless they are there already. Each figure is the mean over 50
+seeds of a block of six questions as a study would draw it, for aleatoric and epistemic uncertainty.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from sklearn.datasets import load_wine
+from statsmodels.datasets import anes96, fair
+
+import explainers
+from explainers.errors import InputError
+from studyplatform.home import prepare
+from surveys import domain
+
+SEEDS = range(50)
+DESIGNS = ["neighbours", "paired", "random"]
+METHODS = ["clue", "clue-clear", "placebo", "local-sensitivity", "nearest"]
+UNTUNED = {  # no design was tried on these while it was being written
+    "anes96": lambda: (anes96.load_pandas().data.drop(columns="logpopul"), "vote"),
+    "fair": lambda: (fair.load_pandas().data, "rate_marriage"),
+    "wine": lambda: (load_wine(as_frame=True).frame, "target"),
+}
+
+
+def trained(folder, name):
+    if not (folder / name).exists():
+        data, target = UNTUNED[name]() if name in UNTUNED else (name, None)
+        explainers.explain(data, folder / name, **({"target": target} if target else {}))
+    return folder / name
+
+
+def scores(project, block, seed):
+    from surveys.domain.fairness import as_picked
+    from surveys.domain.learners import accuracies, closeness
+    from surveys.studyfile.schema import StudyFile
+
+    spec = StudyFile(slug="b", title="b", variants={"all": METHODS}, blocks=[block], seed=seed)
+    drawn = domain.design.draw(project, spec)[0]
+    bundle = domain.bundles.opened(domain.bundles.find(project, block["bundle"]))
+    material = domain.material.Material.of(spec.blocks[0], bundle, 1)
+    picked = as_picked(material, drawn)
+    variants = {"labels": []} | {method: [method] for method in METHODS}
+    found = {
+        variant: accuracies(material, picked, methods)["nearest_example"]
+        for variant, methods in variants.items()
+    }
+    return found | {"distance": closeness(material, picked)}
+
+
+def row(project, reference, task, design):
+    block = {"task": task, "bundle": reference, "context_by": design}
+    try:
+        table = pd.DataFrame(
+            scores(project, block | {"uncertainty": kind}, seed) | {"kind": kind}
+            for kind in ["aleatoric", "epistemic"]
+            for seed in SEEDS
+        )
+    except InputError:
+        return ["too few items"]
+    by_kind = 100 * table.groupby("kind").mean()
+    labels = ", ".join(f"{share:.0f}" for share in by_kind["labels"])
+    return [labels, *(f"{share:.0f}" for share in by_kind.drop(columns="labels").mean())]
+
+
+if __name__ == "__main__":
+    folder, *names = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["STUDYPLATFORM_HOME"] = home
+        os.environ["DATABASE_URL"] = ""
+        prepare()
+        project = domain.accounts.named_project("Benchmark")
+        stored = {
+            name: domain.bundles.add(project, trained(Path(folder), name))
+            for name in names or ["lsat", "compas", *UNTUNED, "mnist479"]
+        }
+        for task in ["uncertainty", "prediction"]:
+            print(f"\n{task}\n| Design | Data | Labels only |", " | ".join(METHODS), "| Distance |")
+            for design in DESIGNS:
+                for name, bundle in stored.items():
+                    cells = [design, name, *row(project, bundle.reference, task, design)]
+                    print("|", " | ".join(cells), "|", flush=True)

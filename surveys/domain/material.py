@@ -1,0 +1,119 @@
+"""A forecasting block's pool, with what relates its items: distances, answers and explanations."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from explainers.bundle.reader import Bundle
+from surveys.domain.pool import Pool, distinct, keys_of
+from surveys.tasktypes.forecast import Forecast
+
+
+@dataclass(frozen=True)
+class Changed:
+    """The changed and similar items that a bundle's methods have for the pool's items."""
+
+    methods: np.ndarray  # (m,)
+    answers: np.ndarray  # (m,) the model's verdict on each
+    points: np.ndarray  # (m, dimensions)
+    keys: np.ndarray  # (m,)
+    rows_of: dict[int, np.ndarray]  # for an item's id, its rows here, best first
+
+
+@dataclass(frozen=True, eq=False)
+class Material(Pool):
+    """Its table also has each item's `truth`, and whether it is `askable`."""
+
+    block: Forecast
+    sets: int
+
+    @classmethod
+    def of(cls, block: Forecast, bundle: Bundle, sets: int) -> "Material":
+        table = distinct(bundle, block.candidates(bundle, sets), block.pins)
+        return cls(bundle, table, block, sets)
+
+    @cached_property
+    def rejected(self) -> np.ndarray:
+        return self.bundle.is_rejected(self.block.uncertainty)[self.ids].to_numpy()
+
+    @cached_property
+    def askable(self) -> np.ndarray:
+        return self.table["askable"].to_numpy(bool)
+
+    @cached_property
+    def tolerance(self) -> float | None:
+        return self.block.tolerance_in(self.bundle)
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        return self.comparable(self.table["truth"])
+
+    def comparable(self, truths: pd.Series) -> np.ndarray:
+        return truths.to_numpy(str if self.tolerance is None else float)
+
+    def agree(self, answers: np.ndarray, truths: np.ndarray) -> np.ndarray:
+        """Whether each answer would be scored as right."""
+        if self.tolerance is None:
+            return np.asarray(answers == truths)
+        return np.asarray(np.abs(answers - truths).round(12) <= self.tolerance)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        rows = self.bundle.items.index.get_indexer(self.table.index)
+        return self.bundle.points(self.bundle.values[rows])
+
+    def distances(self, items: list[int]) -> np.ndarray:
+        """From every item of the pool to each of these: (n, len(items))."""
+        return cdist(self.points, self.points[items], "cityblock")
+
+    @cached_property
+    def to_rejected(self) -> np.ndarray:
+        """From every item to every rejected item but itself: (n, rejected)."""
+        rejected = np.flatnonzero(self.rejected)
+        distances = self.distances(rejected.tolist()).astype(np.float32)
+        distances[rejected, np.arange(len(rejected))] = np.inf
+        return distances
+
+    @cached_property
+    def changed(self) -> Changed:
+        table = self.bundle.explanations.dropna(subset="content")
+        table = table[(table["kind"] == self.block.uncertainty) & table["item"].isin(self.ids)]
+        table = table.sort_values("rank", kind="stable")
+        values = self.bundle.unpack(table["content"])
+        return Changed(
+            methods=table["method"].to_numpy(str),
+            answers=self.comparable(self.block.truths_after(self.bundle, table)),
+            points=self.bundle.points(values),
+            keys=keys_of(values),
+            rows_of=table.groupby("item").indices,
+        )
+
+    @cached_property
+    def coverage(self) -> dict[str, set[int]]:
+        """For each method that explains any of the pool's items, those items."""
+        table = self.bundle.explanations
+        table = table[(table["kind"] == self.block.uncertainty) & table["item"].isin(self.ids)]
+        return {
+            str(method): set(self.table.index.get_indexer(pd.Index(rows["item"])).tolist())
+            for method, rows in table.groupby("method")
+        }
+
+    def changes(self, item: int) -> np.ndarray:
+        return self.changed.rows_of.get(self.ids[item], np.empty(0, int))
+
+    def shown_changes(self, item: int, methods: list[str]) -> list[int]:
+        """The rows of `changed` that a variant with these methods shows beside the item."""
+        rows = self.changes(item)
+        return [
+            row
+            for method in methods
+            for row in rows[self.changed.methods[rows] == method][: self.block.alternatives]
+        ]
+
+    def revealed(self, items: list[int]) -> np.ndarray:
+        """A mask of the items whose very values any method shows beside one of these."""
+        rows = [row for item in items for row in self.changes(item)]
+        return np.isin(self.keys, self.changed.keys[rows])

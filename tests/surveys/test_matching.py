@@ -1,0 +1,234 @@
+"""The designs: what each shows, and that nothing but understanding predicts an answer."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import explainers
+from explainers import InputError
+from explainers.bundle.writer import assemble
+from surveys import domain
+from surveys.domain.preview import in_variants
+from surveys.domain.survey import Survey
+from surveys.tasktypes.forecast import all_context
+from tests.support import BLOCK, Visitor, ids, make_study, spec_of
+
+PAIRED = BLOCK | {"context_by": "paired"}
+MATCHED_DESIGNS = pytest.mark.parametrize("design", ["neighbours", "paired"])
+
+
+@pytest.fixture
+def project(project, compas):
+    domain.bundles.add(project, compas)
+    return project
+
+
+def draw(project, block, **fields):
+    return domain.design.draw(project, spec_of(blocks=[block], **fields))[0]
+
+
+def points_of(project, name):
+    """Worked out here from the values, apart from the code that draws."""
+    bundle = domain.bundles.opened(domain.bundles.find(project, name))
+    space = bundle.manifest.space
+    rows = space.frame(bundle.values).set_axis(bundle.items.index)
+    if space.type == "picture":
+        return rows
+    numbers = [feature.name for feature in space.features if feature.type == "number"]
+    scaled = rows[numbers] / rows[numbers].std(ddof=0)
+    return scaled.join(pd.get_dummies(rows.drop(columns=numbers).astype(str), dtype=float))
+
+
+def distances(points, item, others):
+    return np.abs(points.loc[others].to_numpy() - points.loc[item].to_numpy()).sum(1)
+
+
+def questions_over_seeds(project, block, seeds):
+    """A row for each question, with what could give it away."""
+    points, rows = points_of(project, block["bundle"]), []
+    for seed in range(seeds):
+        drawn = draw(project, block, seed=seed, variants={"labels": []})
+        for position, question in enumerate(drawn["sets"][0]):
+            context = drawn["context"] or question["context"]
+            gaps = distances(points, question["item"], ids(context))
+            beside = ids(context).index(question["near"])
+            rows.append(
+                {
+                    "same answer": question["truth"] == context[beside]["truth"],
+                    "copying is right": question["truth"] == context[gaps.argmin()]["truth"],
+                    "distance to its example": gaps[beside],
+                    "distance to the context": gaps.min(),
+                    "position": position,
+                    "name": int(question["name"].split()[-1]),
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+@MATCHED_DESIGNS
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"bundle": "lsat", "uncertainty": "aleatoric"},
+        {"bundle": "lsat", "uncertainty": "epistemic"},
+        {"bundle": "compas", "uncertainty": "epistemic"},
+        {"bundle": "compas", "task": "prediction"},
+    ],
+    ids=lambda block: "-".join(block.values()),
+)
+def test_nothing_but_understanding_predicts_the_answer(project, block, design):
+    table = questions_over_seeds(project, block | {"context_by": design, "questions": 10}, 30)
+    assert table["same answer"].mean() == pytest.approx(0.5, abs=0.03)
+    assert table["copying is right"].mean() <= 0.7
+    for cue in ["distance to its example", "distance to the context", "position", "name"]:
+        assert roc_auc_score(table["same answer"], table[cue]) == pytest.approx(0.5, abs=0.11), cue
+
+
+@MATCHED_DESIGNS
+def test_distance_does_not_predict_the_answer_for_pictures(project, mnist, design):
+    domain.bundles.add(project, mnist)
+    block = {"bundle": "mnist479", "context_by": design, "questions": 20}
+    table = questions_over_seeds(project, block, 4)
+    auc = roc_auc_score(table["same answer"], table["distance to the context"])
+    assert auc == pytest.approx(0.5, abs=0.1)
+
+
+@MATCHED_DESIGNS
+def test_every_question_page_of_a_variant_has_as_many_rows(project, design):
+    variants = {"labels": [], "clue": ["clue"], "nearest": ["nearest"]}
+    block = {"bundle": "compas", "uncertainty": "epistemic", "context_by": design}
+    for seed in range(5):
+        spec = spec_of(seed=seed, variants=variants, blocks=[block])
+        survey = Survey(spec, domain.design.draw(project, spec))
+        pages = pd.DataFrame([in_variants(survey, survey.steps[f"0/q0.{i}"]) for i in range(6)])
+        lines = pages.map(lambda html: len(re.findall("<(?:tr|li|p|header)[ >]", html)))
+        assert (lines.nunique() == 1).all()
+
+
+def test_neighbours_are_far_closer_to_the_context_than_random_questions(project):
+    points = points_of(project, "lsat")
+
+    def mean_distance(design):
+        draws = [draw(project, BLOCK | {"context_by": design}, seed=seed) for seed in range(8)]
+        return np.mean(
+            [
+                distances(points, question, ids(drawn["context"])).min()
+                for drawn in draws
+                for question in ids(drawn["sets"][0])
+            ]
+        )
+
+    assert mean_distance("neighbours") < 0.7 * mean_distance("random")
+
+
+def test_each_rejected_context_item_gets_a_question_with_either_answer(project):
+    drawn = draw(project, BLOCK | {"context": 6, "questions": 6})
+    rejected = [entry["item"] for entry in drawn["context"] if entry["truth"] == "uncertain"]
+    assert sorted((q["near"], q["truth"]) for q in drawn["sets"][0]) == sorted(
+        (item, truth) for item in rejected for truth in ["certain", "uncertain"]
+    )
+
+
+def test_a_paired_question_stands_beside_the_nearest_rejected_item_left(project, lsat):
+    points = points_of(project, "lsat")
+    rejected = explainers.load(lsat).rejected("aleatoric").index
+    drawn = draw(project, PAIRED | {"margin": 0, "questions": 10})
+    used = ids(drawn["sets"][0] + all_context(drawn))
+    left = [item for item in rejected if distances(points, item, used).min() > 0]
+    for question in drawn["sets"][0]:
+        partner, other = question["context"]
+        assert (partner["truth"], other["truth"]) == ("uncertain", "certain")
+        gap = distances(points, question["item"], [partner["item"]])[0]
+        assert gap <= distances(points, question["item"], left).min() + 1e-5
+
+
+@MATCHED_DESIGNS
+def test_what_explanations_say_changes_no_item(project, lsat, design):
+    """Here every explanation is of another item, and shows values that no item has."""
+    bundle = explainers.load(lsat).bundle
+    table = bundle.explanations.query("method == 'clue'")
+    draws = []
+    for seed in range(2):
+        scores = np.random.default_rng(seed).uniform(100, 200, len(table))
+        contents = [[f"{x:.1f}", *row[1:]] for x, row in zip(scores, table["content"], strict=True)]
+        manifest = bundle.manifest.model_copy(update={"name": f"said-{seed}"})
+        other = assemble(manifest, bundle.items.reset_index(), [table.assign(content=contents)])
+        domain.bundles.store(project, other)
+        drawn = draw(project, BLOCK | {"bundle": manifest.name, "context_by": design})
+        draws.append(ids(drawn["sets"][0] + all_context(drawn)))
+    assert draws[0] == draws[1]
+
+
+@pytest.mark.parametrize("design", ["neighbours", "paired", "random"])
+@pytest.mark.parametrize("task", ["uncertainty", "prediction"])
+@pytest.mark.parametrize("bundle", ["lsat", "compas", "mnist479"])
+def test_every_design_can_be_taken_with_sets_practice_and_an_odd_count(
+    project, mnist, bundle, task, design
+):
+    if bundle == "mnist479":
+        domain.bundles.add(project, mnist)
+    block = {"bundle": bundle, "task": task, "context_by": design, "questions": 5, "practice": 1}
+    study = make_study(project, blocks=[block | {"attention": 1}], question_sets=2)
+    drawn = study.current.design[0]
+    used = ids(drawn["practice"] + sum(drawn["sets"], []) + all_context(drawn))
+    assert len(used) == len(set(used))
+    scored = Visitor().agree().finish().record.answers.filter(role="question")
+    assert [answer.correct for answer in scored] == [True] * 5
+
+
+@pytest.mark.parametrize("bundle", ["lsat", "compas"])
+def test_a_prediction_block_with_two_examples_always_has_an_explanation(project, bundle):
+    for seed in range(25):
+        drawn = draw(project, {"task": "prediction", "bundle": bundle, "context": 2}, seed=seed)
+        assert sum(bool(entry["explanations"]["clue"]) for entry in drawn["context"]) == 1
+
+
+def test_drawing_goes_on_until_a_sparse_method_has_something_to_show(project, made_up):
+    def explain(rows):
+        changed = rows.nlargest(4, "a").assign(a=-9.0)
+        return [explainers.Explanations("rare", "total", "change", changed)]
+
+    made_up(explain=explain)
+    for seed in range(10):
+        drawn = draw(project, {"bundle": "made-up"}, seed=seed, variants={"a": ["rare"]})
+        forms = [shown["form"] for e in drawn["context"] for shown in e["explanations"]["rare"]]
+        assert "change" in forms
+
+
+def test_a_paired_variant_shows_either_a_certain_item_or_its_change(project):
+    variants = {"labels": [], "clue": ["clue"], "scores": ["global-sensitivity"]}
+    study = make_study(project, variants=variants, blocks=[PAIRED])
+    names = {entry["name"] for entry in all_context(study.current.design[0])}
+    for _ in variants:
+        visitor = Visitor().agree().advance(steps=2)
+        with_change = visitor.record.variant == "clue"
+        assert ("If this were changed" in visitor.html) == with_change
+        assert sum(f"<b>{name}</b>" in visitor.html for name in names) == (1 if with_change else 2)
+
+
+def test_a_paired_block_has_no_context_to_pin():
+    with pytest.raises(InputError, match="empty pin_context"):
+        spec_of(blocks=[PAIRED | {"pin_context": [3]}])
+
+
+def test_a_paired_block_that_runs_out_of_rejected_items_says_so(project, made_up):
+    made_up()
+    with pytest.raises(InputError, match="ask (for )?fewer"):
+        draw(project, {"bundle": "made-up", "context_by": "paired", "questions": 40})
+
+
+@MATCHED_DESIGNS
+def test_swapping_an_example_draws_only_its_own_questions_again(project, design):
+    study = make_study(project, False, blocks=[BLOCK | {"context_by": design}])
+    before = domain.design.draw(project, domain.studies.draft_of(study))[0]["sets"][0]
+    swapped = before[0]["near"]
+    domain.editing.steer(study, 0, "swap", swapped, "test")
+    after = domain.design.draw(project, domain.studies.draft_of(study))[0]
+    assert swapped not in ids(all_context(after))
+    kept = {question["item"] for question in before if question["near"] != swapped}
+    assert kept < set(ids(after["sets"][0]))
+    pinned = domain.studies.draft_of(study).blocks[0].pin_questions
+    assert set(pinned) == {*kept, None}
