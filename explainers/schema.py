@@ -146,10 +146,9 @@ class Table(Frozen):
         return np.hstack(parts)
 
     @property
-    def dimensions(self) -> list[slice]:
-        """Where each feature lies in a point."""
-        ends = np.cumsum([class_count(feature) or 1 for feature in self.features]).tolist()
-        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+    def starts(self) -> np.ndarray:
+        """Where each feature begins in a point."""
+        return np.cumsum([0, *(class_count(feature) or 1 for feature in self.features[:-1])])
 
 
 class Picture(Frozen):

@@ -36,6 +36,8 @@ def demo(port: int) -> None:
             f"Researchers: {base}/\n  user name: {RESEARCHER}\n  password: {researcher_password()}"
         )
         waiting = {name: jobs_for(project, name) for name in EXAMPLES}
+        import surveys.domain.fairness  # noqa: F401 (loaded while the worker starts, not after it)
+
         stages: dict[int, str] = {}
         while all(process.poll() is None for process in processes):
             for name, jobs in list(waiting.items()):

@@ -73,11 +73,11 @@ def inspected(project: Project, written: str) -> Inspection:
     inspection = Inspection(project, StudyFile.stored(json.loads(written)))
     try:
         inspection.design = design.draw(project, inspection.spec)
+        for block, drawn in zip(inspection.spec.blocks, inspection.design, strict=True):
+            block.inspect(drawn, inspection)
     except InputError as error:
         inspection.say("error", str(error))
         return inspection
-    for block, drawn in zip(inspection.spec.blocks, inspection.design, strict=True):
-        block.inspect(drawn, inspection)
     inspect_whole(inspection)
     return inspection
 

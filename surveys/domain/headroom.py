@@ -20,7 +20,7 @@ PROGRAMS = {
 
 def inspect(material: Material, picked: Picked, drawn: Drawn, inspection: Inspection) -> None:
     name = drawn["name"]
-    others = list(selection.redraws(material, REDRAWS))
+    others = selection.redraws(material, REDRAWS)
     if gives_away := ceiling(material, picked, others):
         if material.block.allow_ceiling:
             inspection.say("note", f"{name}: {gives_away} `allow_ceiling` says that this is meant.")

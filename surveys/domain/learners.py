@@ -14,6 +14,7 @@ from surveys.domain.matching import Picked
 from surveys.domain.material import Material
 
 CEILING = 0.9
+TIE = 1e-9  # distances this close are equal but for rounding
 FEWEST_JUDGED = 6  # questions; a single draw with fewer is often answered perfectly by luck
 
 
@@ -49,7 +50,7 @@ def quizzes(material: Material, picked: Picked, methods: list[str]) -> list[Quiz
 
 def copying(distances: np.ndarray, right: np.ndarray) -> np.ndarray:
     """The chance of being right by copying the closest column of each row. Ties are a toss."""
-    closest = np.isclose(distances, distances.min(1, keepdims=True))
+    closest = distances <= distances.min(1, keepdims=True) + TIE
     return (closest & right).sum(1) / closest.sum(1)
 
 
@@ -90,17 +91,13 @@ def single_features(material: Material, picked: Picked) -> dict[str, float]:
     space = material.bundle.manifest.space
     if not isinstance(space, Table):
         return {}
-    taken = quizzes(material, picked, [])
-
-    def accuracy(part: slice) -> float:
-        chances = [
-            copying(cdist(quiz.asked[:, part], quiz.known[:, part], "cityblock"), quiz.right)
-            for quiz in taken
-        ]
-        return float(np.concatenate(chances).mean())
-
-    parts = zip(space.features, space.dimensions, strict=True)
-    return {feature.label: accuracy(part) for feature, part in parts}
+    chances = []
+    for quiz in quizzes(material, picked, []):
+        for question, right in zip(quiz.asked, quiz.right, strict=True):
+            by_feature = np.add.reduceat(np.abs(quiz.known - question), space.starts, axis=1).T
+            chances.append(copying(by_feature, right))
+    labels = [feature.label for feature in space.features]
+    return dict(zip(labels, np.mean(chances, 0).tolist(), strict=True))
 
 
 def closeness(material: Material, picked: Picked) -> float | None:
@@ -108,16 +105,16 @@ def closeness(material: Material, picked: Picked) -> float | None:
 
     Of two questions for which it does and doesn't, this is the chance that the first is closer.
     """
-    gaps, holds = [], []
+    where_it_holds, where_it_fails = [], []
     for question in picked.scored:
         context = [item for item in picked.context or question.beside if material.rejected[item]]
         if not context:
             return None
         distances = np.abs(material.points[context] - material.points[question.item]).sum(1)
         answer = material.answers[context[distances.argmin()]]
-        gaps.append(distances.min())
-        holds.append(bool(material.agree(answer, material.answers[question.item])))
-    differences = np.subtract.outer(
-        np.compress(np.logical_not(holds), gaps), np.compress(holds, gaps)
-    )
-    return float((np.sign(differences.round(9)).mean() + 1) / 2) if differences.size else None
+        if material.agree(answer, material.answers[question.item]):
+            where_it_holds.append(distances.min())
+        else:
+            where_it_fails.append(distances.min())
+    leads = np.subtract.outer(where_it_fails, where_it_holds)
+    return float(np.mean((leads > TIE) + (np.abs(leads) <= TIE) / 2)) if leads.size else None

@@ -75,10 +75,10 @@ def closest_pairs(
     distances: np.ndarray, unlike: np.ndarray, like: np.ndarray
 ) -> Iterator[tuple[int, int]]:
     """Each of `unlike` with its best match in `like`: those that match well first, in order."""
-    like_distances = distances[like]
+    like_distances = distances[like].T.copy()  # long rows are far quicker to reduce
     poor = []
     for item in unlike[:MOST_TRIED].tolist():
-        mismatches = np.abs(like_distances - distances[item]).max(1)
+        mismatches = np.abs(like_distances - distances[item, :, None]).max(0)
         match = int(like[mismatches.argmin()])
         if mismatches.min() <= 1:
             yield item, match
@@ -168,8 +168,7 @@ class Matched(Design):
         if label is not None:
             options = options & (self.material.labels == label)
             options = least_used(options, self.material.strata, chosen)
-        items = np.flatnonzero(options)
-        return items[self.picker.turns[items].argsort()]
+        return self.picker.in_order(options)
 
 
 class Neighbours(Matched):
@@ -210,7 +209,7 @@ class Paired(Matched):
     def __init__(self, material: Material, picker: Picker, context: list[int]) -> None:
         super().__init__(material, picker, context)
         self.rejected = np.flatnonzero(material.rejected)
-        self.placed: list[int] = []
+        self.telling = np.zeros_like(material.rejected)  # an explanation of theirs is a question
         self.require_rejected()
         self.nearest = material.to_rejected.argmin(1)  # positions in `rejected`
 
@@ -231,21 +230,22 @@ class Paired(Matched):
 
     def standing(self, asked: list[Asked], wanted: Counter[int]) -> Standing:
         partners = self.partners()
+        self.askable &= ~self.telling[partners]
         to_partner = self.material.to_rejected[np.arange(len(partners)), self.nearest]
         return Standing(partners, in_calipers(to_partner), priority=np.zeros(len(partners)))
 
     def fits(self, items: list[int], standing: Standing) -> bool:
-        """No item has two parts, and no partner's explanation shows a question."""
+        """No item has two parts, and no partner's explanation shows one of these questions."""
         partners = standing.near[items].tolist()
         different = len({*items, *partners}) == 2 * len(items)
-        return different and not self.material.revealed(partners)[self.placed + items].any()
+        return different and not self.material.revealed(partners)[items].any()
 
     def place(self, item: int, near: int | None) -> Asked:
         picker, material = self.picker, self.material
         partner = int(self.partners()[item])
         picker.free[partner] = False
         self.askable &= ~material.revealed([partner])
-        self.placed.append(item)
+        self.telling[material.revealing(item)] = True
         if not (certain := picker.free & ~material.rejected).any():
             raise picker.shortage("certain")
         return Asked(item, partner, picker.take(certain))

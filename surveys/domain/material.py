@@ -11,11 +11,14 @@ from explainers.bundle.reader import Bundle
 from surveys.domain.pool import Pool, distinct, keys_of
 from surveys.tasktypes.forecast import Forecast
 
+AT_ONCE = 256  # columns of distances that are held in double precision
+
 
 @dataclass(frozen=True)
 class Changed:
     """The changed and similar items that a bundle's methods have for the pool's items."""
 
+    items: np.ndarray  # (m,) the item that each explains
     methods: np.ndarray  # (m,)
     answers: np.ndarray  # (m,) the model's verdict on each
     points: np.ndarray  # (m, dimensions)
@@ -73,7 +76,10 @@ class Material(Pool):
     def to_rejected(self) -> np.ndarray:
         """From every item to every rejected item but itself: (n, rejected)."""
         rejected = np.flatnonzero(self.rejected)
-        distances = self.distances(rejected.tolist()).astype(np.float32)
+        distances = np.empty((len(self.ids), len(rejected)), np.float32)
+        for start in range(0, len(rejected), AT_ONCE):
+            columns = slice(start, start + AT_ONCE)
+            distances[:, columns] = self.distances(rejected[columns].tolist())
         distances[rejected, np.arange(len(rejected))] = np.inf
         return distances
 
@@ -84,6 +90,7 @@ class Material(Pool):
         table = table.sort_values("rank", kind="stable")
         values = self.bundle.unpack(table["content"])
         return Changed(
+            items=self.table.index.get_indexer(pd.Index(table["item"])),
             methods=table["method"].to_numpy(str),
             answers=self.comparable(self.block.truths_after(self.bundle, table)),
             points=self.bundle.points(values),
@@ -117,3 +124,7 @@ class Material(Pool):
         """A mask of the items whose very values any method shows beside one of these."""
         rows = [row for item in items for row in self.changes(item)]
         return np.isin(self.keys, self.changed.keys[rows])
+
+    def revealing(self, item: int) -> np.ndarray:
+        """The items beside which any method shows this one's very values."""
+        return self.changed.items[self.changed.keys == self.keys[item]]

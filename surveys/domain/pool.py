@@ -92,9 +92,10 @@ class Picker:
         self.pool = pool
         self.rng = rng
         self.free = ~barred
-        self.stock = pool.count_labels(np.flatnonzero(self.free).tolist())
+        self.barred = barred
         # As if every copy of an item were shuffled too: a common item tends to come early.
-        self.turns = rng.exponential(size=len(pool.ids)) / pool.table["copies"].to_numpy()
+        turns = rng.exponential(size=len(pool.ids)) / pool.table["copies"].to_numpy()
+        self.order = turns.argsort()
 
     def quota(self, pinned: list[int], count: int, tally: Counter[str]) -> list[int]:
         """The labels that even out these pins, and with any odd item those in `tally`."""
@@ -118,14 +119,19 @@ class Picker:
         return options
 
     def shortage(self, label: str) -> InputError:
+        stock = self.pool.count_labels(np.flatnonzero(~self.barred).tolist())
         return InputError(
-            f"it needs more than the {self.stock[label]} different {label} items that are left "
+            f"it needs more than the {stock[label]} different {label} items that are left "
             "in its bundle; ask for fewer items or question sets"
         )
 
+    def in_order(self, options: np.ndarray) -> np.ndarray:
+        """The items of a mask, in this draw's random order."""
+        return self.order[options[self.order]]
+
     def take(self, options: np.ndarray) -> int:
         """One of the options, at random."""
-        item = int(np.where(options, self.turns, np.inf).argmin())
+        item = int(self.in_order(options)[0])
         self.free[item] = False
         return item
 

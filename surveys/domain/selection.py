@@ -16,6 +16,7 @@ from surveys.domain.pool import Picker, Pool, distinct, item_keys, least_used
 from surveys.tasktypes.base import ItemBlock, filled
 
 ATTEMPTS = 30  # draws among which a workable one is looked for
+HOPELESS = 3  # first draws that run out of items, after which the block is refused
 
 
 def barred(pool: Pool, block: ItemBlock, taken: set[int]) -> np.ndarray:
@@ -61,27 +62,40 @@ def question_items(
 
 def forecast_items(material: Material, drawing: Drawing) -> Picked:
     """The first workable draw. Failing that the very first, whose faults the check will name."""
-    block = material.block
-    unusable = barred(material, block, drawing.taken)
-    rng = drawing.rng(block.seed)
-    first = picked = draw_once(material, Picker(material, rng, unusable), drawing.tallies)
-    for _ in range(ATTEMPTS):
-        if workable(material, picked, drawing.methods):
-            break
-        picked = draw_once(material, Picker(material, rng, unusable), drawing.tallies)
-    else:
-        picked = first
+    unusable = barred(material, material.block, drawing.taken)
+    rng = drawing.rng(material.block.seed)
+    attempts = draws(material, rng, unusable, drawing.tallies, ATTEMPTS)
+    picked = next(attempts)
+    if not workable(material, picked, drawing.methods):
+        others = (other for other in attempts if workable(material, other, drawing.methods))
+        picked = next(others, picked)
     sets = [[question.item for question in questions] for questions in picked.sets]
     note_down(drawing, material, picked.items, sets)
     return picked
 
 
-def redraws(material: Material, count: int) -> Iterator[Picked]:
+def redraws(material: Material, count: int) -> list[Picked]:
     """Other draws of the block's first question set as they come, workable or not. Pins stay."""
     unusable = barred(material, material.block, set())
-    for seed in range(count):
-        picker = Picker(material, np.random.default_rng(seed), unusable)
-        yield draw_once(material, picker, [Counter()])
+    return list(draws(material, np.random.default_rng(0), unusable, [Counter()], count))
+
+
+def draws(
+    material: Material,
+    rng: np.random.Generator,
+    unusable: np.ndarray,
+    tallies: list[Counter[str]],
+    count: int,
+) -> Iterator[Picked]:
+    """Skips a draw that runs out of items, unless the first few all do."""
+    failed = 0
+    for attempt in range(1, count + 1):
+        try:
+            yield draw_once(material, Picker(material, rng, unusable), tallies)
+        except InputError:
+            failed += 1
+            if failed == attempt == HOPELESS:
+                raise
 
 
 def draw_once(material: Material, picker: Picker, tallies: list[Counter[str]]) -> Picked:

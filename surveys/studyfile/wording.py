@@ -39,19 +39,19 @@ class Wording(Part):
     # A threshold is a rank, so only comparatives are true of every model: one may give even its
     # rejected items 99%, and another never get past 70%.
     total: Markdown = (
-        "The AI is surer about some cases than about others. In this part, **less sure** means "
-        "the $share% of cases where it sees the most room for being wrong. **More sure** means "
-        "all the others."
+        "The AI is surer about some cases than about others. In this part, it is **less sure** "
+        "about the cases where it sees the most room for being wrong, and **more sure** about all "
+        "the others."
     )
     aleatoric: Markdown = (
-        "The AI is surer about some cases than about others. In this part, **less sure** means "
-        "the $share% of cases where it thinks that similar ones differ most in how they turn out. "
-        "**More sure** means all the others."
+        "The AI is surer about some cases than about others. In this part, it is **less sure** "
+        "about the cases where it thinks that similar ones differ most in how they turn out, and "
+        "**more sure** about all the others."
     )
     epistemic: Markdown = (
-        "The AI is surer about some cases than about others. In this part, **less sure** means "
-        "the $share% of cases where it has the least to go on from those that it learned from. "
-        "**More sure** means all the others."
+        "The AI is surer about some cases than about others. In this part, it is **less sure** "
+        "about the cases where what it has learned gives it the least to go on, and **more sure** "
+        "about all the others."
     )
     certain: Line = "The AI is more sure"
     uncertain: Line = "The AI is less sure"

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from explainers.errors import InputError, listing
 from surveys.studyfile.fields import Line
-from surveys.studyfile.wording import Wording, fill
+from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import Fields
 from surveys.tasktypes.forecast import Forecast
 
@@ -58,10 +58,9 @@ class ForecastUncertainty(Forecast):
         return pool
 
     def asking(self, bundle: Bundle, candidates: pd.DataFrame, words: Wording) -> Fields:
-        share = round(100 * bundle.is_rejected(self.uncertainty).mean())
         return {
             "name": f"{bundle.manifest.name} {self.uncertainty}",
-            "tell": fill(getattr(words, self.uncertainty), share=share),
+            "tell": getattr(words, self.uncertainty),
             "prompt": words.ask_uncertainty,
             "options": [["certain", words.certain], ["uncertain", words.uncertain]],
         }

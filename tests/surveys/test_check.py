@@ -130,5 +130,5 @@ def test_participants_are_told_only_that_the_model_is_less_sure(project, easy):
     block = {"bundle": easy.reference, "context": 2, "questions": 2, "allow_ceiling": True}
     make_study(project, blocks=[block])
     page = Visitor().agree().advance(steps=2).html
-    assert "<strong>less sure</strong> means the 20% of cases" in page
+    assert "it is <strong>less sure</strong> about the cases" in page
     assert not re.search(r"unsure|is sure\b", page)
