@@ -209,7 +209,6 @@ class Paired(Matched):
     def __init__(self, material: Material, picker: Picker, context: list[int]) -> None:
         super().__init__(material, picker, context)
         self.rejected = np.flatnonzero(material.rejected)
-        self.telling = np.zeros_like(material.rejected)  # an explanation of theirs is a question
         self.require_rejected()
         self.nearest = material.to_rejected.argmin(1)  # positions in `rejected`
 
@@ -230,7 +229,6 @@ class Paired(Matched):
 
     def standing(self, asked: list[Asked], wanted: Counter[int]) -> Standing:
         partners = self.partners()
-        self.askable &= ~self.telling[partners]
         to_partner = self.material.to_rejected[np.arange(len(partners)), self.nearest]
         return Standing(partners, in_calipers(to_partner), priority=np.zeros(len(partners)))
 
@@ -245,7 +243,7 @@ class Paired(Matched):
         partner = int(self.partners()[item])
         picker.free[partner] = False
         self.askable &= ~material.revealed([partner])
-        self.telling[material.revealing(item)] = True
+        picker.free[material.revealing(item)] = False
         if not (certain := picker.free & ~material.rejected).any():
             raise picker.shortage("certain")
         return Asked(item, partner, picker.take(certain))

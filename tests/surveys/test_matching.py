@@ -132,12 +132,11 @@ def test_each_rejected_context_item_gets_a_question_with_either_answer(project):
     )
 
 
-def test_a_paired_question_stands_beside_the_nearest_rejected_item_left(project, lsat):
-    points = points_of(project, "lsat")
-    rejected = explainers.load(lsat).rejected("aleatoric").index
-    drawn = draw(project, PAIRED | {"margin": 0, "questions": 10})
-    used = ids(drawn["sets"][0] + all_context(drawn))
-    left = [item for item in rejected if distances(points, item, used).min() > 0]
+def test_a_paired_question_stands_beside_the_nearest_rejected_item_left(project, made_up):
+    rejected = domain.bundles.opened(made_up()).is_rejected("total")
+    points = points_of(project, "made-up")
+    drawn = draw(project, {"bundle": "made-up", "context_by": "paired", "margin": 0})
+    left = rejected.index[rejected].difference(ids(drawn["sets"][0] + all_context(drawn)))
     for question in drawn["sets"][0]:
         partner, other = question["context"]
         assert (partner["truth"], other["truth"]) == ("uncertain", "certain")
