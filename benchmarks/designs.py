@@ -3,7 +3,8 @@
     python -m benchmarks.designs FOLDER [DATA ...]
 
 Bundles are trained into FOLDER, unless they are there already. Each figure is the mean over 50
-seeds of a block of six questions as a study would draw it, for aleatoric and epistemic uncertainty.
+seeds of a block of six questions, for aleatoric and epistemic uncertainty. Draws at ceiling are
+kept in, although a study would pass over them.
 """
 
 import os
@@ -45,18 +46,18 @@ def scores(project, block, seed):
     spec = StudyFile(slug="b", title="b", variants={"all": METHODS}, blocks=[block], seed=seed)
     drawn = domain.design.draw(project, spec)[0]
     bundle = domain.bundles.opened(domain.bundles.find(project, block["bundle"]))
-    material = domain.material.Material.of(spec.blocks[0], bundle, 1)
-    picked = as_picked(material, drawn)
+    pool = domain.forecast_pool.ForecastPool.of(spec.blocks[0], bundle, 1)
+    picked = as_picked(pool, drawn)
     variants = {"labels": []} | {method: [method] for method in METHODS}
     found = {
-        variant: accuracies(material, picked, methods)["nearest_example"]
+        variant: accuracies(pool, picked, methods)["nearest_example"]
         for variant, methods in variants.items()
     }
-    return found | {"distance": closeness(material, picked)}
+    return found | {"distance": closeness(pool, picked)}
 
 
 def row(project, reference, task, design):
-    block = {"task": task, "bundle": reference, "context_by": design}
+    block = {"task": task, "bundle": reference, "context_by": design, "allow_ceiling": True}
     try:
         table = pd.DataFrame(
             scores(project, block | {"uncertainty": kind}, seed) | {"kind": kind}

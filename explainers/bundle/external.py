@@ -38,6 +38,9 @@ class Explanations:
     def described(self, target: Number | Category) -> MethodInfo:
         if self.of not in (None, *get_args(Attributed)):
             raise InputError(f"{self.method!r}: `of` is one of {listing(get_args(Attributed))}.")
+        for_a_class = self.of == "prediction" and isinstance(target, Category)
+        if self.towards is not None and not for_a_class:
+            raise InputError(f"{self.method!r}: `towards` goes with of='prediction' of a class.")
         return MethodInfo(form=self.form, caption=self.caption or self.meaning(target))
 
     def meaning(self, target: Number | Category) -> str:

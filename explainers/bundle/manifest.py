@@ -20,7 +20,7 @@ class MethodInfo(Frozen):
 
     @field_validator("caption")
     @classmethod
-    def chosen(cls, caption: str) -> str:
+    def without_the_old_default(cls, caption: str) -> str:
         return "" if caption == UNCHOSEN_CAPTION else caption
 
 

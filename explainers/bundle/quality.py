@@ -5,8 +5,6 @@ import pandas as pd
 from scipy import special
 
 from explainers.bundle.reader import Bundle
-from explainers.schema import Table
-from explainers.vocabulary import Kind
 
 LEVELS = np.arange(1, 10) / 10
 CONFIDENT = 0.9  # a probability of the predicted class
@@ -46,21 +44,6 @@ def hardly_ever_unsure(bundle: Bundle) -> str:
         f"The model is hardly ever unsure: {how} for {sure.sum():,} of {len(sure):,} test items. "
         "Its rejected items are only the least certain ones, so most of them are not in real doubt."
     )
-
-
-def changed_features(
-    bundle: Bundle, method: str, kind: Kind, items: list[int] | None = None
-) -> pd.DataFrame:
-    """For a table: whether the method's best change to each item (rows) alters each feature."""
-    space = bundle.manifest.space
-    if not isinstance(space, Table):
-        return pd.DataFrame()
-    found = bundle.explained(method, kind).query("rank == 0")
-    if items is not None:
-        found = found[found["item"].isin(items)]
-    originals = bundle.values[bundle.items.index.get_indexer(pd.Index(found["item"]))]
-    changed = space.unpack(found["content"]) != originals
-    return pd.DataFrame(changed, columns=[feature.label for feature in space.features])
 
 
 def calibration(bundle: Bundle) -> pd.DataFrame:

@@ -69,16 +69,34 @@ def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     announce(domain.studies.find(spec.slug), as_json)
 
 
+def with_redraws(row: dict[str, Any], name: str) -> str:
+    redrawn = row.get(f"{name}_redrawn")
+    return "-" if row[name] is None or redrawn is None else f"{row[name]:.0%} ({redrawn:.0%})"
+
+
 def check_parts(result: dict[str, Any]) -> list[str]:
     findings = [f"{finding['level']}: {finding['text']}" for finding in result["findings"]]
     parts = ["\n".join(findings) or "No findings."]
-    if learners := result["simulated_learners"]:
-        shares = ["nearest_example", "nearest_example_redrawn"]
-        rows = [[r["block"], r["variant"], *(f"{r[key]:.0%}" for key in shares)] for r in learners]
-        parts.append(
-            "A simulated program that copies the nearest example (no evidence about people):\n"
-            + table(["Block", "Variant", "This draw", "Mean of redraws"], rows)
-        )
+    if result["minutes"]:
+        parts.append(f"Expect about {result['minutes']} minutes for each participant.")
+    if result["rules"]:
+        learners = [
+            [row["block"], row["variant"]]
+            + [with_redraws(row, "nearest_example"), with_redraws(row, "class_average")]
+            for row in result["simulated_learners"]
+        ]
+        rules = [
+            [row["block"], f"{row['constant_accuracy']:.0%}"]
+            + [with_redraws(row, "feature_accuracy") if row["feature"] else "-"]
+            + [with_redraws(row, "closeness")]
+            for row in result["rules"]
+        ]
+        parts += [
+            "Simulated programs, which are no evidence about people. In brackets, the mean of "
+            f"{result['redraws']} redraws.",
+            table(["Block", "Variant", "Nearest example", "Each label's average"], learners),
+            table(["Block", "Always the same", "One feature", "Distance"], rules),
+        ]
     if changes := result["changed_features"]:
         lines = [f"{row['block']}, {row['method']}: {row['all_items']}" for row in changes]
         parts.append("\n".join(["What each method changes, over all rejected items:", *lines]))

@@ -41,7 +41,7 @@ def card(file: str) -> Card:
         uncertainty(bundle),
         methods(bundle),
     ]
-    if (section := changed_features(bundle)).rows:
+    if (section := changes_section(bundle)).rows:
         found.append(section)
     if len(quality.calibration(bundle)):
         plots["calibration"] = partial(calibration, bundle)
@@ -81,7 +81,7 @@ def uncertainty(bundle: Bundle) -> Section:
     return Section("Uncertainty", note.strip(), header, rows, "uncertainty")
 
 
-def changed_features(bundle: Bundle) -> Section:
+def changes_section(bundle: Bundle) -> Section:
     rows = [
         [kind, changes.method, changes.shares]
         for kind in bundle.manifest.thresholds

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from explainers.bundle.quality import changed_features
+import pandas as pd
+
 from explainers.bundle.reader import Bundle
+from explainers.schema import Table
 from explainers.vocabulary import Kind
 
 
@@ -14,14 +16,6 @@ class FeatureChanges:
     method: str
     items: int  # that it has a change for
     counts: dict[str, int]  # by the feature's label, the commonest first
-
-    @classmethod
-    def of(
-        cls, bundle: Bundle, method: str, kind: Kind, items: list[int] | None = None
-    ) -> "FeatureChanges":
-        changed = changed_features(bundle, method, kind, items)
-        counts = changed.sum().sort_values(ascending=False, kind="stable")
-        return cls(method, len(changed), counts[counts > 0].to_dict())
 
     @property
     def shares(self) -> str:
@@ -39,8 +33,18 @@ def percent(share: float) -> str:
 def feature_changes(
     bundle: Bundle, kind: Kind, methods: list[str], items: list[int] | None = None
 ) -> list[FeatureChanges]:
-    """For each of the methods that changes rows of a table: over all items, or over these."""
-    changing = [method for method in methods if method in bundle.manifest.changing_methods]
-    if bundle.manifest.space.type != "table":
+    """Of each method that changes rows of a table: over these items, or over all rejected ones."""
+    space = bundle.manifest.space
+    if not isinstance(space, Table):
         return []
-    return [FeatureChanges.of(bundle, method, kind, items) for method in changing]
+    wanted = bundle.items.index[bundle.is_rejected(kind)] if items is None else items
+    found = []
+    for method in (method for method in methods if method in bundle.manifest.changing_methods):
+        best = bundle.explained(method, kind).query("rank == 0")
+        best = best[best["item"].isin(wanted)]
+        originals = bundle.values[bundle.items.index.get_indexer(pd.Index(best["item"]))]
+        changed = space.unpack(best["content"]) != originals
+        counts = pd.Series(changed.sum(0), [feature.label for feature in space.features])
+        counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
+        found.append(FeatureChanges(method, len(best), counts.to_dict()))
+    return found

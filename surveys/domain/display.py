@@ -116,7 +116,7 @@ def other_items(
             shown = change(bundle, row, words, whole=block.paired)
         else:
             shown = stimulus(bundle, row["content"], words)
-        found.append(shown | {"verdict": block.verdict(bundle, truth, True, words)})
+        found.append(shown | {"verdict": block.verdict(bundle, truth, form == "change", words)})
     return found
 
 

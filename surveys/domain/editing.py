@@ -119,9 +119,11 @@ def rearrange(study: Study, path: list[str], action: str, who: str) -> None:
     commit(study, fields, who)
 
 
-def staying(entry: Fields, swapped: int) -> int | None:
-    """The entry's item, unless it is swapped out or was drawn to stand beside the one that is."""
-    return None if swapped in (entry["item"], entry.get("near")) else int(entry["item"])
+def staying(entry: Fields, swapped: int, pins: list[int]) -> int | None:
+    """The entry's item, unless it is swapped out or stood, unpinned, beside the one that is."""
+    item: int = entry["item"]
+    released = entry.get("near") == swapped and item not in pins
+    return None if item == swapped or released else item
 
 
 def steer(study: Study, position: int, action: str, item: int | None, who: str) -> None:
@@ -149,10 +151,12 @@ def steer(study: Study, position: int, action: str, item: int | None, who: str) 
     elif action == "swap":
         drawn = domain.design.draw(study.project, spec)[position]
         questions: list[Fields] = sum(drawn["sets"], [])
-        if item not in [entry["item"] for entry in all_context(drawn) + questions]:
+        if item not in [
+            entry["item"] for entry in all_context(drawn) + questions + drawn.get("practice", [])
+        ]:
             raise InputError(f"Block {position + 1} doesn't use item {item}.")
         used = {"pin_context": drawn.get("context", []), "pin_questions": questions}
-        part |= {key: [staying(entry, item) for entry in used[key]] for key in pins}
+        part |= {key: [staying(entry, item, block.pins) for entry in used[key]] for key in pins}
         part["avoid"] = [*block.avoid, item]
     else:
         raise InputError(f"Block {position + 1} can't do {action!r}.")

@@ -5,28 +5,29 @@ import pandas as pd
 
 from explainers.bundle.quality import hardly_ever_unsure
 from explainers.bundle.reader import Bundle
+from explainers.errors import listing
 from explainers.schema import Table
 from surveys.domain import headroom, selection
 from surveys.domain.changes import feature_changes
 from surveys.domain.check import Inspection
+from surveys.domain.forecast_pool import ForecastPool
 from surveys.domain.matching import Asked, Picked
-from surveys.domain.material import Material
 from surveys.tasktypes.base import Drawn, Fields
 from surveys.tasktypes.forecast import Forecast, all_context
 
 
 def inspect_forecast(block: Forecast, drawn: Drawn, inspection: Inspection) -> None:
     bundle = inspection.bundle(block.bundle)
-    material = Material.of(block, bundle, inspection.spec.question_sets)
-    picked = as_picked(material, drawn)
-    for fault in faults(material, picked, drawn, inspection):
+    pool = ForecastPool.of(block, bundle, inspection.spec.question_sets)
+    picked = as_picked(pool, drawn)
+    for fault in faults(pool, picked, drawn, inspection):
         inspection.say("error", f"{drawn['name']}: {fault}")
     for warning in warnings(bundle, drawn, inspection):
         inspection.say("warning", f"{drawn['name']}: {warning}")
-    headroom.inspect(material, picked, drawn, inspection)
+    headroom.inspect(pool, picked, drawn, inspection)
 
     methods = offered(drawn, inspection.spec.methods)
-    explained = [material.ids[item] for item in picked.explained]
+    explained = [pool.ids[item] for item in picked.explained]
     overall = feature_changes(bundle, block.uncertainty, methods)
     here = feature_changes(bundle, block.uncertainty, methods, explained)
     inspection.changes += [
@@ -36,9 +37,9 @@ def inspect_forecast(block: Forecast, drawn: Drawn, inspection: Inspection) -> N
     ]
 
 
-def as_picked(material: Material, drawn: Drawn) -> Picked:
+def as_picked(pool: ForecastPool, drawn: Drawn) -> Picked:
     def positions(entries: list[Fields]) -> list[int]:
-        return material.positions([entry["item"] for entry in entries])
+        return pool.positions([entry["item"] for entry in entries])
 
     def asked(question: Fields) -> Asked:
         return Asked(*positions([question, *question["context"]]))
@@ -59,11 +60,11 @@ def shown_by(drawn: Drawn, method: str) -> list[Fields]:
     return [*drawn["overall"][method], *beside]
 
 
-def faults(material: Material, picked: Picked, drawn: Drawn, inspection: Inspection) -> list[str]:
-    bundle, kind = material.bundle, material.block.uncertainty
+def faults(pool: ForecastPool, picked: Picked, drawn: Drawn, inspection: Inspection) -> list[str]:
+    bundle, kind = pool.bundle, pool.block.uncertainty
     found = [
-        f"an explanation shows item {material.ids[item]}, which is a question; unpin or avoid it."
-        for item in selection.given_away(material, picked)
+        f"an explanation shows item {pool.ids[item]}, which is a question; unpin or avoid it."
+        for item in selection.given_away(pool, picked)
     ]
     for variant, methods in inspection.spec.variants.items():
         shown = [each for method in offered(drawn, methods) for each in shown_by(drawn, method)]
@@ -78,7 +79,7 @@ def faults(material: Material, picked: Picked, drawn: Drawn, inspection: Inspect
         still_rejected = bundle.explained(method, kind)["uncertainty"] > bundle.threshold(kind)
         if method in ("clue", "clue-clear") and still_rejected.any():
             found.append(f"{method!r} holds CLUEs about which the model is still uncertain.")
-    if contradicts_itself(material.block, bundle):
+    if contradicts_itself(pool.block, bundle):
         found.append(
             "the bundle calls the same values both certain and uncertain, so a label is false."
         )
@@ -117,6 +118,9 @@ def warnings(bundle: Bundle, drawn: Drawn, inspection: Inspection) -> list[str]:
         counts = [sum(question["truth"] == option for question in questions) for option in options]
         if max(counts) - min(counts) > 1:
             found.append("pinned questions leave the answer key unbalanced.")
-    if len({item["truth"] for item in all_context(drawn)}) < 2:
+    labels = {item["truth"] for item in all_context(drawn)}
+    if len(labels) < 2:
         found.append("all context items have the same label.")
+    elif drawn["context"] and (unseen := [option for option in options if option not in labels]):
+        found.append(f"no context item has the answer {listing(unseen)}; raise `context`.")
     return found

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explainers.schema import Table
+from surveys.domain.forecast_pool import ForecastPool
 from surveys.domain.matching import Picked
-from surveys.domain.material import Material
+from surveys.tasktypes.forecast import pair_for
 
 CEILING = 0.9
 TIE = 1e-9  # distances this close are equal but for rounding
@@ -31,21 +32,21 @@ class Quiz:
 Learner = Callable[[Quiz], np.ndarray]  # the chance (q,) that it answers each question rightly
 
 
-def quizzes(material: Material, picked: Picked, methods: list[str]) -> list[Quiz]:
+def quizzes(pool: ForecastPool, picked: Picked, methods: list[str]) -> list[Quiz]:
     """One for a shared context, or one for each question of a paired block."""
 
     def quiz(context: list[int], questions: list[int]) -> Quiz:
-        changed = material.changed
-        rows = [row for item in context for row in material.shown_changes(item, methods)]
-        known = np.vstack([material.points[context], changed.points[rows]])
-        labels = np.concatenate([material.answers[context], changed.answers[rows]])
-        right = material.agree(labels, material.answers[questions][:, None])
-        return Quiz(known, labels, material.points[questions], right)
+        changed = pool.changed
+        rows = [row for item in context for row in pool.shown_changes(item, methods)]
+        known = np.vstack([pool.points[context], changed.points[rows]])
+        labels = np.concatenate([pool.answers[context], changed.answers[rows]])
+        right = pool.agree(labels, pool.answers[questions][:, None])
+        return Quiz(known, labels, pool.points[questions], right)
 
     if picked.context:
         return [quiz(picked.context, [question.item for question in picked.scored])]
-    with_certain = not set(methods) & set(material.bundle.manifest.changing_methods)
-    return [quiz(q.beside if with_certain else q.beside[:1], [q.item]) for q in picked.scored]
+    changing = pool.bundle.manifest.changing_methods
+    return [quiz(pair_for(q.beside, methods, changing), [q.item]) for q in picked.scored]
 
 
 def copying(distances: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -64,35 +65,35 @@ def class_average(quiz: Quiz) -> np.ndarray:
     return copying(cdist(quiz.asked, centres), quiz.right[:, first])
 
 
-def learners_for(material: Material) -> dict[str, Learner]:
+def learners_for(pool: ForecastPool) -> dict[str, Learner]:
     """Numbers have no classes to average."""
-    if material.tolerance is not None:
+    if pool.tolerance is not None:
         return {"nearest_example": nearest_example}
     return {"nearest_example": nearest_example, "class_average": class_average}
 
 
-def accuracies(material: Material, picked: Picked, methods: list[str]) -> dict[str, float]:
+def accuracies(pool: ForecastPool, picked: Picked, methods: list[str]) -> dict[str, float]:
     """Of each learner, in a variant that shows these methods."""
-    taken = quizzes(material, picked, methods)
+    taken = quizzes(pool, picked, methods)
     return {
         name: float(np.concatenate([learner(quiz) for quiz in taken]).mean())
-        for name, learner in learners_for(material).items()
+        for name, learner in learners_for(pool).items()
     }
 
 
-def at_ceiling(material: Material, picked: Picked) -> bool:
+def at_ceiling(pool: ForecastPool, picked: Picked) -> bool:
     """Whether a learner gets nearly all of this draw right with no explanation."""
     enough = len(picked.scored) >= FEWEST_JUDGED
-    return enough and max(accuracies(material, picked, []).values()) >= CEILING
+    return enough and max(accuracies(pool, picked, []).values()) >= CEILING
 
 
-def single_features(material: Material, picked: Picked) -> dict[str, float]:
+def single_features(pool: ForecastPool, picked: Picked) -> dict[str, float]:
     """By feature: the accuracy of copying the context item that is closest on it alone."""
-    space = material.bundle.manifest.space
+    space = pool.bundle.manifest.space
     if not isinstance(space, Table):
         return {}
     chances = []
-    for quiz in quizzes(material, picked, []):
+    for quiz in quizzes(pool, picked, []):
         for question, right in zip(quiz.asked, quiz.right, strict=True):
             by_feature = np.add.reduceat(np.abs(quiz.known - question), space.starts, axis=1).T
             chances.append(copying(by_feature, right))
@@ -100,19 +101,19 @@ def single_features(material: Material, picked: Picked) -> dict[str, float]:
     return dict(zip(labels, np.mean(chances, 0).tolist(), strict=True))
 
 
-def closeness(material: Material, picked: Picked) -> float | None:
+def closeness(pool: ForecastPool, picked: Picked) -> float | None:
     """How often distance alone tells whether the nearest rejected context item's answer holds.
 
     Of two questions for which it does and doesn't, this is the chance that the first is closer.
     """
     where_it_holds, where_it_fails = [], []
     for question in picked.scored:
-        context = [item for item in picked.context or question.beside if material.rejected[item]]
+        context = [item for item in picked.context or question.beside if pool.rejected[item]]
         if not context:
             return None
-        distances = np.abs(material.points[context] - material.points[question.item]).sum(1)
-        answer = material.answers[context[distances.argmin()]]
-        if material.agree(answer, material.answers[question.item]):
+        distances = np.abs(pool.points[context] - pool.points[question.item]).sum(1)
+        answer = pool.answers[context[distances.argmin()]]
+        if pool.agree(answer, pool.answers[question.item]):
             where_it_holds.append(distances.min())
         else:
             where_it_fails.append(distances.min())

@@ -8,12 +8,13 @@ the answer changes. Explanations matter only in that a question is never an item
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from explainers.errors import InputError
-from surveys.domain.material import Material
+from surveys.domain.forecast_pool import ForecastPool
 from surveys.domain.pool import Picker, least_used
 
 NEAREST = 10  # the items with another answer among which a context item's question is drawn
@@ -58,12 +59,20 @@ class Picked:
 
 
 @dataclass(frozen=True)
-class Standing:
-    """How each of the pool's n items stands to the rejected item that it would be asked beside."""
+class Relation:
+    """How each of the pool's n items relates to the rejected item that it would be asked beside."""
 
     near: np.ndarray  # (n,) that item
     distances: np.ndarray  # (n, k) those that a pair must have in common, in calipers
     priority: np.ndarray  # (n,) the lowest are tried first; equal ones in random order
+
+
+@dataclass(frozen=True)
+class Side:
+    """The candidates for one question of a pair."""
+
+    items: np.ndarray  # in the order in which they are tried
+    label: int | None  # None if no question is wanted of this side, which then only sets the match
 
 
 def in_calipers(*distances: np.ndarray) -> np.ndarray:
@@ -87,13 +96,25 @@ def closest_pairs(
     yield from ((item, match) for _, item, match in sorted(poor))
 
 
-class Design(ABC):
-    """One draw of a block's questions."""
+def proposals(distances: np.ndarray, unlike: Side, like: Side) -> Iterator[list[int]]:
+    """The wanted questions of each pair, best first. With nothing to match, single questions."""
+    if not len(unlike.items) or not len(like.items):
+        yield from ([item] for item in [*unlike.items.tolist(), *like.items.tolist()])
+        return
+    for pair in closest_pairs(distances, unlike.items, like.items):
+        sides = zip(pair, [unlike, like], strict=True)
+        yield [item for item, side in sides if side.label is not None]
 
-    def __init__(self, material: Material, picker: Picker, context: list[int]) -> None:
-        self.material = material
+
+class Design(ABC):
+    """One draw of a block's questions. `pins` are the pinned questions of all sets."""
+
+    def __init__(
+        self, pool: ForecastPool, picker: Picker, context: list[int], pins: list[int]
+    ) -> None:
+        self.pool = pool
         self.picker = picker
-        self.askable = material.askable & ~material.revealed(context)
+        self.askable = pool.askable & ~pool.revealed(context)
 
     @abstractmethod
     def questions(self, pinned: list[int], wanted: list[int]) -> list[Asked]:
@@ -106,147 +127,163 @@ class AtRandom(Design):
 
 
 class Matched(Design):
+    """A `like` question has the answer of the rejected item beside it. An `unlike` one hasn't."""
+
     @abstractmethod
-    def standing(self, asked: list[Asked], wanted: Counter[int]) -> Standing:
+    def relation(self, chosen: list[int], missing: Counter[int]) -> Relation:
         """For the next pair."""
 
     @abstractmethod
-    def place(self, item: int, near: int | None) -> Asked:
-        """Makes the item a question. A pin comes with no rejected item to stand beside."""
+    def place(self, item: int) -> Asked:
+        """Gives a question what it stands beside."""
 
-    def fits(self, items: list[int], standing: Standing) -> bool:
+    def fits(self, items: list[int], relation: Relation) -> bool:
         return True
 
+    def reserve(self, questions: list[int]) -> None:
+        self.picker.free[questions] = False
+
     def questions(self, pinned: list[int], wanted: list[int]) -> list[Asked]:
-        asked = [self.place(item, None) for item in pinned]
+        asked = [self.place(item) for item in pinned]
         missing = Counter(wanted)
         while missing:
-            standing = self.standing(asked, missing)
-            items = self.pair(standing, missing, [question.item for question in asked])
-            self.picker.free[items] = False
-            asked += [self.place(item, int(standing.near[item])) for item in items]
-            missing -= Counter(self.material.labels[items].tolist())
+            items = self.next_pair([question.item for question in asked], missing)
+            self.reserve(items)
+            asked += [self.place(item) for item in items]
+            missing -= Counter(self.pool.labels[items].tolist())
         return asked
 
-    def pair(self, standing: Standing, missing: Counter[int], chosen: list[int]) -> list[int]:
-        """Two questions. Where only one of them is missing, it is still drawn with a match."""
-        material, picker = self.material, self.picker
+    def next_pair(self, chosen: list[int], missing: Counter[int]) -> list[int]:
+        """The best that fits or, if none does, the best."""
         for label in missing:
-            picker.options(label, self.askable)  # refuses if none is left
-        free = picker.free & self.askable
-        agrees = material.agree(material.answers[standing.near], material.answers)
-        like_label = self.most_missing(free & agrees, missing)
-        still_missing = missing if like_label is None else missing - Counter([like_label])
-        unlike_label = self.most_missing(free & ~agrees, still_missing)
-        like = self.candidates(free & agrees, like_label, chosen)
-        unlike = self.candidates(free & ~agrees, unlike_label, chosen)
-        unlike = unlike[standing.priority[unlike].argsort(kind="stable")]
+            self.picker.require(label, self.askable)
+        relation = self.relation(chosen, missing)
+        free = self.picker.free & self.askable
+        agrees = self.pool.agree(self.pool.answers[relation.near], self.pool.answers)
 
-        if len(like) and len(unlike):
-            pairs = closest_pairs(standing.distances, unlike, like)
-            labels = [unlike_label, like_label]
-            proposals = (
-                [item for item, label in zip(pair, labels, strict=True) if label is not None]
-                for pair in pairs
-            )
-        else:
-            proposals = ([item] for item in [*unlike.tolist(), *like.tolist()])
-        first = next(proposals)
-        if self.fits(first, standing):
-            return first
-        return next((items for items in proposals if self.fits(items, standing)), first)
+        like = self.side(free & agrees, missing, chosen)
+        still_missing = missing if like.label is None else missing - Counter([like.label])
+        unlike = self.side(free & ~agrees, still_missing, chosen)
+        by_priority = relation.priority[unlike.items].argsort(kind="stable")
+        unlike = replace(unlike, items=unlike.items[by_priority])
 
-    def most_missing(self, options: np.ndarray, missing: Counter[int]) -> int | None:
-        """The label that is needed most among those of the options. None if none is needed."""
-        present = np.bincount(self.material.labels[options], minlength=max(missing, default=0) + 1)
-        labels = [label for label in missing if present[label]]
-        shuffled = self.picker.rng.permutation(labels).tolist()
-        return max(shuffled, key=lambda label: missing[label], default=None)
+        found = proposals(relation.distances, unlike, like)
+        best = next(found)
+        return next((items for items in chain([best], found) if self.fits(items, relation)), best)
 
-    def candidates(self, options: np.ndarray, label: int | None, chosen: list[int]) -> np.ndarray:
-        """The options with this label from the strata that are used least, in random order."""
-        if label is not None:
-            options = options & (self.material.labels == label)
-            options = least_used(options, self.material.strata, chosen)
-        return self.picker.in_order(options)
+    def side(self, options: np.ndarray, missing: Counter[int], chosen: list[int]) -> Side:
+        """The options with the label that is missing most, from the strata that are used least."""
+        labels = [label for label in missing if (self.pool.labels[options] == label).any()]
+        if not labels:
+            return Side(self.picker.in_order(options), None)
+        label = max(self.picker.shuffled(labels), key=lambda label: missing[label])
+        options = least_used(options & (self.pool.labels == label), self.pool.strata, chosen)
+        return Side(self.picker.in_order(options), label)
 
 
 class Neighbours(Matched):
-    """All questions share a random context. Its rejected items take turns to get a pair."""
+    """All questions share a random context. Its rejected items, the anchors, get pairs in turn."""
 
-    def __init__(self, material: Material, picker: Picker, context: list[int]) -> None:
-        super().__init__(material, picker, context)
-        self.anchors = [item for item in context if material.rejected[item]] or context
-        distances = material.distances(context)
+    def __init__(
+        self, pool: ForecastPool, picker: Picker, context: list[int], pins: list[int]
+    ) -> None:
+        super().__init__(pool, picker, context, pins)
+        self.anchors = [item for item in context if pool.rejected[item]] or context
+        distances = pool.distances(context)
         self.to_anchors = distances[:, np.isin(context, self.anchors)]
+        self.nearest_anchor = np.array(self.anchors)[self.to_anchors.argmin(1)]
         self.to_context = in_calipers(self.to_anchors.min(1), distances.min(1))
+        self.served: Counter[int] = Counter()  # by anchor, its questions in the set being drawn
 
-    def standing(self, asked: list[Asked], wanted: Counter[int]) -> Standing:
-        material = self.material
-        served = Counter(question.near for question in asked)
-        strata = Counter(material.strata[[question.item for question in asked]].tolist())
+    def questions(self, pinned: list[int], wanted: list[int]) -> list[Asked]:
+        self.served = Counter(self.nearest_anchor[pinned].tolist())
+        return super().questions(pinned, wanted)
 
-        def turn(anchor: int) -> tuple[int, int, int]:
-            return served[anchor], -wanted[material.labels[anchor]], strata[material.strata[anchor]]
+    def next_anchor(self, chosen: list[int], missing: Counter[int]) -> int:
+        """Of those with the fewest questions, one whose own label and stratum are needed most."""
+        pool = self.pool
+        strata = Counter(pool.strata[chosen].tolist())
+        anchor = min(
+            self.anchors,
+            key=lambda a: (self.served[a], -missing[pool.labels[a]], strata[pool.strata[a]]),
+        )
+        self.served[anchor] += 2
+        return anchor
 
-        anchor = min(self.anchors, key=turn)
+    def relation(self, chosen: list[int], missing: Counter[int]) -> Relation:
+        pool = self.pool
+        anchor = self.next_anchor(chosen, missing)
         to_anchor = self.to_anchors[:, self.anchors.index(anchor)]
-        unlike = material.askable & ~material.agree(material.answers[anchor], material.answers)
+        unlike = pool.askable & ~pool.agree(pool.answers[anchor], pool.answers)
         reach = np.sort(to_anchor[unlike])[:NEAREST].max(initial=0)
-        return Standing(
+        nearer_to_another = self.nearest_anchor != anchor
+        return Relation(
             near=np.full(len(to_anchor), anchor),
             distances=np.hstack([in_calipers(to_anchor), self.to_context]),
-            priority=np.maximum(to_anchor, reach),
+            priority=np.maximum(to_anchor, reach) + nearer_to_another * to_anchor.max(),
         )
 
-    def place(self, item: int, near: int | None) -> Asked:
-        return Asked(item, self.anchors[self.to_anchors[item].argmin()] if near is None else near)
+    def place(self, item: int) -> Asked:
+        return Asked(item, int(self.nearest_anchor[item]))
 
 
 class Paired(Matched):
-    """Each question has a context of its own: the nearest rejected item that is still free."""
+    """A question's partner is the nearest rejected item that neither is nor shows a question.
 
-    def __init__(self, material: Material, picker: Picker, context: list[int]) -> None:
-        super().__init__(material, picker, context)
-        self.rejected = np.flatnonzero(material.rejected)
-        self.require_rejected()
-        self.nearest = material.to_rejected.argmin(1)  # positions in `rejected`
+    A question's context follows from the questions alone, so it stays when they are pinned.
+    """
 
-    def require_rejected(self) -> None:
-        if not self.picker.free[self.rejected].any():
+    def __init__(
+        self, pool: ForecastPool, picker: Picker, context: list[int], pins: list[int]
+    ) -> None:
+        super().__init__(pool, picker, context, pins)
+        self.rejected = np.flatnonzero(pool.rejected)
+        self.may_partner = picker.free & pool.rejected
+        self.uses = np.zeros(len(pool.ids))  # of each item as a partner
+        self.nearest = np.zeros(len(pool.ids), int)  # each item's partner, as a place in `rejected`
+        if len(self.rejected):
+            self.nearest = pool.to_rejected.argmin(1)
+        self.reserve(pins)
+
+    def reserve(self, questions: list[int]) -> None:
+        super().reserve(questions)
+        for item in questions:
+            self.may_partner[[item, *self.pool.revealing(item)]] = False
+        left = self.may_partner[self.rejected]
+        if not left.any():
             raise InputError(
                 f"each question needs a rejected item beside it, and its bundle has only "
                 f"{len(self.rejected)} to use; ask fewer questions, or set context_by: neighbours"
             )
+        stale = ~left[self.nearest]
+        self.nearest[stale] = np.where(left, self.pool.to_rejected[stale], np.inf).argmin(1)
 
-    def partners(self) -> np.ndarray:
-        """Each item's nearest rejected item among those that are free."""
-        self.require_rejected()
-        free = self.picker.free[self.rejected]
-        stale = ~free[self.nearest]
-        self.nearest[stale] = np.where(free, self.material.to_rejected[stale], np.inf).argmin(1)
-        return self.rejected[self.nearest]
+    def relation(self, chosen: list[int], missing: Counter[int]) -> Relation:
+        partners = self.rejected[self.nearest]
+        to_partner = self.pool.to_rejected[np.arange(len(partners)), self.nearest]
+        return Relation(partners, in_calipers(to_partner), priority=self.uses[partners])
 
-    def standing(self, asked: list[Asked], wanted: Counter[int]) -> Standing:
-        partners = self.partners()
-        to_partner = self.material.to_rejected[np.arange(len(partners)), self.nearest]
-        return Standing(partners, in_calipers(to_partner), priority=np.zeros(len(partners)))
+    def fits(self, items: list[int], relation: Relation) -> bool:
+        """Neither partner is one of these questions, or has an explanation that shows one."""
+        partners = relation.near[items].tolist()
+        return set(items).isdisjoint(partners) and not self.pool.revealed(partners)[items].any()
 
-    def fits(self, items: list[int], standing: Standing) -> bool:
-        """No item has two parts, and no partner's explanation shows one of these questions."""
-        partners = standing.near[items].tolist()
-        different = len({*items, *partners}) == 2 * len(items)
-        return different and not self.material.revealed(partners)[items].any()
+    def place(self, item: int) -> Asked:
+        partner = int(self.rejected[self.nearest[item]])
+        self.picker.free[partner] = False
+        self.askable &= ~self.pool.revealed([partner])
+        self.uses[partner] += 1
+        return Asked(item, partner, self.certain_for(item))
 
-    def place(self, item: int, near: int | None) -> Asked:
-        picker, material = self.picker, self.material
-        partner = int(self.partners()[item])
-        picker.free[partner] = False
-        self.askable &= ~material.revealed([partner])
-        picker.free[material.revealing(item)] = False
-        if not (certain := picker.free & ~material.rejected).any():
-            raise picker.shortage("certain")
-        return Asked(item, partner, picker.take(certain))
+    def certain_for(self, item: int) -> int:
+        """The first free one from a place that the question's key, a hash, points to."""
+        certain = np.flatnonzero(self.picker.free & ~self.pool.rejected)
+        if not len(certain):
+            raise self.picker.shortage("certain")
+        start = self.pool.keys[item] % len(self.pool.ids)
+        chosen = int(certain[np.searchsorted(certain, start) % len(certain)])
+        self.picker.free[chosen] = False
+        return chosen
 
 
 DESIGNS: dict[str, type[Design]] = {"neighbours": Neighbours, "paired": Paired, "random": AtRandom}

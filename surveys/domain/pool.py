@@ -16,7 +16,7 @@ from explainers.bundle.reader import Bundle
 from explainers.errors import InputError, listing
 
 T = TypeVar("T")
-MOST_OF_A_SORT = 5_000  # items of one label and stratum; of more, an arbitrary 5,000 are used
+MOST_PER_STRATUM = 5_000  # items of one label and stratum; of more, an arbitrary 5,000 are used
 
 
 def keys_of(values: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ def distinct(bundle: Bundle, candidates: pd.DataFrame, pins: list[int]) -> pd.Da
         raise InputError(f"the pinned item {twice.index[0]} looks the same as another pinned item")
     table["copies"] = table.groupby("key")["key"].transform("size")
     table = table.sort_values(["pinned", "key"], ascending=False).drop_duplicates("key")
-    return table.groupby(["label", "stratum"]).head(MOST_OF_A_SORT).sort_values("key")
+    return table.groupby(["label", "stratum"]).head(MOST_PER_STRATUM).sort_values("key")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +111,8 @@ class Picker:
             wanted.append(label)
         return wanted
 
-    def options(self, label: int, among: np.ndarray | bool = True) -> np.ndarray:
-        """A mask of the free items with this label. There is at least one."""
+    def require(self, label: int, among: np.ndarray | bool = True) -> np.ndarray:
+        """A mask of the free items with this label. Refuses if there is none."""
         options = self.free & among & (self.pool.labels == label)
         if not options.any():
             raise self.shortage(self.pool.label_names[label])
@@ -144,5 +144,5 @@ class Picker:
         """The pins and a random item for each wanted label, spread evenly over the strata."""
         items = list(pinned)
         for label in wanted:
-            items.append(self.take(least_used(self.options(label, among), self.pool.strata, items)))
+            items.append(self.take(least_used(self.require(label, among), self.pool.strata, items)))
         return items

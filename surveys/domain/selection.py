@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,34 +12,48 @@ from explainers.bundle.reader import Bundle
 from explainers.errors import InputError
 from surveys.domain import learners
 from surveys.domain.design import Drawing
+from surveys.domain.forecast_pool import ForecastPool
 from surveys.domain.matching import DESIGNS, Picked
-from surveys.domain.material import Material
 from surveys.domain.pool import Picker, Pool, distinct, item_keys, least_used
 from surveys.tasktypes.base import ItemBlock, filled
 
 ATTEMPTS = 30  # draws among which a workable one is looked for
-HOPELESS = 3  # first draws that run out of items, after which the block is refused
+FAILURES_BEFORE_REFUSING = 3  # first draws that all run out of items
 
 
-def barred(pool: Pool, block: ItemBlock, taken: set[int]) -> np.ndarray:
-    """A mask of the items that can't be drawn: pinned, avoided, or in an earlier block."""
+@dataclass(frozen=True)
+class Constraints:
+    """What is settled before a draw."""
+
+    barred: np.ndarray  # a mask of the items that can't be drawn
+    context: list[int]  # pinned
+    sets: list[list[int]]  # each one's pinned questions
+    tallies: list[Counter[str]]  # each set's labels in earlier blocks
+
+
+def avoided(pool: Pool, block: ItemBlock) -> np.ndarray:
+    return np.isin(pool.keys, item_keys(pool.bundle).filter(block.avoid) if block.avoid else [])
+
+
+def constraints(pool: Pool, block: ItemBlock, context: list[int], drawing: Drawing) -> Constraints:
     for item in block.pins:
-        if pool.table["key"][item] in taken:
+        if pool.table["key"][item] in drawing.taken:
             raise InputError(f"the pinned item {item} looks the same as another item of the study")
-    avoided = item_keys(pool.bundle).filter(block.avoid) if block.avoid else []
-    return np.isin(pool.keys, [*taken, *avoided]) | pool.table["pinned"].to_numpy()
-
-
-def pinned_sets(pool: Pool, block: ItemBlock, sets: int) -> list[list[int]]:
     pins, size = block.pin_questions, block.questions
-    if filled(pins[size * sets :]):
+    if filled(pins[size * drawing.sets :]):
         raise InputError(
             f"{len(pins)} questions are pinned, which is more than it asks; unpin some"
         )
-    return [pool.positions(filled(pins[s * size : (s + 1) * size])) for s in range(sets)]
+    taken = np.isin(pool.keys, list(drawing.taken))
+    return Constraints(
+        barred=taken | avoided(pool, block) | pool.table["pinned"].to_numpy(),
+        context=pool.positions(context),
+        sets=[pool.positions(filled(pins[s * size : (s + 1) * size])) for s in range(drawing.sets)],
+        tallies=drawing.tallies,
+    )
 
 
-def note_down(drawing: Drawing, pool: Pool, used: list[int], sets: list[list[int]]) -> None:
+def record_used(drawing: Drawing, pool: Pool, used: list[int], sets: list[list[int]]) -> None:
     """So that later blocks use other items, and give their odd questions the other label."""
     drawing.taken.update(pool.keys[used].tolist())
     for tally, questions in zip(drawing.tallies, sets, strict=True):
@@ -49,90 +65,83 @@ def question_items(
 ) -> list[list[int]]:
     """For a block with no context: the ids of each set's questions."""
     pool = Pool(bundle, distinct(bundle, labels.to_frame("label").assign(stratum=""), block.pins))
-    picker = Picker(pool, drawing.rng(block.seed), barred(pool, block, drawing.taken))
+    given = constraints(pool, block, [], drawing)
+    picker = Picker(pool, drawing.rng(block.seed), given.barred)
     sets = [
         picker.shuffled(picker.fill(pinned, picker.quota(pinned, block.questions, tally)))
-        for pinned, tally in zip(
-            pinned_sets(pool, block, drawing.sets), drawing.tallies, strict=True
-        )
+        for pinned, tally in zip(given.sets, given.tallies, strict=True)
     ]
-    note_down(drawing, pool, sum(sets, []), sets)
+    record_used(drawing, pool, sum(sets, []), sets)
     return [[pool.ids[item] for item in questions] for questions in sets]
 
 
-def forecast_items(material: Material, drawing: Drawing) -> Picked:
+def forecast_items(pool: ForecastPool, drawing: Drawing) -> Picked:
     """The first workable draw. Failing that the very first, whose faults the check will name."""
-    unusable = barred(material, material.block, drawing.taken)
-    rng = drawing.rng(material.block.seed)
-    attempts = draws(material, rng, unusable, drawing.tallies, ATTEMPTS)
-    picked = next(attempts)
-    if not workable(material, picked, drawing.methods):
-        others = (other for other in attempts if workable(material, other, drawing.methods))
-        picked = next(others, picked)
+    block = pool.block
+    given = constraints(pool, block, block.context_pins, drawing)
+    attempts = draws(pool, drawing.rng(block.seed), given, ATTEMPTS)
+    first = next(attempts)
+    good = (draw for draw in chain([first], attempts) if workable(pool, draw, drawing.methods))
+    picked = next(good, first)
     sets = [[question.item for question in questions] for questions in picked.sets]
-    note_down(drawing, material, picked.items, sets)
+    record_used(drawing, pool, picked.items, sets)
     return picked
 
 
-def redraws(material: Material, count: int) -> list[Picked]:
-    """Other draws of the block's first question set as they come, workable or not. Pins stay."""
-    unusable = barred(material, material.block, set())
-    return list(draws(material, np.random.default_rng(0), unusable, [Counter()], count))
+def redraws(pool: ForecastPool, count: int) -> list[Picked]:
+    """Draws of one question set as the design gives them: with no pins, and workable or not."""
+    given = Constraints(avoided(pool, pool.block), context=[], sets=[[]], tallies=[Counter()])
+    return list(draws(pool, np.random.default_rng(0), given, count))
 
 
 def draws(
-    material: Material,
-    rng: np.random.Generator,
-    unusable: np.ndarray,
-    tallies: list[Counter[str]],
-    count: int,
+    pool: ForecastPool, rng: np.random.Generator, given: Constraints, count: int
 ) -> Iterator[Picked]:
     """Skips a draw that runs out of items, unless the first few all do."""
     failed = 0
     for attempt in range(1, count + 1):
         try:
-            yield draw_once(material, Picker(material, rng, unusable), tallies)
+            yield draw_once(pool, Picker(pool, rng, given.barred), given)
         except InputError:
             failed += 1
-            if failed == attempt == HOPELESS:
+            if failed == attempt == FAILURES_BEFORE_REFUSING:
                 raise
 
 
-def draw_once(material: Material, picker: Picker, tallies: list[Counter[str]]) -> Picked:
-    """A question set for each tally."""
-    block = material.block
-    context = [] if block.paired else context_items(material, picker)
-    design = DESIGNS[block.context_by](material, picker, context)
+def draw_once(pool: ForecastPool, picker: Picker, given: Constraints) -> Picked:
+    block = pool.block
+    context = [] if block.paired else context_items(pool, picker, given.context)
+    design = DESIGNS[block.context_by](pool, picker, context, sum(given.sets, []))
     sets = [
         picker.shuffled(design.questions(pinned, picker.quota(pinned, block.questions, tally)))
-        for pinned, tally in zip(pinned_sets(material, block, material.sets), tallies, strict=False)
+        for pinned, tally in zip(given.sets, given.tallies, strict=True)
     ]
     practice = design.questions([], picker.quota([], block.practice, Counter()))
     return Picked(context, picker.shuffled(practice), sets)
 
 
-def context_items(material: Material, picker: Picker) -> list[int]:
+def context_items(pool: ForecastPool, picker: Picker, pinned: list[int]) -> list[int]:
     """At random, with even labels and strata. Half are rejected: methods explain those."""
-    items = material.positions(filled(material.block.pin_context))
-    rejected = material.rejected.astype(int)
-    for label in picker.quota(items, material.block.context, Counter()):
-        options = least_used(picker.options(label), rejected, items)
-        options = least_used(options, 2 * material.strata + rejected, items)
+    items = list(pinned)
+    rejected = pool.rejected.astype(int)
+    for label in picker.quota(pinned, pool.block.context, Counter()):
+        options = least_used(picker.require(label), rejected, items)
+        options = least_used(options, 2 * pool.strata + rejected, items)
         items.append(picker.take(options))
     return picker.shuffled(items)
 
 
-def given_away(material: Material, picked: Picked) -> list[int]:
+def given_away(pool: ForecastPool, picked: Picked) -> list[int]:
     """The questions whose very values an explanation shows."""
-    revealed = material.revealed(picked.explained)
+    revealed = pool.revealed(picked.explained)
     return [question.item for question in picked.questions if revealed[question.item]]
 
 
-def workable(material: Material, picked: Picked, methods: list[str]) -> bool:
+def workable(pool: ForecastPool, picked: Picked, methods: list[str]) -> bool:
     """Of the explanations, this asks only whether there are any, and whether one is a question."""
-    coverage = [material.coverage[method] for method in methods if method in material.coverage]
+    coverage = [pool.coverage[method] for method in methods if method in pool.coverage]
     return (
-        not given_away(material, picked)
+        not given_away(pool, picked)
         and all(items.intersection(picked.explained) for items in coverage)
-        and (material.block.allow_ceiling or not learners.at_ceiling(material, picked))
+        and (pool.block.allow_ceiling or not learners.at_ceiling(pool, picked))
     )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cache
 from random import Random
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from explainers.vocabulary import Kind
 from surveys import domain
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from surveys.domain.design import Drawing
     from surveys.domain.matching import Asked
 
+T = TypeVar("T")
 ATTENTION_OPTIONS = ["1", "2", "3", "4", "5"]
 
 
@@ -52,7 +54,7 @@ class Forecast(ItemBlock):
         "paired: each question has the nearest rejected item beside it. random: no relation.",
     )
     pin_context: list[int | None] = Field(
-        [], max_length=40, description="Items that must be in the context."
+        [], max_length=40, description="Items that must be in the context, unless it is paired."
     )
     alternatives: int = Field(
         1, ge=1, le=10, description="Explanations shown for an item, if it has several."
@@ -64,21 +66,17 @@ class Forecast(ItemBlock):
         False, description="Open the block even if labels alone give nearly every answer away."
     )
 
-    @model_validator(mode="after")
-    def no_context_to_pin(self) -> Self:
-        if self.paired and filled(self.pin_context):
-            raise ValueError(
-                "a paired block's context follows from its questions; empty pin_context"
-            )
-        return self
-
     @property
     def paired(self) -> bool:
         return self.context_by == "paired"
 
     @property
+    def context_pins(self) -> list[int]:
+        return [] if self.paired else filled(self.pin_context)
+
+    @property
     def pins(self) -> list[int]:
-        return filled(self.pin_context + self.pin_questions)
+        return self.context_pins + filled(self.pin_questions)
 
     @abstractmethod
     def candidates(self, bundle: Bundle, sets: int) -> pd.DataFrame:
@@ -103,9 +101,9 @@ class Forecast(ItemBlock):
 
     def draw(self, drawing: Drawing) -> Drawn:
         bundle, words = drawing.bundle(self.bundle), drawing.words
-        material = domain.material.Material.of(self, bundle, drawing.sets)
-        picked = domain.selection.forecast_items(material, drawing)
-        ids = material.ids
+        pool = domain.forecast_pool.ForecastPool.of(self, bundle, drawing.sets)
+        picked = domain.selection.forecast_items(pool, drawing)
+        ids = pool.ids
         shown = [ids[item] for item in picked.explained]
         explanations = {
             method: domain.display.explanations(self, bundle, method, shown, words)
@@ -114,12 +112,13 @@ class Forecast(ItemBlock):
         }
 
         def entry(item: int) -> Fields:
-            truth = material.table["truth"].iloc[item]
+            truth = pool.table["truth"].iloc[item]
             return drawing.stimulus(bundle, ids[item]) | {"truth": truth}
 
         def explained(item_id: int | None) -> Fields:
             return {method: found.get(item_id, []) for method, found in explanations.items()}
 
+        @cache  # an item may stand beside several questions, and keeps its name
         def example(item: int) -> Fields:
             fields = entry(item)
             verdict = self.verdict(bundle, fields["truth"], False, words)
@@ -131,7 +130,7 @@ class Forecast(ItemBlock):
                 "context": [example(item) for item in asked.beside],
             }
 
-        asking = self.asking(bundle, material.table, words)
+        asking = self.asking(bundle, pool.table, words)
         return asking | {
             "measures": ["confidence"] * self.confidence + ["error"] * ("tolerance" in asking),
             "offers": list(bundle.manifest.methods),
@@ -208,17 +207,20 @@ class Forecast(ItemBlock):
         domain.fairness.inspect_forecast(self, drawn, inspection)
 
 
+def pair_for(pair: list[T], methods: list[str], changing: list[str]) -> list[T]:
+    """Of a rejected and a certain item, the second is for variants that show no changed item."""
+    return pair[:1] if set(methods) & set(changing) else pair
+
+
 def own_context(drawn: Drawn, question: Fields, methods: list[str]) -> list[Fields]:
-    """In a paired block, a variant that shows no changed item gets a certain item in its place."""
-    context = question.get("context", [])
-    return context[:1] if set(methods) & set(drawn.get("changing", [])) else context
+    return pair_for(question.get("context", []), methods, drawn.get("changing", []))
 
 
 def all_context(drawn: Drawn) -> list[Fields]:
     """The context items of any block, whether its questions share them or not."""
     questions = [*drawn.get("practice", []), *sum(drawn.get("sets", []), [])]
-    own = [example for question in questions for example in question.get("context", [])]
-    return drawn.get("context", []) + own
+    own = {entry["item"]: entry for question in questions for entry in question.get("context", [])}
+    return drawn.get("context", []) + list(own.values())
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,14 @@ if TYPE_CHECKING:
 BORDERLINE = 0.55  # a predicted class with less probability is too close a call to ask about
 
 
+def bands(numbers: pd.Series) -> pd.Series:
+    """Thirds of the usual range. Thirds by rank would let one guess at the mode answer most."""
+    low, high = numbers.quantile([0.05, 0.95])
+    third = (high - low) / 3
+    band = (numbers > low + third).astype(int) + (numbers > high - third)
+    return band.map({0: "low", 1: "middling", 2: "high"})
+
+
 class ForecastPrediction(Forecast):
     task: Literal["prediction"] = "prediction"
     tolerance: float | None = Field(
@@ -35,17 +43,17 @@ class ForecastPrediction(Forecast):
             raise InputError("the bundle has no prediction for its items")
         pool = items["prediction"].to_frame("truth").assign(stratum="", askable=True)
         if bundle.manifest.target.type == "number":
-            third = (pool["truth"].astype(float).rank(pct=True) * 2.999).astype(int)
-            return pool.assign(label=third.map({0: "low", 1: "middling", 2: "high"}))
-        pool["label"] = pool["truth"]
-        if "confidence" in items:
-            pool["askable"] = items["confidence"] >= BORDERLINE
+            pool["label"] = bands(pool["truth"].astype(float))
+        else:
+            pool["label"] = pool["truth"]
+            if "confidence" in items:
+                pool["askable"] = items["confidence"] >= BORDERLINE
         counts = pool.groupby("label")["askable"].transform("sum")
-        wanted = self.context + self.practice + sets * self.questions
+        wanted = (0 if self.paired else self.context) + self.practice + sets * self.questions
         pool = pool[counts > wanted / max(pool["label"][counts > 0].nunique(), 1) + 1]
         if pool["label"].nunique() < 2:
             raise InputError(
-                "the model clearly predicts fewer than two classes often enough; ask fewer "
+                "the model doesn't give two clearly different predictions often enough; ask fewer "
                 "questions"
             )
         return pool

@@ -34,9 +34,11 @@ class ForecastUncertainty(Forecast):
     )
 
     def candidates(self, bundle: Bundle, sets: int) -> pd.DataFrame:
-        rejected, heights = bundle.is_rejected(self.uncertainty), bundle.items[self.uncertainty]
-        at, margin = 1 - rejected.mean(), self.margin / 100
-        low, high = heights.quantile([max(at - margin, 0), min(at + margin, 1)])
+        rejected = bundle.is_rejected(self.uncertainty)
+        uncertainty = bundle.items[self.uncertainty]
+        cut = 1 - rejected.mean()
+        margin = self.margin / 100
+        low, high = uncertainty.quantile([max(cut - margin, 0), min(cut + margin, 1)])
         pool = rejected.map(TRUTHS).to_frame("truth")
         pool = pool.assign(
             label=pool["truth"], stratum="", askable=True, tag=bundle.items.get("tag", "")
@@ -46,7 +48,7 @@ class ForecastUncertainty(Forecast):
                 f"no item has the tag {listing(sorted(unknown))}; the tags are "
                 f"{listing(sorted(set(pool['tag'])))}"
             )
-        pool = pool[~heights.between(low, high)] if margin else pool
+        pool = pool[~uncertainty.between(low, high)] if margin else pool
         for label, tags in {"certain": self.certain_from, "uncertain": self.uncertain_from}.items():
             if tags:
                 pool = pool[(pool["label"] != label) | pool["tag"].isin(tags)]

@@ -36,6 +36,7 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponse:
     used = {
         "Context": all_context(drawn),
         "Questions": sum(drawn.get("sets", []), []),
+        "Practice": drawn.get("practice", []),
         "Pinned": stray,
     }
     others = paged(
@@ -45,8 +46,10 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponse:
         used = {"All items": [{"item": item} for item in others]}
     groups = {
         name: [
-            domain.browsing.described(bundle, e["item"], kind, spec.methods * (name != "Questions"))
-            | {"near": e.get("near")}
+            domain.browsing.described(
+                bundle, e["item"], kind, spec.methods * (name not in ("Questions", "Practice"))
+            )
+            | {"near": e.get("near"), "beside": [c["item"] for c in e.get("context", [])]}
             for e in entries
         ]
         for name, entries in used.items()

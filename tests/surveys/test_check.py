@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 import explainers
 from explainers import InputError
 from surveys import domain
-from tests.support import BLOCK, TINY, Visitor, cli, make_study, spec_of
+from tests.support import BLOCK, TINY, Visitor, cli, ids, make_study, spec_of
 
 LABELS_ONLY = {"labels": []}
 
@@ -31,14 +31,71 @@ def test_it_reports_the_key_and_the_time(project):
     assert found["rules"][0]["constant_accuracy"] == 0.5
 
 
-def test_the_default_design_leaves_room_that_a_clue_can_use(project):
-    labels, clue = check(project, blocks=[BLOCK | {"context": 6, "questions": 6}])[
-        "simulated_learners"
+def test_the_default_design_leaves_room_over_many_redraws(project):
+    labels = check(project, blocks=[BLOCK | {"context": 6, "questions": 6}])["simulated_learners"][
+        0
     ]
     assert 0.45 <= labels["nearest_example_redrawn"] <= 0.6
-    assert clue["nearest_example_redrawn"] > labels["nearest_example_redrawn"] + 0.05
-    low, high = clue["nearest_example_range"]
-    assert low < clue["nearest_example_redrawn"] < high
+
+
+def test_a_learner_uses_the_changed_items_of_its_variant(project, made_up):
+    """Each rejected row is moved to the other side of the threshold, as far as it was from it."""
+
+    def explain(rows):
+        cut = rows["a"].quantile(0.8)
+        mirrored = rows[rows["a"] > cut].assign(a=lambda rows: 2 * cut - rows["a"])
+        return [explainers.Explanations("mirror", "total", "change", mirrored)]
+
+    made_up(explain=explain)
+    block = {"bundle": "made-up", "context_by": "paired"}
+    found = check(project, variants={"labels": [], "mirror": ["mirror"]}, blocks=[block])
+    labels, mirror = found["simulated_learners"]
+    assert labels["nearest_example_redrawn"] < 0.7
+    assert mirror["nearest_example_range"] == [1, 1]
+
+
+def test_pinning_a_small_blocks_own_draw_does_not_make_it_a_ceiling(project):
+    for seed in range(4):
+        block = BLOCK | {"context_by": "random", "questions": 2, "seed": seed}
+        drawn = domain.design.draw(project, spec_of(blocks=[block]))[0]
+        block |= {"pin_context": ids(drawn["context"]), "pin_questions": ids(drawn["sets"][0])}
+        assert check(project, blocks=[block])["can_open"]
+
+
+def test_pins_that_give_the_answers_away_are_refused(project, made_up):
+    order = domain.bundles.opened(made_up()).items["total"].sort_values().index.tolist()
+    block = {"bundle": "made-up", "context": 20, "pin_context": order[3:13] + order[-13:-3]}
+    block["pin_questions"] = order[:3] + order[-3:]
+    found = check(project, variants=LABELS_ONLY, blocks=[block])
+    assert re.search("100% right in this draw.*Unpin some items", texts(found, "error"))
+
+
+def test_pinned_questions_are_said_to_be_unmatched(project):
+    pinned = domain.design.draw(project, spec_of())[0]["sets"][0][0]["item"]
+    found = check(project, blocks=[BLOCK | {"pin_questions": [None, pinned]}])
+    assert "1 of its questions are pinned" in texts(found, "warning")
+
+
+def test_a_constant_answer_that_does_well_is_warned_of(project):
+    block = {"bundle": "lsat", "task": "prediction", "tolerance": 5}
+    assert "gets 100% right." in texts(check(project, blocks=[block]), "warning")
+
+
+def test_a_class_that_no_example_has_is_named(project, mnist):
+    domain.bundles.add(project, mnist)
+    found = check(project, blocks=[{"bundle": "mnist479", "task": "prediction", "context": 2}])
+    assert re.search(r"no context item has the answer '\d'", texts(found, "warning"))
+
+
+def test_changes_are_counted_over_rejected_items_only(project, made_up):
+    def explain(rows):
+        rejected = rows["a"].rank() > 160
+        changed = rows.assign(a=rows["a"].mask(rejected, -9), b=rows["b"].where(rejected, 9))
+        return [explainers.Explanations("mine", "total", "change", changed)]
+
+    made_up(explain=explain)
+    found = check(project, variants={"mine": ["mine"]}, blocks=[{"bundle": "made-up"}])
+    assert found["changed_features"][0]["all_items"].lower() == "a 100%"
 
 
 @pytest.mark.parametrize("design", ["neighbours", "random"])
@@ -66,11 +123,11 @@ def test_a_draw_that_is_at_ceiling_by_luck_is_passed_over(project):
         scores = []
         for seed in range(25):
             spec = spec_of(seed=seed, blocks=blocks)
-            material = domain.material.Material.of(
+            pool = domain.forecast_pool.ForecastPool.of(
                 spec.blocks[0], domain.bundles.opened(project.bundles.get()), 1
             )
-            picked = domain.fairness.as_picked(material, domain.design.draw(project, spec)[0])
-            scores += domain.learners.accuracies(material, picked, []).values()
+            picked = domain.fairness.as_picked(pool, domain.design.draw(project, spec)[0])
+            scores += domain.learners.accuracies(pool, picked, []).values()
         return max(scores)
 
     assert best_scores(allow_ceiling=True) == 1

@@ -60,7 +60,11 @@ def test_scores_of_unknown_meaning_get_no_caption_and_a_warning(project, made_up
 
 @pytest.mark.parametrize(
     ("meaning", "message"),
-    [({"of": "prediction"}, "set `towards`.*'bad', 'good'"), ({"of": "output"}, "`of` is one of")],
+    [
+        ({"of": "prediction"}, "set `towards`.*'bad', 'good'"),
+        ({"of": "output"}, "`of` is one of"),
+        ({"of": "uncertainty", "towards": "good"}, "`towards` goes with"),
+    ],
 )
 def test_an_unclear_meaning_is_refused(made_up, meaning, message):
     with pytest.raises(InputError, match=message):

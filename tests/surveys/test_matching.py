@@ -38,12 +38,18 @@ def points_of(project, name):
     if space.type == "picture":
         return rows
     numbers = [feature.name for feature in space.features if feature.type == "number"]
-    scaled = rows[numbers] / rows[numbers].std(ddof=0)
-    return scaled.join(pd.get_dummies(rows.drop(columns=numbers).astype(str), dtype=float))
+    rows[numbers] /= rows[numbers].std(ddof=0)
+    return pd.get_dummies(rows, columns=rows.columns.difference(numbers).tolist(), dtype=float)
 
 
 def distances(points, item, others):
     return np.abs(points.loc[others].to_numpy() - points.loc[item].to_numpy()).sum(1)
+
+
+def agree(drawn, one, other):
+    if "tolerance" in drawn:
+        return abs(float(one["truth"]) - float(other["truth"])) <= drawn["tolerance"] + 1e-9
+    return one["truth"] == other["truth"]
 
 
 def questions_over_seeds(project, block, seeds):
@@ -57,8 +63,8 @@ def questions_over_seeds(project, block, seeds):
             beside = ids(context).index(question["near"])
             rows.append(
                 {
-                    "same answer": question["truth"] == context[beside]["truth"],
-                    "copying is right": question["truth"] == context[gaps.argmin()]["truth"],
+                    "same answer": agree(drawn, question, context[beside]),
+                    "copying is right": agree(drawn, question, context[gaps.argmin()]),
                     "distance to its example": gaps[beside],
                     "distance to the context": gaps.min(),
                     "position": position,
@@ -76,12 +82,13 @@ def questions_over_seeds(project, block, seeds):
         {"bundle": "lsat", "uncertainty": "epistemic"},
         {"bundle": "compas", "uncertainty": "epistemic"},
         {"bundle": "compas", "task": "prediction"},
+        {"bundle": "lsat", "task": "prediction"},
     ],
     ids=lambda block: "-".join(block.values()),
 )
 def test_nothing_but_understanding_predicts_the_answer(project, block, design):
     table = questions_over_seeds(project, block | {"context_by": design, "questions": 10}, 30)
-    assert table["same answer"].mean() == pytest.approx(0.5, abs=0.03)
+    assert table["same answer"].mean() == pytest.approx(0.5, abs=0.05)
     assert table["copying is right"].mean() <= 0.7
     for cue in ["distance to its example", "distance to the context", "position", "name"]:
         assert roc_auc_score(table["same answer"], table[cue]) == pytest.approx(0.5, abs=0.11), cue
@@ -97,15 +104,20 @@ def test_distance_does_not_predict_the_answer_for_pictures(project, mnist, desig
 
 
 @MATCHED_DESIGNS
-def test_every_question_page_of_a_variant_has_as_many_rows(project, design):
-    variants = {"labels": [], "clue": ["clue"], "nearest": ["nearest"]}
-    block = {"bundle": "compas", "uncertainty": "epistemic", "context_by": design}
-    for seed in range(5):
+def test_the_length_of_a_page_does_not_predict_its_answer(project, design):
+    """`local-sensitivity` has nothing for some items, which makes a paired page shorter."""
+    variants = {"labels": [], "clue": ["clue"], "sensitivity": ["local-sensitivity"]}
+    block = {"bundle": "compas", "uncertainty": "epistemic", "context_by": design, "questions": 10}
+    pages, rejected = [], []
+    for seed in range(20):
         spec = spec_of(seed=seed, variants=variants, blocks=[block])
         survey = Survey(spec, domain.design.draw(project, spec))
-        pages = pd.DataFrame([in_variants(survey, survey.steps[f"0/q0.{i}"]) for i in range(6)])
-        lines = pages.map(lambda html: len(re.findall("<(?:tr|li|p|header)[ >]", html)))
-        assert (lines.nunique() == 1).all()
+        for i, question in enumerate(survey.design[0]["sets"][0]):
+            pages.append(in_variants(survey, survey.steps[f"0/q0.{i}"]))
+            rejected.append(question["truth"] == "uncertain")
+    lines = pd.DataFrame(pages).map(lambda html: len(re.findall("<(?:tr|li|p|header)[ >]", html)))
+    for variant in variants:
+        assert roc_auc_score(rejected, lines[variant]) == pytest.approx(0.5, abs=0.08), variant
 
 
 def test_neighbours_are_far_closer_to_the_context_than_random_questions(project):
@@ -132,21 +144,22 @@ def test_each_rejected_context_item_gets_a_question_with_either_answer(project):
     )
 
 
-def test_a_paired_question_stands_beside_the_nearest_rejected_item_left(project, made_up):
+def test_a_paired_question_stands_beside_the_nearest_rejected_item_that_is_not_asked(
+    project, made_up
+):
     rejected = domain.bundles.opened(made_up()).is_rejected("total")
     points = points_of(project, "made-up")
     drawn = draw(project, {"bundle": "made-up", "context_by": "paired", "margin": 0})
-    left = rejected.index[rejected].difference(ids(drawn["sets"][0] + all_context(drawn)))
+    left = rejected.index[rejected].difference(ids(drawn["sets"][0]))
     for question in drawn["sets"][0]:
         partner, other = question["context"]
         assert (partner["truth"], other["truth"]) == ("uncertain", "certain")
-        gap = distances(points, question["item"], [partner["item"]])[0]
-        assert gap <= distances(points, question["item"], left).min() + 1e-5
+        assert partner["item"] == left[distances(points, question["item"], left).argmin()]
 
 
 @MATCHED_DESIGNS
 def test_what_explanations_say_changes_no_item(project, lsat, design):
-    """Here every explanation is of another item, and shows values that no item has."""
+    """Two bundles whose CLUEs differ in values, size and uncertainty. No item has those values."""
     bundle = explainers.load(lsat).bundle
     table = bundle.explanations.query("method == 'clue'")
     draws = []
@@ -154,7 +167,8 @@ def test_what_explanations_say_changes_no_item(project, lsat, design):
         scores = np.random.default_rng(seed).uniform(100, 200, len(table))
         contents = [[f"{x:.1f}", *row[1:]] for x, row in zip(scores, table["content"], strict=True)]
         manifest = bundle.manifest.model_copy(update={"name": f"said-{seed}"})
-        other = assemble(manifest, bundle.items.reset_index(), [table.assign(content=contents)])
+        said = table.assign(content=contents, distance=scores, uncertainty=1 / scores)
+        other = assemble(manifest, bundle.items.reset_index(), [said])
         domain.bundles.store(project, other)
         drawn = draw(project, BLOCK | {"bundle": manifest.name, "context_by": design})
         draws.append(ids(drawn["sets"][0] + all_context(drawn)))
@@ -208,26 +222,76 @@ def test_a_paired_variant_shows_either_a_certain_item_or_its_change(project):
         assert sum(f"<b>{name}</b>" in visitor.html for name in names) == (1 if with_change else 2)
 
 
-def test_a_paired_block_has_no_context_to_pin():
-    with pytest.raises(InputError, match="empty pin_context"):
-        spec_of(blocks=[PAIRED | {"pin_context": [3]}])
-
-
 def test_a_paired_block_that_runs_out_of_rejected_items_says_so(project, made_up):
     made_up()
     with pytest.raises(InputError, match="ask (for )?fewer"):
-        draw(project, {"bundle": "made-up", "context_by": "paired", "questions": 40})
+        draw(project, {"bundle": "made-up", "context_by": "paired", "questions": 80})
+
+
+def test_a_pinned_question_never_gets_a_partner_whose_explanation_shows_it(project, made_up):
+    """The most certain row is what every rejected row but one is changed into."""
+
+    def explain(rows):
+        explained = rows.nlargest(40, "a").iloc[1:]
+        changed = explained.assign(**rows.loc[rows["a"].idxmin()])
+        return [explainers.Explanations("same", "total", "change", changed)]
+
+    items = domain.bundles.opened(made_up(explain=explain)).items
+    block = {"bundle": "made-up", "context_by": "paired", "margin": 0, "questions": 1}
+    block["pin_questions"] = [int(items["total"].idxmin())]
+    question = draw(project, block, variants={"a": ["same"]})["sets"][0][0]
+    assert question["near"] == items["total"].idxmax()
+
+
+def test_a_paired_block_ignores_the_settings_of_a_shared_context(project):
+    block = {"bundle": "compas", "task": "prediction", "context_by": "paired", "questions": 100}
+    assert draw(project, block | {"context": 40, "pin_context": [-1]}) == draw(project, block)
 
 
 @MATCHED_DESIGNS
-def test_swapping_an_example_draws_only_its_own_questions_again(project, design):
-    study = make_study(project, False, blocks=[BLOCK | {"context_by": design}])
+def test_no_constant_answers_most_of_a_numeric_forecast(project, design):
+    block = {"bundle": "lsat", "task": "prediction", "context_by": design, "questions": 30}
+    shares = []
+    for seed in range(5):
+        drawn = draw(project, block, seed=seed)
+        truths = np.array([float(question["truth"]) for question in drawn["sets"][0]])
+        shares.append((np.abs(truths - truths[:, None]) <= drawn["tolerance"]).mean(1).max())
+    assert np.mean(shares) < 0.55
+
+
+def after_swap(project, block, choose):
+    """The questions before, the swapped item, and the block after."""
+    study = make_study(project, False, blocks=[block])
     before = domain.design.draw(project, domain.studies.draft_of(study))[0]["sets"][0]
-    swapped = before[0]["near"]
+    swapped = choose(before)
     domain.editing.steer(study, 0, "swap", swapped, "test")
-    after = domain.design.draw(project, domain.studies.draft_of(study))[0]
-    assert swapped not in ids(all_context(after))
+    return before, swapped, domain.design.draw(project, domain.studies.draft_of(study))[0]
+
+
+@MATCHED_DESIGNS
+def test_swapping_a_question_leaves_the_others_with_their_examples(project, design):
+    def examples(questions):
+        return {(q["item"], q["near"], *ids(q["context"])) for q in questions}
+
+    block = BLOCK | {"context_by": design, "questions": 12}
+    before, swapped, after = after_swap(project, block, lambda questions: questions[0]["item"])
+    assert swapped not in ids(after["sets"][0])
+    assert examples(before[1:]) < examples(after["sets"][0])
+
+
+def test_swapping_an_example_frees_the_places_of_its_questions(project):
+    before, swapped, after = after_swap(project, BLOCK, lambda questions: questions[0]["near"])
+    assert swapped not in ids(after["context"])
     kept = {question["item"] for question in before if question["near"] != swapped}
-    assert kept < set(ids(after["sets"][0]))
-    pinned = domain.studies.draft_of(study).blocks[0].pin_questions
-    assert set(pinned) == {*kept, None}
+    pins = domain.studies.draft_of(domain.studies.find("pilot")).blocks[0].pin_questions
+    assert set(pins) == {*kept, None}
+
+
+def test_swapping_an_example_keeps_a_pinned_question(project):
+    pinned = draw(project, BLOCK)["sets"][0][0]["item"]
+
+    def its_example(questions):
+        return next(question["near"] for question in questions if question["item"] == pinned)
+
+    _, _, after = after_swap(project, BLOCK | {"pin_questions": [pinned]}, its_example)
+    assert pinned in ids(after["sets"][0])

@@ -27,16 +27,15 @@ class Changed:
 
 
 @dataclass(frozen=True, eq=False)
-class Material(Pool):
+class ForecastPool(Pool):
     """Its table also has each item's `truth`, and whether it is `askable`."""
 
     block: Forecast
-    sets: int
 
     @classmethod
-    def of(cls, block: Forecast, bundle: Bundle, sets: int) -> "Material":
+    def of(cls, block: Forecast, bundle: Bundle, sets: int) -> "ForecastPool":
         table = distinct(bundle, block.candidates(bundle, sets), block.pins)
-        return cls(bundle, table, block, sets)
+        return cls(bundle, table, block)
 
     @cached_property
     def rejected(self) -> np.ndarray:
