@@ -105,6 +105,8 @@ def commands(folder, scale):
     )
     yield "`study create`, 48 questions", command(site, "study", "create", folder / "s.yaml")
     yield "`study open`, 48 questions", command(site, "study", "open", "sets")
+    stimuli = ["--table", "stimuli", "--out", folder / "stimuli.csv"]
+    yield "The stimuli of 48 questions", command(site, "study", "export", "sets", *stimuli)
     yield "`study list`, 10 studies", command(site, "study", "list")
     yield (
         "`study simulate`, 100 people",
