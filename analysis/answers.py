@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.stopping import Stopping
 from explainers.cells import MISSING, decimal_mark, per_distinct, read_levels, read_numbers
 from explainers.errors import InputError, listing
 from explainers.sheets import as_text, find_column, matching_columns
@@ -30,6 +31,12 @@ class Answers:
     simulated: bool
     recruiting: bool
     planned: bool  # whether the outcome is the one that a study's frozen plan names
+    stopping: Stopping | None = None
+
+    @property
+    def sequential(self) -> bool:
+        """Whether the results may be looked at more than once, which rules out p-values."""
+        return self.recruiting or self.stopping == Stopping.EXTENDED
 
     @property
     def binary(self) -> bool:
@@ -103,7 +110,16 @@ def tidy(
     recruiting = bool(outcomes(optional(text, "recruiting"), decimal).any())
     listed = frame[roles["variant"]] if roles["variant"] in frame else table["variant"]
     variants = ordered(table, listed, baseline)
-    return Answers(table, outcome, variants, bool(simulated.any()), recruiting, plan == [outcome])
+    planned = plan == [outcome]
+    return Answers(
+        table, outcome, variants, bool(simulated.any()), recruiting, planned, stopping_of(text)
+    )
+
+
+def stopping_of(text: pd.DataFrame) -> Stopping | None:
+    """Of several exports joined together, the one that allows the least."""
+    stated = set(optional(text, "stopping").str.lower())
+    return next((stopping for stopping in reversed(Stopping) if stopping in stated), None)
 
 
 def optional(text: pd.DataFrame, name: str) -> pd.Series:

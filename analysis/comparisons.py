@@ -66,7 +66,7 @@ def pair(answers: Answers, table: pd.DataFrame, a: str, b: str) -> dict[str, Any
         row["obstacle"] = "there are too few questions to speak of questions of this kind"
     for prefix, (variance, df) in tests.items():
         quantile = t_quantile(df)
-        if answers.recruiting:
+        if answers.sequential:
             quantile = anytime_quantile(df, people, len(answers.variants))
         else:
             row[prefix + "p"] = t_p_value(found.value, variance, df).item()
@@ -90,7 +90,7 @@ def why_not(table: pd.DataFrame, a: str, b: str) -> str:
 def verdict(row: Any, answers: Answers) -> str:
     if pd.isna(row.ci_low):
         return "untestable"
-    clear = row.ci_low > 0 or row.ci_high < 0 if answers.recruiting else row.p_holm < ALPHA
+    clear = row.ci_low > 0 or row.ci_high < 0 if answers.sequential else row.p_holm < ALPHA
     return "unclear" if not clear else "higher" if row.difference > 0 else "lower"
 
 
@@ -101,8 +101,8 @@ def sentence(row: Any, answers: Answers, several: bool) -> str:
     what = "accuracy" if answers.outcome.lower() == "correct" else answers.outcome
     unit = " points" if binary else ""
     bounds = span(row.ci_low, row.ci_high, binary, signed=True) + unit
-    if answers.recruiting:
-        evidence = f"interval {bounds}, which allows for repeated looks while recruiting"
+    if answers.sequential:
+        evidence = f"interval {bounds}, which allows for repeated looks"
     else:
         evidence = (
             f"95% interval {bounds}, {'Holm-adjusted ' * several}p {p_value(row.p_holm, True)}"

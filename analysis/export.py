@@ -1,21 +1,23 @@
 """Writes tables piece by piece, so that memory doesn't grow with the number of answers."""
 
 import itertools
+import os
+import re
 from collections.abc import Callable, Iterable
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from explainers.cells import PLAIN
 from explainers.errors import InputError, listing
 
 EXCEL_ROWS = 1_048_575
 EXCEL_CELL = 32_767  # characters; openpyxl would cut the rest off
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 Pieces = Iterable[pd.DataFrame]  # at least one, all with the same columns and types
 
 
@@ -48,22 +50,30 @@ def write_parquet(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> No
 
 def write_excel(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
     book = Workbook(write_only=True)
-    for name, parts in [("answers", pieces), ("codebook", [codebook])]:
-        sheet, count = book.create_sheet(name), 0
-        for i, piece in enumerate(parts):
-            if (count := count + len(piece)) > EXCEL_ROWS:
-                sheet.close()
-                raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
-            cells = piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
-            for row in [list(piece.columns)] * (i == 0) + cells:
-                sheet.append([literal(sheet, v) if isinstance(v, str) else v for v in row])
+    try:
+        fill_sheet(book.create_sheet("answers"), pieces)
+        fill_sheet(book.create_sheet("codebook"), [codebook])
+    except Exception:
+        book.save(os.devnull)  # only saving deletes the temporary files that hold the rows
+        raise
     book.save(file)
+
+
+def fill_sheet(sheet: Any, pieces: Pieces) -> None:
+    count = 0
+    for i, piece in enumerate(pieces):
+        count += len(piece)
+        if count > EXCEL_ROWS:
+            raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
+        cells = piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
+        for row in [list(piece.columns)] * (i == 0) + cells:
+            sheet.append([literal(sheet, v) if isinstance(v, str) else v for v in row])
 
 
 def literal(sheet: object, text: str) -> object:
     if len(text) > EXCEL_CELL:
         raise InputError(f"Excel holds {EXCEL_CELL:,} characters a cell. Export as CSV or Parquet.")
-    text = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", text)
+    text = NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", text)
     if not text.startswith(("=", "#")):
         return text
     cell = WriteOnlyCell(sheet, text)

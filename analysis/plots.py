@@ -37,8 +37,8 @@ def plot_files(report: Report) -> dict[str, bytes]:
 
 def marked(draw: Callable[[Report, Figure], None], report: Report, figure: Figure) -> None:
     draw(report, figure)
-    if report.answers.simulated:
-        figure.suptitle("Simulated participants", fontweight="bold")
+    if report.marks:
+        figure.suptitle(". ".join(report.marks), fontweight="bold")
 
 
 def scale(report: Report) -> tuple[int, str]:

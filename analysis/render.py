@@ -34,10 +34,7 @@ def document(report: Report) -> str:
 
 def latex(report: Report) -> str:
     """One table environment for each section. They need the booktabs package."""
-    mark = (
-        "Simulated participants. " * report.answers.simulated
-        + "Interim. " * report.answers.recruiting
-    )
+    mark = "".join(f"{mark}. " for mark in report.marks)
     return "\n".join(
         pd.DataFrame(
             [[cell.translate(LATEX) for cell in row] for row in section.rows],

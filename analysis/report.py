@@ -14,6 +14,7 @@ from analysis.comparisons import compare_variants
 from analysis.flow import dropout_p, participant_flow
 from analysis.mixed import MixedModel, fit_mixed
 from analysis.plan import ALPHA
+from analysis.stopping import CAVEATS, Stopping
 
 DETAILS = {
     "curves": corrections.curves,
@@ -64,11 +65,8 @@ class Report:
         return self.mixed(timed.assign(y=np.log(timed["seconds"])), binary=False)
 
     def mixed(self, table: pd.DataFrame, binary: bool) -> MixedModel:
-        if self.answers.recruiting:
-            why = (
-                "its standard errors don't allow for repeated looks, so it waits for the last "
-                "participant"
-            )
+        if self.answers.sequential:
+            why = "its standard errors don't allow for repeated looks"
             return MixedModel("logistic" if binary else "linear", problem=why)
         return fit_mixed(table, self.answers.variants, binary)
 
@@ -98,14 +96,25 @@ class Report:
         notes = {
             "SIMULATED participants. Nothing here is evidence about people.": answers.simulated,
             "Still recruiting. The intervals for differences are wider so that they stay valid "
-            "however often you look; p-values wait until recruiting ends.": answers.recruiting,
+            "however often you look. There are no p-values meanwhile.": answers.recruiting,
             f"Exploratory: no frozen plan names “{answers.outcome}” as the outcome.": (
                 not answers.planned and len(answers.table)
             ),
             "Variants lost different shares of their participants, which can itself cause a "
             "difference. See who took part.": (self.dropout_p or 1) < ALPHA,
         }
-        return [note for note, applies in notes.items() if applies] + list(self.remarks)
+        caveats = [CAVEATS[answers.stopping]] if answers.stopping in CAVEATS else []
+        return [note for note, applies in notes.items() if applies] + caveats + list(self.remarks)
+
+    @property
+    def marks(self) -> list[str]:
+        """The least of `notes` that a table or a plot must carry when it travels alone."""
+        marks = {
+            "Simulated participants": self.answers.simulated,
+            "Interim": self.answers.recruiting,
+            "Extended after its final test": self.answers.stopping == Stopping.EXTENDED,
+        }
+        return [mark for mark, applies in marks.items() if applies]
 
     def to_dict(self) -> dict[str, Any]:
         def model(fit: MixedModel) -> dict[str, Any]:
@@ -122,6 +131,7 @@ class Report:
             "planned": self.answers.planned,
             "simulated": self.answers.simulated,
             "recruiting": self.answers.recruiting,
+            "stopping": self.answers.stopping,
             "notes": self.notes,
             "groups": records(self.groups),
             "blocks": records(self.blocks),

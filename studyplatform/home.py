@@ -7,14 +7,20 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from explainers.errors import InputError
+
 PACKAGE = Path(__file__).parent
 # A wheel carries templates/ and examples/ inside this package; a checkout has them beside it.
 SHIPPED = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 
-def home() -> Path:
+def named_home() -> Path:
     given = os.environ.get("STUDYPLATFORM_HOME") or platformdirs.user_data_dir("studyplatform")
-    path = Path(given).expanduser().resolve()
+    return Path(given).expanduser().resolve()
+
+
+def home() -> Path:
+    path = named_home()
     path.mkdir(0o700, parents=True, exist_ok=True)
     return path
 
@@ -48,3 +54,29 @@ def prepare() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
+
+
+def is_installed() -> bool:
+    """Finds out without making anything, unless all that is stored lives on other machines."""
+    if not os.environ.get("DATABASE_URL"):
+        present = any(named_home().glob("*.sqlite3*"))
+    else:
+        present = named_home().is_dir() or bool(os.environ.get("S3_BUCKET"))
+    if not present:
+        return False
+    load_django()
+    from django.db import connection
+
+    return "surveys_study" in connection.introspection.table_names()
+
+
+def prepare_existing() -> None:
+    """For commands that have nothing to do in an empty home, where a typo is the likely cause."""
+    if not is_installed():
+        raise InputError(nothing_installed())
+    prepare()
+
+
+def nothing_installed() -> str:
+    settings = "STUDYPLATFORM_HOME" + " and DATABASE_URL" * bool(os.environ.get("DATABASE_URL"))
+    return f"There is no installation at {named_home()}. Check {settings}."

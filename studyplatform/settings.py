@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 
+from studyplatform import broker
 from studyplatform.home import PACKAGE, SHIPPED, home, kept_secret
 
 env = environ.Env()
@@ -38,11 +39,13 @@ MIDDLEWARE = [
     "surveys.middleware.size_limit",
     "surveys.middleware.participant_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "surveys.receipts.once_only",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "surveys.middleware.no_nul",
 ]
 ROOT_URLCONF = "studyplatform.urls"
 TEMPLATES = [
@@ -67,6 +70,10 @@ USE_I18N = False
 TIME_ZONE = "UTC"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20  # a page of long free-text answers
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the columns page of the widest table
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "surveys.storage.NamelessUploadHandler",
+]
 
 database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "db.sqlite3"}
 if env.str("DATABASE_URL", ""):
@@ -105,12 +112,14 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
-CELERY_BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL = env.str("BROKER_URL", "") or broker.URL
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker outlasts any outage
-CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0}
+if CELERY_BROKER_URL == broker.URL:
+    CELERY_BROKER_TRANSPORT_OPTIONS |= broker.OPTIONS
 JOB_SILENCE = env.float("JOB_SILENCE", 30)  # seconds without a sign of life before a job restarts
 DEVICE = env.str("STUDYPLATFORM_DEVICE", "auto")
 

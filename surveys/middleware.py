@@ -5,7 +5,12 @@ import re
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from explainers.errors import InputError
+from surveys import disk
+from surveys.nul import refuse_nul
 
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (
@@ -15,6 +20,7 @@ POLICY = (
 )
 UPLOADS = {"/models/new/", "/api/uploads/", "/api/bundles/"}
 LARGEST_UPLOAD = 2 * 2**30 + 2**16  # with room for the form around the file
+MULTIPART = "multipart/form-data"
 SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
 
 
@@ -28,19 +34,45 @@ def content_policy(next_handler: Handler) -> Handler:
     return handle
 
 
+def is_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/")
+
+
+def refusal(request: HttpRequest, text: str, status: int) -> HttpResponse:
+    if is_api(request):
+        return JsonResponse({"detail": text}, status=status)
+    return HttpResponse(render_to_string("refused.html", {"text": text}), status=status)
+
+
 def size_limit(next_handler: Handler) -> Handler:
     """Refuses a request by its stated length, before any of it is written to a temporary file."""
 
     def handle(request: HttpRequest) -> HttpResponse:
-        limit = (
-            LARGEST_UPLOAD if request.path_info in UPLOADS else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        )
-        if (length := request.META.get("CONTENT_LENGTH") or "0").isdecimal() and int(
-            length
-        ) > limit:
-            return HttpResponse(
-                f"The request is past the limit of {limit // 2**20:,} MiB.", "text/plain", 413
+        stated = request.META.get("CONTENT_LENGTH", "")
+        length = int(stated) if stated.isdecimal() else 0
+        is_upload = request.path_info in UPLOADS
+        limit = LARGEST_UPLOAD if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if length > limit:
+            return refusal(
+                request, f"The request is past the limit of {limit // 2**20:,} MiB.", 413
             )
+        spills = length > settings.FILE_UPLOAD_MAX_MEMORY_SIZE and request.content_type == MULTIPART
+        if spills and not disk.has_room(disk.temporary_folder(), length):
+            return refusal(request, str(disk.NoRoomError()), 507)
+        return next_handler(request)
+
+    return handle
+
+
+def no_nul(next_handler: Handler) -> Handler:
+    """For researchers' pages. A participant's text is taken, with the character replaced."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        form = [] if is_api(request) else list(request.POST.lists())
+        try:
+            refuse_nul([request.path_info, list(request.GET.lists()), form])
+        except InputError as error:
+            return refusal(request, str(error), 400)
         return next_handler(request)
 
     return handle

@@ -1,14 +1,67 @@
-"""Local storage whose files survive a power cut, as the rows that point at them do."""
+"""How files are stored: whole or not at all, and never into the room for answers."""
 
-import os
-from typing import IO, Any
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from django.core.files.storage import FileSystemStorage
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadhandler import FileUploadHandler
+
+from explainers.errors import InputError
+from explainers.files import replacing
+from surveys import disk
+
+
+@contextmanager
+def provisional(name: str, content: "File[Any]") -> Iterator[str]:
+    """Stores a file, and deletes it again unless the block, which makes its row, succeeds."""
+    stored = default_storage.save(name, content)
+    try:
+        yield stored
+    except BaseException:
+        default_storage.delete(stored)
+        raise
+
+
+def reading(name: str) -> "File[bytes]":
+    try:
+        return default_storage.open(name)
+    except FileNotFoundError as error:
+        raise InputError(f"The stored file {name} is missing. Upload it again.") from error
 
 
 class DurableStorage(FileSystemStorage):
-    def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
-        stored = super().save(name, content, max_length)
-        with open(self.path(stored), "r+b") as file:  # noqa: PTH123
-            os.fsync(file.fileno())
-        return stored
+    """Its files survive a power cut, as the rows that point at them do."""
+
+    def _save(self, name: str, content: "File[bytes]") -> str:
+        root = Path(self.location)
+        root.mkdir(parents=True, exist_ok=True)
+        disk.require_room(root, content.size)
+        target = Path(self.path(name))
+        with disk.scratch(root) as folder:
+            content.seek(0)
+            with replacing(folder / "staged", private=True) as file:
+                shutil.copyfileobj(content, file)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (folder / "staged").replace(target)
+        return name
+
+
+class NamelessUploadHandler(FileUploadHandler):
+    """Receives a large upload into a file with no name, which not even a kill can leave behind."""
+
+    def new_file(self, *arguments: Any, **options: Any) -> None:
+        super().new_file(*arguments, **options)
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115 (the request closes it)
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        self.file.write(raw_data)
+
+    def file_complete(self, file_size: int) -> "UploadedFile[bytes]":
+        self.file.seek(0)
+        return UploadedFile(self.file, self.file_name, self.content_type, file_size, self.charset)

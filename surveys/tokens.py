@@ -1,7 +1,10 @@
-"""Random tokens and codes, and the digests under which some of them are stored."""
+"""Random tokens and codes, and the digests and ciphers under which secrets are stored."""
 
+import base64
 import hashlib
 import secrets
+
+from cryptography.fernet import Fernet
 
 UNMISTAKABLE = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
@@ -17,3 +20,7 @@ def new_code() -> str:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def cipher(secret: str) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(bytes.fromhex(digest(secret))))

@@ -1,10 +1,10 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
@@ -12,7 +12,7 @@ import explainers
 import studyplatform.celery  # noqa: F401 (so that jobs go to the embedded broker)
 from surveys import domain
 from surveys.models import Role
-from tests.support import PASSWORD, cli, make_study
+from tests.support import PASSWORD, cli, launch, make_study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
 hypothesis_settings.load_profile("seeded")
@@ -25,8 +25,9 @@ def runs(tmp_path_factory):
 
 
 def trained(runs, name, **recipe):
-    if not (runs / name).exists():
-        explainers.explain(name, runs / name, **recipe)
+    with FileLock(runs / f".{name}.lock"):  # tests run in several processes
+        if not (runs / name).exists():
+            explainers.explain(name, runs / name, **recipe)
     return runs / name
 
 
@@ -47,8 +48,9 @@ def mnist(runs):
 
 @pytest.fixture(scope="session")
 def strips(runs):
-    if not (runs / "strips").exists():
-        cli("concepts", "digit-strips", "--out", runs / "strips", "--epochs", 1)
+    with FileLock(runs / ".strips.lock"):
+        if not (runs / "strips").exists():
+            cli("concepts", "digit-strips", "--out", runs / "strips", "--epochs", 1)
     return runs / "strips"
 
 
@@ -81,10 +83,11 @@ def owner(project):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+def playwright():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=next(filter(None, found), None), args=quiet
-        )
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    return launch(playwright)

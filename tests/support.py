@@ -1,11 +1,18 @@
 """Stand-ins for a person at the keyboard."""
 
+import io
 import re
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
 import pytest
 from click.testing import CliRunner
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import connection
 from django.test import Client
 
 from explainers.errors import validated
@@ -34,6 +41,13 @@ def cli(*arguments, fails=False):
     return result
 
 
+def launch(playwright, **options):
+    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    program = next(filter(None, found), None)
+    return playwright.chromium.launch(executable_path=program, args=quiet, **options)
+
+
 def spec_of(**fields):
     basics = {"slug": "pilot", "title": "A pilot", "variants": {"labels": [], "clue": ["clue"]}}
     return validated(StudyFile, basics | {"blocks": [BLOCK]} | fields)
@@ -44,6 +58,43 @@ def make_study(project, opened=True, **fields):
     if opened:
         domain.studies.open_study(study, "test")
     return study
+
+
+def revise(study, **fields):
+    """Opens a new version with these fields changed."""
+    study.refresh_from_db()
+    draft = domain.studies.draft_of(study).model_dump(mode="json", exclude_unset=True)
+    domain.studies.save_draft(study, validated(StudyFile, draft | fields), "test")
+    domain.studies.open_study(study, "test")
+
+
+def client_for(name):
+    user = User.objects.get(username=name)
+    client = Client(headers={"Authorization": f"Bearer {domain.accounts.issue_token(user)}"})
+    client.force_login(user)
+    return client
+
+
+def download(client, name, slug="pilot"):
+    return io.BytesIO(client.get(f"/studies/{slug}/downloads/{name}").getvalue())
+
+
+def together(*actions):
+    def run(action):
+        try:
+            return action()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
+
+
+def files_holding(*texts, folder=None):
+    """In another process: closing the database's file in this one would drop its locks."""
+    patterns = [argument for text in texts for argument in ("-e", text)]
+    command = ["grep", "-rlaF", *patterns, folder or settings.HOME]
+    return subprocess.run(command, capture_output=True, text=True).stdout.split()
 
 
 def ids(entries):
@@ -90,6 +141,12 @@ class Visitor:
         for _ in range(steps):
             place = place_of(self.token)
             self.send(**place.step.imitate(place.remembered, right, Random(place.moves)))
+        return self
+
+    def finish_carelessly(self):
+        """Always the first option, which fails an attention check."""
+        while 'name="move"' in self.html:
+            self.send(answer=0, q0="text")
         return self
 
     def finish(self, right=True):

@@ -8,6 +8,14 @@ answers$item <- paste(answers$block, answers$item)
 variants <- unique(answers$variant[order(as.numeric(answers$variant_order))])
 count <- function(x) length(unique(x))
 within_groups <- function(x, ..., FUN) ave(as.numeric(factor(x)), ..., FUN = FUN)
+sequential <- any(answers$recruiting == "1" | answers$stopping == "extended")
+
+# The |t| that is reached by chance 1% of the time over all pairs, however often one looks.
+anytime_quantile <- function(df, people) {
+  shrink <- 5 / (5 + people)
+  ratio <- ((0.01 / choose(length(variants), 2))^2 * shrink)^(1 / (df + 1))
+  sqrt(df * (1 - ratio) / max(ratio - shrink, 0))
+}
 
 # b - a, item by item within cohorts, with both people and items treated as random.
 compare <- function(a, b) {
@@ -35,14 +43,17 @@ compare <- function(a, b) {
   f <- pmax(by_group(person(1 - 1 / peers, mean)), 1)
   v <- max(sum(v_people) + v_items - sum(v_both), sum(v_both))
   df <- max(v^2 / (sum(v_people^2 / f) + (v_items^2 + sum(v_both^2 / f)) / (k - 1)), 1)
-  half <- qt(0.975, df) * sqrt(v)
+  half <- sqrt(v) * if (sequential) anytime_quantile(df, count(d$participant)) else qt(0.975, df)
+  if (!is.finite(half)) half <- NA
+  p <- if (sequential) NA else 2 * pt(-abs(estimate) / sqrt(v), df)
   bound <- if (all(answers$y %in% 0:1)) 1 else Inf
   data.frame(a, b, difference = estimate, ci_low = max(estimate - half, -bound),
-             ci_high = min(estimate + half, bound), p = 2 * pt(-abs(estimate) / sqrt(v), df))
+             ci_high = min(estimate + half, bound), p, df)
 }
 
 if (any(answers$simulated == "1")) message("SIMULATED participants: no evidence about people.")
-if (any(answers$recruiting == "1")) message("Still recruiting: these intervals don't allow for repeated looks.")
+if (sequential) message("The intervals allow for repeated looks, and there are no p-values.")
+if (any(answers$stopping %in% c("resized", "early", "unplanned"))) message("The size wasn't as first planned: if the results decided it, the p-values are too small.")
 write.csv(aggregate(y ~ cohort + variant, answers, mean), row.names = FALSE)
 cat("\n")
 if (length(variants) > 1) {

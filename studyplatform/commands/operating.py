@@ -3,14 +3,20 @@
 import os
 import socket
 import sys
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from explainers.errors import InputError
 from studyplatform.commands.output import PATH, json_option, report, tell
-from studyplatform.home import home, load_django, prepare
+from studyplatform.home import home, load_django, named_home, prepare, prepare_existing
 from surveys import domain
+
+if TYPE_CHECKING:
+    from surveys.domain.backup import Contents
 
 port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
 THREADS = 4  # for each process: one slow report must not hold up participants
@@ -80,11 +86,17 @@ def worker(queue: str) -> None:
     app.start(["--quiet", "worker", f"--queues={queue}", "--pool=solo", *quiet])
 
 
-def counted(counts: dict[str, int]) -> str:
-    return (
-        f"{counts['surveys.Study']:,} studies, {counts['surveys.Answer']:,} answers and "
-        f"{counts['files']:,} files"
+def report_contents(contents: "Contents", as_json: bool, sentence: str) -> None:
+    """`sentence` has a place for the counts."""
+    if contents.missing:
+        lines = [f"  {name}: {what}" for name, what in contents.missing.items()]
+        tell(["These files were missing, so the backup doesn't have them:", *lines])
+    counts = (
+        f"{contents.rows['surveys.Study']:,} studies, {contents.rows['surveys.Answer']:,} answers "
+        f"and {len(contents.files):,} files"
     )
+    data = contents.rows | {"files": len(contents.files), "missing": list(contents.missing)}
+    report(as_json, data, sentence.replace("{}", counts, 1))
 
 
 @click.command()
@@ -92,9 +104,8 @@ def counted(counts: dict[str, int]) -> str:
 @json_option
 def backup(file: Path, as_json: bool) -> None:
     """Write the database and all files to one zip. Safe while the server runs."""
-    prepare()
-    counts = domain.backup.backup(file)
-    report(as_json, counts, f"Wrote {counted(counts)} to {file}.")
+    prepare_existing()
+    report_contents(domain.backup.backup(file), as_json, f"Wrote {{}} to {file}.")
 
 
 @click.command()
@@ -102,16 +113,24 @@ def backup(file: Path, as_json: bool) -> None:
 @json_option
 def restore(file: Path, as_json: bool) -> None:
     """Load a backup into an empty installation."""
+    file.stat()  # a mistyped name must not leave an empty home behind
     prepare()
-    counts = domain.backup.restore(file)
-    report(as_json, counts, f"Restored {counted(counts)}.")
+    report_contents(domain.backup.restore(file), as_json, "Restored {}.")
 
 
-def django_command(name: str, text: str, hidden: bool = False) -> click.Command:
+def load_without_home() -> None:
+    """Settings can be checked before there is an installation, and that doesn't make one."""
+    if not named_home().exists():
+        stand_in = click.get_current_context().with_resource(tempfile.TemporaryDirectory())
+        os.environ["STUDYPLATFORM_HOME"] = stand_in
+    load_django()
+
+
+def django_command(name: str, set_up: Callable[[], None], text: str = "") -> click.Command:
     @click.command(
         name,
         help=text,
-        hidden=hidden,
+        hidden=not text,
         add_help_option=False,
         context_settings={"ignore_unknown_options": True},
     )
@@ -119,15 +138,19 @@ def django_command(name: str, text: str, hidden: bool = False) -> click.Command:
     def run(arguments: tuple[str, ...]) -> None:
         from django.core.management import execute_from_command_line
 
-        (load_django if "migrat" in name else prepare)()
+        set_up()
         execute_from_command_line(["studyplatform", name, *arguments])
 
     return run
 
 
 DJANGO = [
-    django_command("createsuperuser", "Make an account that may do everything."),
-    django_command("changepassword", "Set an account's password."),
-    django_command("check", "Check the settings; add --deploy before going public."),
-    *(django_command(name, "", hidden=True) for name in ["migrate", "makemigrations", "shell"]),
+    django_command("createsuperuser", prepare, "Make an account that may do everything."),
+    django_command("changepassword", prepare_existing, "Set an account's password."),
+    django_command(
+        "check", load_without_home, "Check the settings; add --deploy before going public."
+    ),
+    django_command("migrate", load_django),
+    django_command("makemigrations", load_django),
+    django_command("shell", prepare),
 ]

@@ -8,8 +8,8 @@ import click
 from explainers.errors import InputError
 from explainers.files import replacing
 from explainers.yamlfile import read_text
-from studyplatform.commands.output import PATH, json_option, report, table
-from studyplatform.home import prepare
+from studyplatform.commands.output import PATH, json_option, report, table, tell
+from studyplatform.home import is_installed, nothing_installed, prepare, prepare_existing
 from surveys import domain
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def study() -> None:
 
 
 def found(slug: str) -> "Study":
-    prepare()
+    prepare_existing()
     return domain.studies.find(slug)
 
 
@@ -49,12 +49,13 @@ def announce(target: "Study", as_json: bool) -> None:
 @json_option
 def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     """Make a draft from a study file. Bundles are looked for beside it, then in this folder."""
-    prepare()
+    text = read_text(file)
+    (prepare_existing if update else prepare)()
     from django.db import transaction
 
     from surveys.studyfile.text import parse
 
-    spec, folders = parse(read_text(file)), [file.parent, Path()]
+    spec, folders = parse(text), [file.parent, Path()]
     owner = (
         domain.studies.find(spec.slug).project if update else domain.accounts.named_project(project)
     )
@@ -163,7 +164,7 @@ def simulate(slug: str, participants: int, as_json: bool) -> None:
     type=click.Choice(["long", "wide", "events", "stimuli", "codebook"]),
     default="long",
 )
-@click.option("--recruiter-ids", is_flag=True, help="Include the ids from Prolific or a panel.")
+@click.option("--recruiter-ids", is_flag=True, help="Include recruiters' ids, and own codes.")
 @json_option
 def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool) -> None:
     """Write the answers, or what was shown."""
@@ -179,10 +180,14 @@ def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool
 @json_option
 def list_studies(as_json: bool) -> None:
     """List the studies."""
-    prepare()
-    from surveys.models import Study
+    studies = []
+    if is_installed():
+        prepare()
+        from surveys.models import Study
 
-    studies = list(Study.objects.values("slug", "status", "title"))
+        studies = list(Study.objects.values("slug", "status", "title"))
+    else:
+        tell([nothing_installed()])
     report(
         as_json,
         studies,

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.utils.functional import SimpleLazyObject
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
@@ -12,6 +13,9 @@ from rest_framework.response import Response
 from surveys import domain
 from surveys.access import require
 from surveys.models import Project, Role
+from surveys.nul import refuse_nul
+
+Schema = type[serializers.BaseSerializer[Any]]
 
 
 class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
@@ -44,13 +48,23 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
         checked = schema(data=self.request.data if source is None else source)
         checked.is_valid(raise_exception=True)
         data = dict(checked.validated_data)
+        refuse_nul(data)
         if "project" in data:
             data["project"] = get_object_or_404(Project.objects.all(), pk=data["project"])
             require(self.user, data["project"], Role.EDITOR)
         return data
 
-    def showing(self, subject: Any, status: int = 200) -> Response:
-        return Response(self.get_serializer(subject).data, status)
+    def get_serializer_context(self) -> dict[str, Any]:
+        editable = SimpleLazyObject(
+            lambda: {project.pk for project in domain.accounts.projects_of(self.user, Role.EDITOR)}
+        )
+        return {**super().get_serializer_context(), "editable": editable}
 
-    def listing(self, entries: Any, schema: type[serializers.BaseSerializer[Any]]) -> Response:
-        return self.get_paginated_response(schema(self.paginate_queryset(entries), many=True).data)
+    def showing(self, subject: Any, status: int = 200, schema: Schema | None = None) -> Response:
+        schema = schema or self.get_serializer_class()
+        return Response(schema(subject, context=self.get_serializer_context()).data, status)
+
+    def listing(self, entries: Any, schema: Schema) -> Response:
+        page = self.paginate_queryset(entries)
+        shown = schema(page, many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(shown.data)

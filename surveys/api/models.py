@@ -18,6 +18,7 @@ from explainers.vocabulary import KINDS
 from surveys import domain
 from surveys.api.base import Resource
 from surveys.models import Job, Role, StoredBundle, Upload
+from surveys.storage import reading
 from surveys.views.shared import download
 
 READING: dict[str, Role | str] = {
@@ -180,5 +181,5 @@ class Bundles(Resource):
     @action(detail=True)
     def zip(self, request: Request, pk: str) -> HttpResponseBase:
         """Download the bundle."""
-        with self.get_object().file.open() as stored:
+        with reading(self.get_object().file.name) as stored:
             return download("bundle.zip", lambda file: shutil.copyfileobj(stored, file))

@@ -81,9 +81,9 @@ class Projects(Resource):
     @action(["post"], detail=True)
     def invite(self, request: Request, pk: str) -> Response:
         """Make a link that admits one person within seven days."""
-        token = domain.accounts.invite(
-            self.get_object(), ROLES[self.given(InvitationSerializer)["role"]]
-        )
+        project = self.get_object()
+        role = ROLES[self.given(InvitationSerializer)["role"]]
+        token = domain.accounts.invite(project, role, self.user)
         return Response({"link": base_url(request) + reverse("invitation", args=[token])}, 201)
 
     @extend_schema(request=RoleChangeSerializer, responses={204: None})

@@ -6,8 +6,13 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from surveys import domain
-from surveys.models import Answer, AuditEntry, Participant, Study
+from surveys.models import Answer, AuditEntry, Participant, Role, Study
 from surveys.views.shared import base_url
+
+
+def may_edit(serializer: serializers.Serializer[Any], study: Study) -> bool:
+    """Analysts get neither completion codes nor the reasons for exclusions."""
+    return study.project_id in serializer.context["editable"]
 
 
 class StudySerializer(serializers.ModelSerializer[Study]):
@@ -32,7 +37,8 @@ class StudySerializer(serializers.ModelSerializer[Study]):
         ]
 
     def get_spec(self, study: Study) -> dict[str, Any]:
-        return domain.studies.draft_of(study).model_dump(mode="json", exclude_unset=True)
+        role = Role.EDITOR if may_edit(self, study) else Role.ANALYST
+        return domain.studies.draft_for(study, role).model_dump(mode="json", exclude_unset=True)
 
     def get_links(self, study: Study) -> dict[str, str]:
         return domain.arrivals.entry_links(base_url(self.context["request"]), study)
@@ -76,9 +82,15 @@ class ExclusionSerializer(serializers.Serializer[Any]):
 
 
 class AuditSerializer(serializers.ModelSerializer[AuditEntry]):
+    what = serializers.SerializerMethodField()
+
     class Meta:
         model = AuditEntry
         fields = ["at", "who", "what"]
+
+    def get_what(self, entry: AuditEntry) -> str:
+        with_reason = entry.reason and may_edit(self, entry.study)
+        return f"{entry.what}: {entry.reason}" if with_reason else entry.what
 
 
 class AnswerSerializer(serializers.ModelSerializer[Answer]):
@@ -102,6 +114,8 @@ class AnswerSerializer(serializers.ModelSerializer[Answer]):
 
 class ParticipantSerializer(serializers.ModelSerializer[Participant]):
     simulated = serializers.BooleanField(source="study.simulated")
+    excluded = serializers.SerializerMethodField(help_text="Why. Only editors read a typed reason.")
+    code = serializers.SerializerMethodField(help_text="Empty for analysts.")
 
     class Meta:
         model = Participant
@@ -117,6 +131,13 @@ class ParticipantSerializer(serializers.ModelSerializer[Participant]):
             "consented_at",
             "seen_at",
         ]
+
+    def get_excluded(self, person: Participant) -> str:
+        typed = person.excluded if may_edit(self, person.study) else ""
+        return typed or person.exclusion
+
+    def get_code(self, person: Participant) -> str:
+        return person.code if may_edit(self, person.study) else ""
 
 
 class PathSerializer(ParticipantSerializer):

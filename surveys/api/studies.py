@@ -206,7 +206,7 @@ class Studies(Resource):
     @action(detail=True, url_path=PERSON)
     def participant(self, request: Request, slug: str, number: str) -> Response:
         """One participant, with all that they entered."""
-        return Response(schemas.PathSerializer(self.person(number)).data)
+        return self.showing(self.person(number), schema=schemas.PathSerializer)
 
     @extend_schema(
         parameters=[NUMBER],
@@ -220,7 +220,7 @@ class Studies(Resource):
         domain.participants.set_exclusion(
             person, who=self.who, **self.given(schemas.ExclusionSerializer)
         )
-        return Response(schemas.ParticipantSerializer(person).data)
+        return self.showing(person, schema=schemas.ParticipantSerializer)
 
     @extend_schema(parameters=[NUMBER], request=None, responses={204: None})
     @action(["post"], detail=True, url_path=f"{PERSON}/erase")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from explainers.errors import InputError
@@ -53,6 +53,8 @@ def set_role(membership: Membership, role: Role | None) -> None:
     others = project.memberships.filter(role=Role.OWNER).exclude(pk=membership.pk)
     if membership.role == Role.OWNER and role != Role.OWNER and not others.exists():
         raise InputError("A project needs an owner. Make someone else one first.")
+    if role != Role.OWNER:
+        project.invitations.filter(maker=membership.user_id).delete()
     if role is None:
         membership.delete()
     else:
@@ -60,22 +62,30 @@ def set_role(membership: Membership, role: Role | None) -> None:
         membership.save(update_fields=["role"])
 
 
-def invite(project: Project, role: Role) -> str:
+def invite(project: Project, role: Role, maker: User) -> str:
     token = new_token()
     project.invitations.create(
-        role=role, digest=digest(token), expires_at=timezone.now() + INVITATION_LIFE
+        maker=maker, role=role, digest=digest(token), expires_at=timezone.now() + INVITATION_LIFE
     )
     return token
 
 
 def open_invitations(token: str) -> QuerySet[Invitation]:
-    return Invitation.objects.filter(digest=digest(token), expires_at__gt=timezone.now())
+    """An invitation can give only what its maker could still give."""
+    owned = Membership.objects.filter(user=OuterRef("maker"), role=Role.OWNER).values("project")
+    return Invitation.objects.filter(
+        Q(maker__is_superuser=True) | Q(project__in=owned),
+        maker__is_active=True,
+        digest=digest(token),
+        expires_at__gt=timezone.now(),
+    )
 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
+    """Fails if the invitation has just been used or revoked."""
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
-        raise InputError("Someone has just used this invitation.")
+        raise Invitation.DoesNotExist
     role = max(invitation.role, 0 if user.is_superuser else role_in(user, invitation.project_id))
     Membership.objects.update_or_create(
         project=invitation.project, user=user, defaults={"role": role}

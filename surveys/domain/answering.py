@@ -9,15 +9,17 @@ takes longer than running them.
 
 import json
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Sum
 from django.http import QueryDict
 
+from surveys.domain.exclusions import plan_exclusion
 from surveys.domain.survey import Survey, survey_of
-from surveys.models import State
+from surveys.models import Answer, Participant, Seat, State
 from surveys.tasktypes.base import Fields, Record, Reply, Step
 
 
@@ -28,6 +30,7 @@ class Place:
     id: int
     version_id: Any
     test: bool
+    seat: str
     variant: str
     path: str
     position: int
@@ -56,6 +59,14 @@ class Place:
     def last_move(self) -> datetime:
         """SQLite gives UTC without saying so."""
         return self.seen_at if self.seen_at.tzinfo else self.seen_at.replace(tzinfo=UTC)
+
+    @property
+    def vacated(self) -> bool:
+        """On a shared device, whoever has been idle for long is taken to have walked away."""
+        if self.seat != Seat.SHARED:
+            return self.seat == Seat.VACATED
+        patience = timedelta(minutes=self.survey.spec.abandon_minutes)
+        return datetime.now(UTC) - self.last_move > patience
 
     @property
     def remembered(self) -> Fields:
@@ -98,13 +109,36 @@ def submit(place: Place, form: QueryDict) -> bool:
     """Whether the form was stored now; when this returns, it is on disk. May raise Mistake."""
     if place.state != State.ACTIVE or form.get("move") != str(place.moves):
         return False
-    reply, now = place.step.take(form, place.methods, place.remembered), datetime.now(UTC)
-    seconds = round(max((now - place.last_move).total_seconds(), 0), 3)
+    reply = place.step.take(form, place.methods, place.remembered)
+    now = datetime.now(UTC)
+    seconds = max((now - place.last_move).total_seconds(), 0) + earlier_seconds(place, reply)
     stamp = connection.ops.adapt_datetimefield_value(now)
+    position, memo, state = after(place, reply)
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.execute(MOVE, [*after(place, reply), stamp, place.id, place.moves])
+        cursor.execute(MOVE, [position, memo, state, stamp, place.id, place.moves])
         if not cursor.rowcount:
             return False
         for record in reply.records:
-            cursor.execute(STORE, [place.id, place.moves, seconds, stamp, *row_of(record).values()])
+            row = [place.id, place.moves, round(seconds, 3), stamp, *row_of(record).values()]
+            cursor.execute(STORE, row)
+        apply_plan(place, reply, state == State.FINISHED)
     return True
+
+
+def earlier_seconds(place: Place, reply: Reply) -> float:
+    if not reply.earlier_moves:
+        return 0
+    earlier = Answer.objects.filter(
+        participant=place.id, move__gte=place.moves - reply.earlier_moves
+    )
+    return earlier.aggregate(total=Sum("seconds"))["total"] or 0
+
+
+def apply_plan(place: Place, reply: Reply, finished: bool) -> None:
+    """Marks someone as soon as the plan is sure to leave them out, which frees their place."""
+    plan = place.survey.spec.plan
+    failed_check = any(r.role == "attention" and not r.correct for r in reply.records)
+    if failed_check or (finished and plan.fewest_seconds):
+        answers = list(Answer.objects.filter(participant=place.id))
+        reason = plan_exclusion(plan, answers, finished)
+        Participant.objects.filter(pk=place.id).update(plan_exclusion=reason)

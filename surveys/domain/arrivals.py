@@ -9,9 +9,9 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from explainers.errors import InputError
 from surveys import domain
+from surveys.domain.identities import identity_of
 from surveys.models import PersonalLink, Study
-from surveys.studyfile.schema import Cohort
-from surveys.tokens import digest
+from surveys.studyfile.schema import Cohort, StudyFile
 
 
 class Refusal(Exception):  # noqa: N818 (an ordinary outcome)
@@ -23,20 +23,29 @@ class Refusal(Exception):  # noqa: N818 (an ordinary outcome)
 
 @dataclass(frozen=True)
 class Arrival:
-    identity: str = ""  # empty where only the browser tells people apart
+    identity: str
     recruiter_id: str = ""
     submission_id: str = ""
     proven: bool = False  # whether the link itself is proof enough to open an existing record
     ticket: str = ""  # stands in for a signature that expires before the consent page is read
+    cohorts: list[str] | None = None  # where the id is unique, if not in the whole study
 
 
 @dataclass(frozen=True)
 class Link:
+    """A cohort's link, as someone opened it."""
+
     study: Study
+    spec: StudyFile
     name: str  # of the cohort
-    cohort: Cohort
     query: QueryDict
     host: str
+    browser: str  # a random value from a cookie
+    visitor: str  # the same, but on a shared device a new one for each consent page
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.spec.cohorts[self.name]
 
     def value(self, parameter: str) -> str:
         """Empty where it is missing, or is a placeholder that the recruiter didn't fill in."""
@@ -49,20 +58,20 @@ class Link:
 
 
 def by_link(link: Link) -> Arrival:
-    return Arrival()
+    return Arrival(identity_of(link.visitor), proven=True)
 
 
 def by_invitation(link: Link) -> Arrival:
     token = link.value("invitation")
     if not link.study.links.filter(cohort=link.name, token=token).exists():
         raise Refusal("bad_link")
-    return Arrival(digest(f"invitation {token}"), proven=True)
+    return Arrival(identity_of(f"invitation {token}"), proven=True)
 
 
 def by_panel(link: Link) -> Arrival:
     if not (given := link.value(link.cohort.id_parameter)):
         raise Refusal("bad_link")
-    return Arrival(digest(f"panel {given}"), given)
+    return Arrival(identity_of(f"panel {given}"), given, cohorts=link.spec.same_panel(link.name))
 
 
 def by_prolific(link: Link) -> Arrival:
@@ -78,9 +87,12 @@ def by_prolific(link: Link) -> Arrival:
         str(link.query.get("prolific_token", "")), ids, link.host
     ):
         raise Refusal("bad_link")
-    return Arrival(
-        digest(f"prolific {person}"), person, ids["SESSION_ID"].lower(), bool(ticket), ticket
-    )
+    submission = ids["SESSION_ID"].lower()
+    return Arrival(prolific_identity(person), person, submission, bool(ticket), ticket)
+
+
+def prolific_identity(prolific_id: str) -> str:
+    return identity_of(f"prolific {prolific_id}")
 
 
 RECRUITERS: dict[str, Callable[[Link], Arrival]] = {

@@ -7,123 +7,216 @@ migrates on, so a backup opens in every later release.
 import itertools
 import json
 import shutil
-import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps import apps as current_apps
 from django.apps.registry import Apps
 from django.contrib.auth.models import User
+from django.core.exceptions import SuspiciousFileOperation, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import DataError, IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
+from pydantic import BaseModel
 
-from explainers.errors import InputError
+from explainers.errors import InputError, listing
 from explainers.files import replacing
-from surveys.models import Project
+from surveys import disk
+from surveys.domain import identities
+from surveys.domain.snapshots import snapshot
+from surveys.models import Project, StoredBundle, Upload
+from surveys.storage import provisional
 
 FORMAT = 1
 APPS = ["auth", "surveys"]
+UNSAVED = ["Receipt", "Scrub"]
 BATCH = 2_000
+# What a damaged zip raises as it is read, and what damaged rows raise as they are loaded.
+UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError)
+UNLOADABLE = (KeyError, ValueError, TypeError, ValidationError, SuspiciousFileOperation)
+
+
+class Manifest(BaseModel):
+    format: int
+    migrations: list[tuple[str, str]]
+    rows: dict[str, int]
+    missing: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Contents:
+    rows: dict[str, int]  # by model
+    files: list[str]
+    missing: dict[str, str]  # each file that was lost before the backup, and what it held
 
 
 def saved_models(apps: Apps) -> list[type[models.Model]]:
     """Sessions are left out, so everyone logs in again."""
-    return [apps.get_model("auth", "User"), *apps.get_app_config("surveys").get_models()]
+    ours = apps.get_app_config("surveys").get_models()
+    return [apps.get_model("auth", "User"), *(m for m in ours if m.__name__ not in UNSAVED)]
 
 
-@contextmanager
-def snapshot() -> Iterator[None]:
-    """One consistent view of the database, which doesn't hold up anyone who writes."""
-    begin = {
-        "sqlite": "BEGIN DEFERRED",
-        "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-    }
-    with connection.cursor() as cursor:
-        cursor.execute(begin[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
+def is_empty() -> bool:
+    return not (Project.objects.exists() or User.objects.exists())
 
 
-def rows_of(model: type[models.Model]) -> Iterator[dict[str, Any]]:
+def backup(path: Path) -> Contents:
+    """Stored files never change and precede their rows, so the snapshot covers them too."""
+    if is_empty() and path.exists():
+        raise InputError(
+            f"This installation is empty, so its backup doesn't replace {path}. "
+            "Check STUDYPLATFORM_HOME."
+        )
+    leaves = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    with (
+        replacing(path, private=True) as file,
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        with snapshot():
+            rows = {m._meta.label: save_rows(m, archive, path) for m in saved_models(current_apps)}
+            wanted = stored_files()
+        missing = {
+            name: what for name, what in wanted.items() if not save_file(name, archive, path)
+        }
+        migrations = [node for node in leaves if node[0] in APPS]
+        manifest = Manifest(format=FORMAT, migrations=migrations, rows=rows, missing=missing)
+        archive.writestr("backup.json", manifest.model_dump_json())
+    return Contents(rows, [name for name in wanted if name not in missing], missing)
+
+
+def pages_of(model: type[models.Model]) -> Iterator[list[dict[str, Any]]]:
     rows = model._default_manager.order_by("pk").values()
     page = list(rows[:BATCH])
     while page:
-        yield from page
+        yield page
         page = list(rows.filter(pk__gt=page[-1]["id"])[:BATCH])
 
 
-def backup(path: Path) -> dict[str, int]:
-    """Stored files never change and precede their rows, so the snapshot covers them too."""
-    graph, counts, files = MigrationExecutor(connection).loader.graph, {}, set()
-    with (
-        replacing(path, private=True) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        with snapshot():
-            for model in saved_models(current_apps):
-                name, counts[model._meta.label] = f"rows/{model._meta.label}.jsonl", 0
-                with archive.open(name, "w", force_zip64=True) as entry:
-                    for row in rows_of(model):
-                        entry.write(json.dumps(row, default=str).encode() + b"\n")
-                        counts[model._meta.label] += 1
-                        files |= {row["file"]} if "file" in row else set()
-        for name in sorted(files):
-            with (
-                default_storage.open(name) as stored,
-                archive.open(f"files/{name}", "w", force_zip64=True) as entry,
-            ):
-                shutil.copyfileobj(stored, entry)
-        leaves = [node for node in graph.leaf_nodes() if node[0] in APPS]
-        archive.writestr(
-            "backup.json", json.dumps({"format": FORMAT, "migrations": leaves, "rows": counts})
-        )
-    return counts | {"files": len(files)}
+def save_rows(model: type[models.Model], archive: ZipFile, path: Path) -> int:
+    count = 0
+    with archive.open(f"rows/{model._meta.label}.jsonl", "w", force_zip64=True) as entry:
+        for page in pages_of(model):
+            disk.require_room(path.parent, 0)
+            entry.writelines(json.dumps(row, default=str).encode() + b"\n" for row in page)
+            count += len(page)
+    return count
 
 
-def restore(path: Path) -> dict[str, int]:
-    if Project.objects.exists() or User.objects.exists():
+def stored_files() -> dict[str, str]:
+    """Each file's name, and what it holds."""
+    bundles = StoredBundle.objects.select_related("project")
+    uploads = Upload.objects.select_related("project").defer("columns")
+    return (
+        {identities.KEY_FILE: "the key by which participants are recognised"}
+        | {str(b.file.name): f"the bundle {b.reference} of {b.project}" for b in bundles}
+        | {str(u.file.name): f"the upload {u.name} of {u.project}" for u in uploads}
+    )
+
+
+def save_file(name: str, archive: ZipFile, path: Path) -> bool:
+    """A file that is lost is taken from the backup that this one replaces: it may be the last."""
+
+    def copy(source: IO[bytes], size: int) -> None:
+        disk.require_room(path.parent, size)
+        with archive.open(f"files/{name}", "w", force_zip64=True) as entry:
+            shutil.copyfileobj(source, entry)
+
+    if default_storage.exists(name):
+        with default_storage.open(name) as stored:
+            copy(stored, stored.size)
+        return True
+    if not holds(path, f"files/{name}"):
+        return False
+    with ZipFile(path) as earlier, earlier.open(f"files/{name}") as kept:
+        copy(kept, earlier.getinfo(f"files/{name}").file_size)
+    return True
+
+
+def holds(path: Path, member: str) -> bool:
+    """Whether there is a zip with a sound copy of it."""
+    with suppress(*UNREADABLE), ZipFile(path) as archive, archive.open(member) as entry:
+        while entry.read(disk.MIB):
+            pass
+        return True
+    return False
+
+
+def restore(path: Path) -> Contents:
+    """All or nothing: after a failure the installation is still empty."""
+    if not is_empty():
         raise InputError(
             "This installation isn't empty. Restore into a new STUDYPLATFORM_HOME or database."
         )
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if "backup.json" not in archive.namelist() or archive.testzip():
-                raise zipfile.BadZipFile
-            return load(archive)
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{path} is not a backup, or is damaged.") from error
+    with path.open("rb") as file:
+        try:
+            archive = ZipFile(file)
+            manifest = Manifest.model_validate_json(archive.read("backup.json"))
+            if damaged := archive.testzip():
+                raise BadZipFile(damaged)
+        except UNREADABLE as error:
+            raise InputError(f"{path} is not a backup, or is damaged.") from error
+        try:
+            return load(archive, manifest)
+        except InputError:
+            raise
+        except (*UNLOADABLE, DataError, IntegrityError) as error:
+            raise InputError(f"{path} is damaged, and nothing was restored: {error}") from error
 
 
-def load(archive: zipfile.ZipFile) -> dict[str, int]:
-    manifest, executor = json.loads(archive.read("backup.json")), MigrationExecutor(connection)
-    targets = [(app, name) for app, name in manifest["migrations"]]
-    if manifest["format"] != FORMAT or any(
-        target not in executor.loader.graph.nodes for target in targets
-    ):
+def load(archive: ZipFile, manifest: Manifest) -> Contents:
+    executor = MigrationExecutor(connection)
+    known = executor.loader.graph.nodes
+    if manifest.format != FORMAT or any(target not in known for target in manifest.migrations):
         raise InputError("The backup was made by a newer release. Upgrade first.")
-    files = [name for name in archive.namelist() if name.startswith("files/")]
-    for name in files:
-        with archive.open(name) as entry:
-            default_storage.delete(
-                name.removeprefix("files/")
-            )  # or the copy would get another name
-            default_storage.save(name.removeprefix("files/"), File(entry))
-    executor.migrate(targets)
-    saved = saved_models(executor.loader.project_state(targets).apps)
-    with transaction.atomic(), connection.cursor() as cursor:
-        for model in saved:
-            with archive.open(f"rows/{model._meta.label}.jsonl") as entry:
-                while lines := list(itertools.islice(entry, BATCH)):
-                    model._default_manager.bulk_create(model(**json.loads(line)) for line in lines)
+    members = [name for name in archive.namelist() if name.startswith("files/")]
+    files = [name.removeprefix("files/") for name in members]
+    executor.migrate(manifest.migrations)
+    try:
+        with transaction.atomic():
+            apps = executor.loader.project_state(manifest.migrations).apps
+            load_rows(archive, manifest, apps)
+            if absent := named_files(apps) - {*files, *manifest.missing}:
+                raise ValueError(f"it lacks {listing(sorted(absent))}")
+            load_files(archive, files)
+    finally:
+        identities.key.cache_clear()
+        call_command("migrate", verbosity=0)
+    return Contents(manifest.rows, files, manifest.missing)
+
+
+def load_rows(archive: ZipFile, manifest: Manifest, apps: Apps) -> None:
+    saved = saved_models(apps)
+    for model in saved:
+        label = model._meta.label
+        with archive.open(f"rows/{label}.jsonl") as entry:
+            while lines := list(itertools.islice(entry, BATCH)):
+                model._default_manager.bulk_create(model(**json.loads(line)) for line in lines)
+        if model._default_manager.count() != manifest.rows[label]:
+            raise ValueError(f"{label} should have {manifest.rows[label]:,} rows")
+    connection.check_constraints()
+    with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), saved):
             cursor.execute(statement)
-    call_command("migrate", verbosity=0)
-    return dict(manifest["rows"]) | {"files": len(files)}
+
+
+def named_files(apps: Apps) -> set[str]:
+    holders = [apps.get_model("surveys", name) for name in ["StoredBundle", "Upload"]]
+    return {name for model in holders for name in model.objects.values_list("file", flat=True)}
+
+
+def load_files(archive: ZipFile, files: list[str]) -> None:
+    with ExitStack() as loaded:
+        for name in files:
+            default_storage.delete(name)  # or the copy would get another name
+            with archive.open(f"files/{name}") as entry:
+                content = File(entry)
+                content.size = archive.getinfo(f"files/{name}").file_size
+                loaded.enter_context(provisional(name, content))

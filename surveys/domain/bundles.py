@@ -1,5 +1,7 @@
 """A project's bundles, kept as zips in Django's storage so that any machine can deliver them."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import IO
@@ -7,10 +9,14 @@ from typing import IO
 import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from explainers.bundle.reader import Bundle, open_bundle
 from explainers.errors import InputError, listing
 from surveys.models import Project, StoredBundle
+from surveys.nul import refuse_nul
+from surveys.storage import provisional, reading
+from surveys.tokens import new_token
 
 
 def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
@@ -22,22 +28,40 @@ def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
 
 
 def store(project: Project, bundle: Bundle) -> StoredBundle:
-    """The file is complete before a row points at it, so nobody can open half a bundle."""
-    if known := project.bundles.filter(digest=bundle.id).first():
-        return known
-    fields = {
-        "name": bundle.manifest.name,
-        "kinds": list(bundle.manifest.thresholds),  # none for a concept model
-        "methods": list(bundle.manifest.methods),
-        "file": default_storage.save(f"bundles/{bundle.id}.zip", ContentFile(bundle.zipped())),
-    }
-    return project.bundles.get_or_create(digest=bundle.id, defaults=fields)[0]
+    with written(project, bundle) as stored:
+        stored.save()
+    return stored
+
+
+@contextmanager
+def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
+    """A row to save in this transaction. Its file is complete, and is deleted if that fails.
+
+    If the project has the bundle but its file is lost, the row gets this one.
+    """
+    refuse_nul(bundle.manifest.model_dump(), "A name or a level in the data")
+    known = project.bundles.filter(digest=bundle.id)
+    stored = known.first() or StoredBundle(
+        project=project,
+        digest=bundle.id,
+        name=bundle.manifest.name,
+        kinds=list(bundle.manifest.thresholds),  # none for a concept model
+        methods=list(bundle.manifest.methods),
+    )
+    with ExitStack() as stack:
+        if not (stored.pk and default_storage.exists(str(stored.file.name))):
+            name = f"bundles/{bundle.id}-{new_token()}.zip"
+            stored.file = stack.enter_context(provisional(name, ContentFile(bundle.zipped())))
+        with transaction.atomic():
+            Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+            stored.pk = known.values_list("pk", flat=True).first()  # it may have just arrived
+            yield stored
 
 
 @lru_cache(maxsize=8)
 def read(file: str) -> Bundle:
     """A stored file's name holds its content's hash, so a cached copy is never stale."""
-    with default_storage.open(file) as stored:
+    with reading(file) as stored:
         return open_bundle(stored)
 
 

@@ -9,7 +9,7 @@ CODEBOOK = {
     "answer": "What was entered. A Likert answer counts from 1; several choices are a JSON list.",
     "correct": "1 if the answer was right (a number: within the block's tolerance), else 0.",
     "seconds": "From the participant's previous form to this one, on the server's clock. "
-    "Includes breaks.",
+    "Includes breaks and, for a concept question, all of its checks.",
     "position": "The row's place in the order in which this participant answered, from 1.",
     "truth": "The right answer.",
     "chance": "The chance of guessing right.",
@@ -22,10 +22,12 @@ CODEBOOK = {
     "variant_order": "The variant's place in the study file. The first is the baseline.",
     "planned_outcome": "The column that the frozen plan names as the outcome.",
     "recruiting": "1 if the study was neither closed nor at its planned size at the export.",
+    "stopping": "How the study came by its size: planned, resized, early, unplanned, or extended "
+    "after its final test. Empty while that is still open.",
     "simulated": "1 if a program made up these answers. They are no evidence about people.",
     "recruiter_id": "The id from Prolific or a panel. Only in exports where an owner asked for it.",
     "state": "active, finished, screened_out, failed_check, withdrawn or erased.",
-    "code": "The participant's own completion code.",
+    "code": "The participant's own completion code. Only beside recruiter_id.",
     "consented_at": "When the participant consented, in UTC.",
     "minutes": "From consent to the participant's last form.",
     "failed_checks": "Attention checks failed.",

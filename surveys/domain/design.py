@@ -13,7 +13,7 @@ from explainers.bundle.reader import Bundle
 from explainers.errors import InputError
 from surveys.domain import bundles, display
 from surveys.models import Project
-from surveys.studyfile.schema import StudyFile
+from surveys.studyfile.schema import StudyFile, without_codes
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import Drawn, Fields
 
@@ -80,7 +80,9 @@ def draw(project: Project, spec: StudyFile) -> list[Drawn]:
 
 
 def canonical(spec: Fields, design: list[Drawn]) -> bytes:
-    return json.dumps({"study": spec, "design": design}, sort_keys=True, indent=1).encode()
+    """It is made to be published, so completion codes are no part of it."""
+    frozen = {"study": without_codes(spec), "design": design}
+    return json.dumps(frozen, sort_keys=True, indent=1).encode()
 
 
 def fingerprint(spec: Fields, design: list[Drawn]) -> str:

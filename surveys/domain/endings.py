@@ -1,11 +1,11 @@
 """Completion codes, and the way back to a recruiter."""
 
-from typing import Any
+from dataclasses import dataclass
 from urllib.parse import quote
 
 from django.utils.crypto import salted_hmac
 
-from surveys.models import Study
+from surveys.models import ERASED, Participant, Study
 from surveys.studyfile.schema import Cohort
 from surveys.studyfile.wording import fill
 
@@ -18,6 +18,12 @@ PROLIFIC_TYPES = {
 }
 
 
+@dataclass(frozen=True)
+class WayBack:
+    code: str = ""
+    link: str = ""
+
+
 def shared_codes(study: Study, cohort: Cohort) -> dict[str, str]:
     """The codes that everyone with the same ending gets. Prolific needs one for each."""
     made = {
@@ -28,13 +34,20 @@ def shared_codes(study: Study, cohort: Cohort) -> dict[str, str]:
     return made | {str(ending): code for ending, code in cohort.codes.items()}
 
 
-def farewell(
-    study: Study, cohort: Cohort, ending: str, own_code: str, recruiter_id: str
-) -> dict[str, Any]:
+def way_back(
+    study: Study, cohort: Cohort, ending: str, recruiter_id: str = "", own_code: str = ""
+) -> WayBack:
     code = shared_codes(study, cohort).get(ending, own_code if ending == "finished" else "")
     address = PROLIFIC_RETURN if cohort.recruit == "prolific" else cohort.return_url or ""
     values = {"code": code, "id": recruiter_id, "outcome": ending}
-    return {
-        "code": code,
-        "link": fill(address, **{k: quote(v, safe="") for k, v in values.items()}),
-    }
+    return WayBack(code, fill(address, **{k: quote(v, safe="") for k, v in values.items()}))
+
+
+def way_back_for(person: Participant, cohort: Cohort) -> WayBack:
+    """After an erasure only Prolific's link still works, since it needs no id."""
+    erased = person.state in ERASED
+    if person.test or (erased and cohort.recruit != "prolific"):
+        return WayBack()
+    if erased:
+        return way_back(person.study, cohort, "finished" if person.had_finished else "no_consent")
+    return way_back(person.study, cohort, person.state, person.recruiter_id, person.code)

@@ -1,56 +1,35 @@
-"""Admits a participant and assigns their variant."""
+"""Admits a participant and assigns their variant, or notes that they declined."""
 
 from collections import Counter
-from datetime import timedelta
 from random import SystemRandom
-from typing import Any
 
 from django.db import transaction
-from django.db.models import Count
-from django.utils import timezone
+from django.db.models import F
 from django.utils.crypto import constant_time_compare
 
-from surveys.domain.arrivals import Arrival, Refusal
+from surveys.domain import places
+from surveys.domain.arrivals import Arrival, Link, Refusal
 from surveys.domain.survey import Survey, survey_of
-from surveys.models import Participant, State, Status, Study, Version
-from surveys.studyfile.schema import StudyFile
+from surveys.models import Participant, Seat, Status, Study, Version
 from surveys.tokens import digest, new_token
 
 RANDOM = SystemRandom()
-GIVEN_UP = ["RETURNED", "TIMED-OUT"]  # on Prolific
 
 
-def places_held(study: Study, spec: StudyFile) -> Counter[tuple[str, str, int]]:
-    """Those who finished or were active lately, by cohort, variant and rota.
-
-    It is counted afresh, so that no tally can drift; finishers are read from an index alone.
-    """
-    lately = timezone.now() - timedelta(minutes=spec.abandon_minutes)
-    people, held = study.participants.filter(test=False, excluded="").order_by(), Counter[Any]()
-    active = people.filter(state=State.ACTIVE, seen_at__gte=lately).exclude(
-        submission_status__in=GIVEN_UP
-    )
-    for some in (people.filter(state=State.FINISHED), active):
-        counts = some.values_list("cohort", "variant", "rota").annotate(n=Count("*"))
-        held.update({(cohort, variant, rota): n for cohort, variant, rota, n in counts})
-    return held
-
-
-def identity_of(arrival: Arrival, browser: str) -> str:
-    return arrival.identity or digest(browser)
-
-
-def returning(study: Study, arrival: Arrival, browser: str) -> Participant | None:
+def returning(link: Link, arrival: Arrival) -> Participant | None:
     """Their record, if they have one. Knowing an id alone doesn't open it."""
-    known = study.participants.filter(identity=identity_of(arrival, browser)).first()
-    if known is None or arrival.proven or known.browser == digest(browser):
+    records = link.study.participants.filter(identity=arrival.identity)
+    if arrival.cohorts:
+        records = records.filter(cohort__in=arrival.cohorts)
+    known = records.first()
+    if known is None or arrival.proven or known.browser == digest(link.browser):
         return known
     if arrival.submission_id and constant_time_compare(arrival.submission_id, known.submission_id):
         return known
     raise Refusal("in_use")
 
 
-def require_vacancy(study: Study, cohort: str, arrival: Arrival, browser: str) -> None:
+def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
     """Refuses anyone who can't join now."""
     if study.status != Status.OPEN or study.current_id is None:
         raise Refusal("closed")
@@ -59,52 +38,75 @@ def require_vacancy(study: Study, cohort: str, arrival: Arrival, browser: str) -
         earlier = Participant.objects.filter(
             study__slug__in=spec.exclude_studies, study__project=study.project_id, test=False
         )
-        if earlier.filter(identity=identity_of(arrival, browser)).exists():
+        if earlier.filter(identity=arrival.identity).exists():
             raise Refusal("took_part")
-    places = spec.cohorts[cohort].places
-    if places and places <= sum(
-        n for key, n in places_held(study, spec).items() if key[0] == cohort
-    ):
+    if places.is_full(study, spec, cohort):
         raise Refusal("full")
 
 
 def assign(study: Study, survey: Survey, cohort: str) -> tuple[str, int]:
-    """The least-filled variant, with ties broken at random, and its least-filled rota."""
-    held = places_held(study, survey.spec)
-    sizes = {
-        name: sum(n for key, n in held.items() if key[:2] == (cohort, name))
-        for name in survey.spec.variants
-    }
+    """The least-filled variant, with ties broken at random, and its least-filled rota.
+
+    Only this version counts. If a new variant caught up with the old ones, it would get all the
+    latecomers.
+    """
+    peers = study.participants.filter(cohort=cohort, version=study.current_id)
+    held = places.held(peers, survey.spec, "variant", "rota")
+    sizes = Counter(dict.fromkeys(survey.spec.variants, 0))
+    for (name, _), count in held.items():
+        sizes[name] += count
     variant = RANDOM.choice([name for name, size in sizes.items() if size == min(sizes.values())])
-    return variant, min(range(survey.rotas), key=lambda rota: held[cohort, variant, rota])
+    return variant, min(range(survey.rotas), key=lambda rota: held[variant, rota])
 
 
 @transaction.atomic
-def join(
-    study: Study, version_id: str, cohort: str, arrival: Arrival, browser: str
-) -> Participant | None:
+def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
     """Consent. Returns None if the study has changed since that consent page was shown."""
-    study = (
-        Study.objects.select_for_update(no_key=True).defer("draft").get(pk=study.pk)
-    )  # one at a time
-    if known := returning(study, arrival, browser):
+    study = places.locked(link.study.pk)
+    if known := returning(link, arrival):
         return known
     if str(study.current_id) != version_id:
         return None
     survey = survey_of(version_id)
-    require_vacancy(study, cohort, arrival, browser)
-    variant, rota = assign(study, survey, cohort)
+    require_vacancy(study, link.name, arrival)
+    variant, rota = assign(study, survey, link.name)
+    if study.declined and study.declines.filter(mark=decline_mark(link, arrival)).delete()[0]:
+        Study.objects.filter(pk=study.pk).update(declined=F("declined") - 1)
     return study.participants.create(
         version_id=version_id,
-        identity=identity_of(arrival, browser),
-        browser=digest(browser),
+        identity=arrival.identity,
+        browser=digest(link.browser),
+        seat=Seat.SHARED if link.cohort.shared_devices else Seat.OWN,
         recruiter_id=arrival.recruiter_id,
         submission_id=arrival.submission_id,
-        cohort=cohort,
+        cohort=link.name,
         variant=variant,
         rota=rota,
         path=" ".join(survey.path(rota, RANDOM)),
     )
+
+
+def decline_mark(link: Link, arrival: Arrival) -> str:
+    return digest(f"declined {link.study.pk} {link.browser} {arrival.identity}")
+
+
+@transaction.atomic
+def decline(link: Link, arrival: Arrival) -> None:
+    """Counts a person once, and no longer if they change their mind and join."""
+    study = places.locked(link.study.pk)
+    _, is_new = study.declines.get_or_create(mark=decline_mark(link, arrival))
+    if is_new:
+        Study.objects.filter(pk=study.pk).update(declined=F("declined") + 1)
+
+
+def vacate_device(link: Link, arrival: Arrival) -> None:
+    """Someone has opened a link on a shared device, so whoever else sat there has left."""
+    seated = Participant.objects.filter(seat=Seat.SHARED, browser=digest(link.browser))
+    seated.exclude(study=link.study, identity=arrival.identity).update(seat=Seat.VACATED)
+
+
+def vacate(participant_id: int) -> None:
+    Participant.objects.filter(pk=participant_id, seat=Seat.SHARED).update(seat=Seat.VACATED)
 
 
 def join_test_run(version: Version, variant: str) -> Participant:

@@ -23,13 +23,14 @@ TABLES = {"answers": "long", "participants": "wide", "events": "events", "codebo
 
 
 def write(study: Study, file: IO[bytes]) -> None:
-    """Recruiters' ids are never in it: a package is made to be published."""
+    """Recruiters' ids and completion codes are never in it: a package is made to be published."""
     versions = list(study.versions.filter(number__isnull=False))
     if not versions:
         raise InputError("The study has never been opened, so there is nothing to replicate.")
     report, tables = results.report(study), Tables(study)
+    hashes = [(version, design.fingerprint(version.spec, version.design)) for version in versions]
     files: dict[str, str | bytes] = {
-        "README.md": render_to_string("package/README.md", {"study": study, "versions": versions}),
+        "README.md": render_to_string("package/README.md", {"study": study, "hashes": hashes}),
         "report.html": report.to_html(),
         "report.json": report.to_json(),
         "tables.tex": report.to_latex(),
@@ -40,7 +41,7 @@ def write(study: Study, file: IO[bytes]) -> None:
     files |= {f"figures/{name}": content for name, content in plot_files(report).items()}
     for version in versions:
         folder, survey = f"version-{version.number}", survey_of(version.pk)
-        files[f"{folder}/study.yaml"] = dump(survey.spec, defaults=True)
+        files[f"{folder}/study.yaml"] = dump(survey.spec.without_codes(), defaults=True)
         files[f"{folder}/frozen.json"] = design.canonical(version.spec, version.design)
         page = {"survey": survey, "blocks": side_by_side(survey), "styles": styles()}
         files[f"{folder}/stimuli.html"] = render_to_string("package/stimuli.html", page)

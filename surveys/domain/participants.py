@@ -1,10 +1,23 @@
 """What can be done to one participant's record."""
 
+import re
+
 from django.db import transaction
 
 from explainers.errors import InputError
-from surveys.domain.studies import log
-from surveys.models import Participant, State, Study
+from surveys.domain import places, scrubbing
+from surveys.models import ERASED, Participant, State, Study
+
+# An erasure empties these. With the answers, they are all that was entered or that names someone.
+PERSONAL = [
+    "recruiter_id",
+    "submission_id",
+    "submission_status",
+    "code",
+    "memo",
+    "excluded",
+    "plan_exclusion",
+]
 
 
 def label(study: Study, number: int) -> str:
@@ -12,32 +25,58 @@ def label(study: Study, number: int) -> str:
     return f"{'SIM' if study.simulated else 'P'}{number}"
 
 
+def hold(participant: Participant) -> None:
+    """Locks the record and reads it afresh, before a change that may free its place."""
+    places.note_size(participant.study_id)
+    participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))
+
+
 @transaction.atomic
 def set_exclusion(participant: Participant, excluded: bool, reason: str, who: str) -> None:
-    if not (reason := reason.replace("\0", "")).strip():
+    if not (reason := reason.strip()):
         raise InputError("Give a reason. It goes into the audit log.")
-    participant.excluded = reason.strip()[:500] if excluded else ""
+    hold(participant)
+    if participant.state in ERASED:
+        raise InputError("This participant's answers are deleted, so they are left out already.")
+    participant.excluded = reason[:500] if excluded else ""
     participant.save(update_fields=["excluded"])
-    verb = "Excluded" if excluded else "Restored"
-    log(
-        participant.study,
-        who,
-        f"{verb} {label(participant.study, participant.pk)}: {reason.strip()}",
-    )
+    study = participant.study
+    what = f"{'Excluded' if excluded else 'Restored'} {label(study, participant.pk)}"
+    study.audit.create(who=who, what=what, participant=participant, reason=reason)
 
 
 @transaction.atomic
 def erase(participant: Participant, who: str | None = None) -> None:
-    """Deletes their answers and ids; with no `who`, at their own wish.
+    """Deletes their answers, ids and all that was written about them.
 
-    The emptied record stays, to be counted in the flow and to keep them from joining again.
+    With no `who`, it is their own wish. The emptied record stays, to be counted in the flow and to
+    keep them from joining again.
     """
+    hold(participant)
+    if participant.state in ERASED:
+        return
+    strike_from_reasons(participant)
+    participant.had_finished = participant.state == State.FINISHED
     participant.state = State.ERASED if who else State.WITHDRAWN
-    participant.recruiter_id = participant.submission_id = participant.memo = (
-        participant.excluded
-    ) = ""
-    participant.save(update_fields=["state", "recruiter_id", "submission_id", "memo", "excluded"])
+    for field in PERSONAL:
+        setattr(participant, field, "")
+    participant.save(update_fields=["state", "had_finished", *PERSONAL])
     participant.answers.all().delete()
+    participant.audit.update(reason="")
     if not participant.test:
         name = label(participant.study, participant.pk)
-        log(participant.study, who or name, f"Erased {name}" if who else "Withdrew")
+        what = f"Erased {name}" if who else "Withdrew"
+        participant.study.audit.create(who=who or name, what=what)
+    scrubbing.request()
+
+
+def strike_from_reasons(participant: Participant) -> None:
+    """The reason for excluding someone else may give this person's id or code."""
+    names = [participant.recruiter_id, participant.submission_id, participant.code]
+    any_name = "|".join(re.escape(name) for name in names if name)
+    mention = re.compile(rf"(?<!\w)({any_name})(?!\w)", re.IGNORECASE)
+    study = participant.study
+    for rows, field in [(study.audit.all(), "reason"), (study.participants.all(), "excluded")]:
+        for pk, text in rows.exclude(**{field: ""}).values_list("pk", field):
+            if mention.search(text):
+                rows.filter(pk=pk).update(**{field: mention.sub("\N{HORIZONTAL ELLIPSIS}", text)})

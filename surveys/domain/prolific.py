@@ -1,7 +1,5 @@
 """Talks to Prolific's API, and checks the links that it signs."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -15,6 +13,7 @@ from django.views.decorators.debug import sensitive_variables
 
 from explainers.errors import InputError
 from surveys.models import Project
+from surveys.tokens import cipher
 
 PAGE_SIZE = 200
 
@@ -27,12 +26,8 @@ class Unanswered(InputError):  # noqa: N818
     """The request may or may not have had its effect."""
 
 
-def cipher() -> Fernet:
-    return Fernet(
-        base64.urlsafe_b64encode(
-            hashlib.sha256(f"prolific {settings.SECRET_KEY}".encode()).digest()
-        )
-    )
+def token_cipher() -> Fernet:
+    return cipher(f"prolific {settings.SECRET_KEY}")
 
 
 @sensitive_variables()
@@ -41,14 +36,14 @@ def set_token(project: Project, token: str) -> None:
     token = token.strip()
     if not (token.isascii() and token.isprintable()) or " " in token:
         raise InputError("That isn't a Prolific token: it has spaces or unusual characters.")
-    project.prolific_token = token and cipher().encrypt(token.encode()).decode()
+    project.prolific_token = token and token_cipher().encrypt(token.encode()).decode()
     project.save(update_fields=["prolific_token"])
 
 
 @sensitive_variables()
 def call(project: Project, method: str, path: str, **options: Any) -> Any:
     try:
-        token = cipher().decrypt(project.prolific_token).decode()
+        token = token_cipher().decrypt(project.prolific_token).decode()
     except InvalidToken:
         raise Declined("Enter a Prolific token on the project's page first.") from None
     try:

@@ -7,34 +7,23 @@ from analysis.answers import tidy
 from analysis.plots import plots
 from analysis.report import FORMS, Report
 from explainers.figures import drawn
+from surveys.domain.snapshots import snapshot
 from surveys.domain.tables import Tables
-from surveys.models import Status, Study
+from surveys.models import Study
+
+CHANGED = "The design changed after opening. Variants are compared within each version."
 
 
+@snapshot()
 def report(study: Study) -> Report:
+    study = Study.objects.get(pk=study.pk)  # as it is at the moment of the answers
     tables = Tables(study)
     pieces = [(people, tables.long(people, answers)) for people, answers in tables.pieces()]
     people, answers = (pd.concat(part) for part in zip(*pieces, strict=True))
     answers["variant"] = pd.Categorical(answers["variant"], tables.variants)
-    remarks = []
-    if not study.simulated and study.status == Status.CLOSED and tables.short_of_plan is not False:
-        why = "before its planned size" if tables.short_of_plan else "with no size planned"
-        remarks.append(
-            f"The study was closed {why}. If the results decided when, its p-values are too small."
-        )
-    if len(tables.numbers) > 1:
-        remarks.append(
-            "The design changed after opening. Variants are compared within each version."
-        )
-    sizes = {
-        str([cohort.places for cohort in survey.spec.cohorts.values()]) for survey in tables.surveys
-    }
-    if len(sizes) > 1:
-        remarks.append(
-            "The planned size was changed. If the results decided that, the p-values are too small."
-        )
+    remarks = (CHANGED,) if len(tables.surveys) > 1 else ()
     early = None if study.simulated else {"started": study.visits, "declined": study.declined}
-    return Report(tidy(answers), people, study.title, tuple(remarks), early)
+    return Report(tidy(answers), people, study.title, remarks, early)
 
 
 def page(study: Study) -> tuple[str, list[str]]:

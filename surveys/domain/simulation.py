@@ -12,8 +12,9 @@ from django.http import QueryDict
 from explainers.errors import InputError
 from surveys.domain import check, studies
 from surveys.domain.answering import Place, after, row_of
+from surveys.domain.exclusions import plan_exclusion
 from surveys.domain.survey import survey_of
-from surveys.models import Answer, Participant, State, Status, Study
+from surveys.models import Answer, Participant, Seat, State, Status, Study
 from surveys.tokens import new_token
 
 MOST = 2_000
@@ -76,11 +77,13 @@ def fill(copy: Study, count: int, rng: Random) -> None:
 
 def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answer]:
     """Answers every step through the same code that scores people."""
-    skill, answers = rng.gauss(0, 0.5), []
+    skill = rng.gauss(0, 0.5)
+    answers: list[Answer] = []
     place = Place(
         0,
         person.version_id,
         False,
+        Seat.OWN,
         person.variant,
         person.path,
         0,
@@ -95,11 +98,12 @@ def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answe
         reply = place.step.take(form, place.methods, place.remembered)
         seconds = round(rng.lognormvariate(2.5, 0.4), 3)
         person.seen_at += timedelta(seconds=seconds)
+        seconds += sum(a.seconds for a in answers[len(answers) - reply.earlier_moves :])
         answers += [
             Answer(
                 participant=person,
                 move=place.moves,
-                seconds=seconds,
+                seconds=round(seconds, 3),
                 answered_at=person.seen_at,
                 **row_of(record),
             )
@@ -108,4 +112,6 @@ def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answe
         position, memo, state = after(place, reply)
         place = replace(place, position=position, memo=memo, state=state, moves=place.moves + 1)
     person.position, person.moves, person.state = place.position, place.moves, place.state
+    finished = place.state == State.FINISHED
+    person.plan_exclusion = plan_exclusion(place.survey.spec.plan, answers, finished)
     return answers

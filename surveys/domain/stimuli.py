@@ -12,7 +12,7 @@ from explainers.bundle.reader import Bundle
 from explainers.schema import Number, Table
 from surveys.domain import bundles, design, studies
 from surveys.domain.codebook import STIMULI
-from surveys.domain.survey import Survey, survey_of
+from surveys.domain.survey import Survey, opened_surveys, variant_labels
 from surveys.models import Study
 from surveys.tasktypes.base import Drawn, Explanation, Fields, ItemBlock, Stimulus
 
@@ -40,6 +40,7 @@ class Source:
 
     version: int | None
     survey: Survey
+    labels: dict[tuple[int, str], str]  # of every version's variants
     block: ItemBlock
     drawn: Drawn
     bundle: Bundle
@@ -67,7 +68,7 @@ class Source:
                 table = table.assign(
                     version=self.version,
                     block=self.drawn["name"],
-                    variant=variant,
+                    variant=self.labels[self.version, variant] if self.version else variant,
                     question_set=question_set + 1,
                 )
                 yield table.drop(columns="content").join(self.values(table["content"].dropna()))
@@ -115,14 +116,19 @@ class Source:
 
 def sources(study: Study) -> list[Source]:
     """Of every opened version or, before there is one, of the draft."""
-    versions = study.versions.filter(number__isnull=False).order_by("number")
-    surveys = {number: survey_of(pk) for pk, number in versions.values_list("pk", "number")}
+    opened = opened_surveys(study)
+    surveys: dict[int | None, Survey] = dict(opened.items())
     if not surveys:
         spec = studies.draft_of(study)
         surveys = {None: Survey(spec, design.draw(study.project, spec))}
     return [
         Source(
-            number, survey, block, drawn, bundles.opened(bundles.find(study.project, block.bundle))
+            number,
+            survey,
+            variant_labels(opened),
+            block,
+            drawn,
+            bundles.opened(bundles.find(study.project, block.bundle)),
         )
         for number, survey in surveys.items()
         for block, drawn in zip(survey.spec.blocks, survey.design, strict=True)

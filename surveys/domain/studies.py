@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from explainers.errors import InputError, listing
 from surveys import domain
-from surveys.domain.survey import survey_of
-from surveys.models import Participant, Project, Status, Study, Version
+from surveys.domain import places
+from surveys.domain.survey import opened_surveys, survey_of
+from surveys.models import Participant, Project, Role, Status, Study, Version
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base import Block, Drawn, ItemBlock
 
@@ -33,6 +34,10 @@ def find(slug: str) -> Study:
 
 def draft_of(study: Study) -> StudyFile:
     return StudyFile.stored(study.draft)
+
+
+def draft_for(study: Study, role: int) -> StudyFile:
+    return draft_of(study) if role >= Role.EDITOR else draft_of(study).without_codes()
 
 
 def live_spec(study: Study) -> StudyFile:
@@ -97,7 +102,7 @@ def save_draft(study: Study, spec: StudyFile, who: str) -> None:
     if spec.slug != study.slug:
         raise InputError(f"slug: it is part of the study's address, so it stays {study.slug!r}")
     if study.current_id:
-        refuse_rewriting_history(live_spec(study), spec)
+        refuse_rewriting_history(study, spec)
     before, study.draft = study.draft, pinned(study.project, spec, []).written()
     study.title = spec.title
     study.save(update_fields=["draft", "title"])
@@ -106,10 +111,16 @@ def save_draft(study: Study, spec: StudyFile, who: str) -> None:
         log(study, who, f"Edited the next version: {', '.join(changed)}")
 
 
-def refuse_rewriting_history(live: StudyFile, spec: StudyFile) -> None:
+def refuse_rewriting_history(study: Study, spec: StudyFile) -> None:
+    live = live_spec(study)
     if spec.plan != live.plan:
         raise InputError("plan: it was frozen when the study opened; make a copy to use another")
-    for name, methods in live.variants.items():
+    seen = {
+        name: methods
+        for survey in opened_surveys(study).values()
+        for name, methods in survey.spec.variants.items()
+    }
+    for name, methods in seen.items():
         if spec.variants.get(name, methods) != methods:
             raise InputError(
                 f"variants.{name}: people have seen it as it is; add a variant with a new name"
@@ -142,6 +153,9 @@ def open_study(study: Study, who: str) -> None:
             raise InputError(f"The study is {study.status} already, and its design hasn't changed.")
         if draft_of(study) != spec:
             raise InputError("The design was changed during the check. Open it again.")
+        if study.current_id:
+            refuse_rewriting_history(study, spec)
+            places.note_new_size(study, spec)
         number = study.versions.filter(number__isnull=False).count() + 1
         study.current = freeze(study, spec, checked.design, number)
         study.status = Status.OPEN if study.status == Status.DRAFT else study.status

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from random import Random
 from uuid import UUID
 
-from surveys.models import Version
+from surveys.models import Study, Version
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base import Drawn, Step
 
@@ -73,3 +73,24 @@ class Survey:
 def survey_of(version_id: UUID | str) -> Survey:
     version = Version.objects.get(pk=version_id)
     return Survey(StudyFile.stored(version.spec), version.design)
+
+
+def opened_surveys(study: Study) -> dict[int, Survey]:
+    """By the version's number, oldest first."""
+    versions = study.versions.values_list("number", "pk")
+    return {number: survey_of(pk) for number, pk in versions.filter(number__gt=0) if number}
+
+
+def variant_labels(surveys: dict[int, Survey]) -> dict[tuple[int, str], str]:
+    """What results call each version's variants.
+
+    A stored study may have used one name for different methods, and those must not be pooled.
+    """
+    meanings: dict[str, dict[tuple[str, ...], str]] = {}
+    labels = {}
+    for number, survey in surveys.items():
+        for name, methods in survey.spec.variants.items():
+            known = meanings.setdefault(name, {})
+            label = f"{name} (from version {number})" if known else name
+            labels[number, name] = known.setdefault(tuple(methods), label)
+    return labels

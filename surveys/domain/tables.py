@@ -9,11 +9,14 @@ from typing import IO, Any
 import pandas as pd
 
 from analysis.export import writer_for
+from surveys import disk
+from surveys.domain import places
 from surveys.domain.codebook import CODEBOOK, STIMULI
 from surveys.domain.participants import label
 from surveys.domain.studies import live_spec
-from surveys.domain.survey import Survey, survey_of
-from surveys.models import Answer, State, Status, Study
+from surveys.domain.survey import Survey, opened_surveys, survey_of, variant_labels
+from surveys.models import Answer, State, Study
+from surveys.models.participants import BY_HAND
 from surveys.studyfile.schema import StudyFile
 
 ANSWERS_AT_ONCE = 50_000
@@ -37,14 +40,17 @@ ANSWER = {
 LONG = ["participant", "cohort", "variant", "block", "item", "answer", "correct", "seconds"]
 LONG += ["position", "truth", "chance", "error", "confidence"]
 LONG += ["question_set", "version", "excluded"]
-WIDE = ["participant", "cohort", "variant", "question_set", "version", "state", "excluded", "code"]
+WIDE = ["participant", "cohort", "variant", "question_set", "version", "state", "excluded"]
 WIDE += ["consented_at", "minutes", "failed_checks", "accuracy"]
+WIDE_IDS = ["code", "recruiter_id"]  # each tells who a participant is
 
 
 @dataclass(frozen=True)
 class Tables:
+    """Use it inside a `snapshot`, or its pieces may disagree."""
+
     study: Study
-    ids: bool = False  # whether to include recruiters' ids
+    ids: bool = False  # whether to include recruiters' ids and completion codes
 
     @cached_property
     def spec(self) -> StudyFile:
@@ -55,41 +61,32 @@ class Tables:
         return dict(self.study.versions.filter(number__isnull=False).values_list("pk", "number"))  # type: ignore[arg-type]
 
     @cached_property
-    def surveys(self) -> list[Survey]:
-        return [survey_of(str(version)) for version in self.numbers]
+    def surveys(self) -> dict[int, Survey]:
+        return opened_surveys(self.study)
+
+    @cached_property
+    def labels(self) -> dict[tuple[int, str], str]:
+        return variant_labels(self.surveys)
 
     @cached_property
     def variants(self) -> list[str]:
-        specs = [survey.spec for survey in self.surveys] or [self.spec]
-        return list(dict.fromkeys(name for spec in specs for name in spec.variants))
+        return list(dict.fromkeys(self.labels.values() or self.spec.variants))
 
     @cached_property
     def extras(self) -> dict[str, str]:
         return {
             k: v
-            for survey in self.surveys
+            for survey in self.surveys.values()
             for block in survey.spec.blocks
             for k, v in block.columns.items()
         }
 
     @cached_property
-    def short_of_plan(self) -> bool | None:
-        """Whether a cohort has fewer finishers than places; None with no planned size."""
-        places = {name: cohort.places for name, cohort in self.spec.cohorts.items()}
-        finished = self.study.participants.filter(test=False, state=State.FINISHED, excluded="")
-        if None in places.values():
-            return None
-        return any(
-            finished.filter(cohort=name).count() < (count or 0) for name, count in places.items()
-        )
-
-    @cached_property
-    def constants(self) -> dict[str, object]:
-        """What analysis must know of the study. It is in every row, so an export carries it."""
-        recruiting = self.study.status != Status.CLOSED and self.short_of_plan is not False
+    def status(self) -> dict[str, object]:
+        """What analysis must know of the study. It is in every row, so each export carries it."""
         return {
-            "planned_outcome": self.spec.plan.outcome,
-            "recruiting": int(recruiting),
+            "recruiting": int(places.is_recruiting(self.study)),
+            "stopping": str(places.stopping(self.study) or ""),
             "simulated": int(self.study.simulated),
         }
 
@@ -117,16 +114,17 @@ class Tables:
         began, ended = (
             pd.to_datetime(people[name], utc=True) for name in ["consented_at", "seen_at"]
         )
+        versions = people["version_id"].map(self.numbers)
+        variants = [self.labels[key] for key in zip(versions, people["variant"], strict=True)]
         people = people.assign(
             participant=[label(self.study, number) for number in people.index],
-            version=people["version_id"].map(self.numbers),
+            version=versions,
+            variant=variants,
             question_set=[
                 1 + survey_of(v).question_set(r)
                 for v, r in zip(people["version_id"], people["rota"], strict=True)
             ],
-            variant_order=people["variant"].map(
-                {name: i for i, name in enumerate(self.variants, 1)}
-            ),
+            variant_order=[1 + self.variants.index(variant) for variant in variants],
             consented_at=began.dt.strftime("%Y-%m-%dT%H:%M:%SZ"),
             minutes=((ended - began).dt.total_seconds() / 60).round(2),
             failed_checks=failed.groupby("participant_id")
@@ -153,8 +151,8 @@ class Tables:
     def exclusion(self, person: Any) -> str:
         if person.state not in (State.ACTIVE, State.FINISHED):
             return str(State(person.state).label)
-        if person.excluded:  # the reason stays in the audit log: free text may name someone
-            return "by a researcher"
+        if person.excluded:
+            return BY_HAND
         return self.spec.plan.exclusion(person.finished, person.failed_checks, person.pace)
 
     def long(
@@ -173,7 +171,7 @@ class Tables:
             + ["variant_order"]
             + ["recruiter_id"] * self.ids
         )
-        return table[columns].assign(**self.constants)
+        return table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)
 
     @cached_property
     def asked(self) -> list[str]:
@@ -190,13 +188,11 @@ class Tables:
         )
         cells = answers.set_index(["participant_id", "column"])["answer"].unstack()
         cells = cells.reindex(index=people.index, columns=self.asked).astype("str")
-        front = people[WIDE + ["recruiter_id"] * self.ids].assign(
-            simulated=self.constants["simulated"]
-        )
-        return front.join(cells)
+        return people[WIDE + WIDE_IDS * self.ids].assign(**self.status).join(cells)
 
     def layout(self, name: str) -> Iterator[pd.DataFrame]:
         for people, answers in self.pieces():
+            disk.require_room(disk.temporary_folder(), 0)  # where a download is put together
             yield (
                 self.wide(people, answers)
                 if name == "wide"
@@ -206,7 +202,7 @@ class Tables:
     def codebook(self) -> pd.DataFrame:
         questions = {
             f"{drawn['name']}: {item}": text
-            for survey in self.surveys
+            for survey in self.surveys.values()
             for block, drawn in zip(survey.spec.blocks, survey.design, strict=True)
             for item, text in block.meanings().items()
         }

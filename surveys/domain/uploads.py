@@ -1,14 +1,12 @@
 """A researcher's own data: stored, summarised for them to confirm, and fetched by a worker."""
 
 import shutil
-import tempfile
 import zipfile
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.utils.text import slugify
 
 from explainers.bundle.reader import checked_paths
@@ -17,7 +15,10 @@ from explainers.data.columns import infer
 from explainers.data.options import Column
 from explainers.errors import InputError
 from explainers.sheets import MOST_BYTES, read_sheet
+from surveys import disk
 from surveys.models import Project, Upload
+from surveys.nul import refuse_nul
+from surveys.storage import provisional, reading
 from surveys.tokens import new_token
 
 SUFFIXES = [".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".zip"]
@@ -31,15 +32,17 @@ def add(project: Project, file: "File[Any]", sheet: str | None = None) -> Upload
     if file.size > MOST_BYTES:
         raise InputError("The file is larger than the limit of 2 GiB.")
     name = (slugify(given.stem)[:100] or "data") + given.suffix.lower()
-    with tempfile.TemporaryDirectory() as scratch:
-        path = copied(file, Path(scratch) / name)
+    with disk.scratch() as scratch:
+        path = copied(file, scratch / name)
         columns = [] if is_archive(path) else summarise(read_sheet(path, sheet))
+    refuse_nul(columns, name)
     file.seek(0)
-    stored = default_storage.save(f"uploads/{new_token()}/{name}", file)
-    return project.uploads.create(name=name, file=stored, columns=columns, sheet=sheet or "")
+    with provisional(f"uploads/{new_token()}/{name}", file) as stored:
+        return project.uploads.create(name=name, file=stored, columns=columns, sheet=sheet or "")
 
 
-def copied(file: IO[bytes], path: Path) -> Path:
+def copied(file: "File[bytes]", path: Path) -> Path:
+    disk.require_room(path.parent, file.size)
     with path.open("wb") as target:
         shutil.copyfileobj(file, target)
     return path
@@ -76,12 +79,13 @@ def summarise(table: pd.DataFrame) -> list[dict[str, str]]:
 
 def fetch(upload: Upload, folder: Path) -> Path:
     """Brings an upload onto this machine. A zip becomes the folder that it holds."""
-    with default_storage.open(str(upload.file.name)) as stored:
+    with reading(str(upload.file.name)) as stored:
         path = copied(stored, folder / upload.name)
     if not is_archive(path):
         return path
     unpacked = path.with_suffix("")
     with zipfile.ZipFile(path) as archive:
+        disk.require_room(folder, sum(entry.file_size for entry in archive.infolist()))
         archive.extractall(unpacked)  # noqa: S202 (its paths and size were just checked)
     inside = [entry for entry in unpacked.iterdir() if not entry.name.startswith((".", "__"))]
     return inside[0] if len(inside) == 1 else unpacked

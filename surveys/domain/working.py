@@ -1,10 +1,8 @@
 """Runs a job in a worker. This is the one place in surveys/ that loads torch."""
 
 import logging
-import tempfile
 import threading
 import time
-from pathlib import Path
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
@@ -14,6 +12,7 @@ from django.utils import timezone
 from explainers.bundle.reader import Bundle
 from explainers.commands import build
 from explainers.errors import InputError
+from surveys import disk
 from surveys.domain import bundles, uploads
 from surveys.models import Job
 
@@ -70,8 +69,10 @@ def run(job_id: int) -> None:
     try:
         bundle = make(job, lease)
         lease.progress("Storing the bundle", 1)
-        stored = bundles.store(job.project, bundle)
-        lease.row.update(status=Job.Status.DONE, bundle=stored, stage="", progress=1)
+        with bundles.written(job.project, bundle) as stored:
+            stored.save()
+            if not lease.row.update(status=Job.Status.DONE, bundle=stored, stage="", progress=1):
+                raise Superseded
     except Superseded:
         logger.info("Job %s is no longer this worker's.", job_id)
     except InputError as error:
@@ -86,8 +87,8 @@ def run(job_id: int) -> None:
 
 
 def make(job: Job, lease: Lease) -> Bundle:
-    with tempfile.TemporaryDirectory() as scratch:
-        source = uploads.fetch(job.upload, Path(scratch)) if job.upload else job.data
+    with disk.scratch() as scratch:
+        source = uploads.fetch(job.upload, scratch) if job.upload else job.data
         try:
             return build(job.command, source, job.recipe, settings.DEVICE, lease.progress)
         except InputError as error:

@@ -2,15 +2,18 @@
 
 from surveys.models.accounts import ApiToken, FailedLogin, Invitation, Membership, Project, Role
 from surveys.models.bundles import Job, StoredBundle, Upload
-from surveys.models.participants import Answer, Participant, State
+from surveys.models.housekeeping import Receipt, Scrub
+from surveys.models.participants import ERASED, Answer, Decline, Participant, Seat, State
 from surveys.models.recruiting import Bonus, Listing, PersonalLink
 from surveys.models.studies import AuditEntry, Status, Study, Version
 
 __all__ = [
+    "ERASED",
     "Answer",
     "ApiToken",
     "AuditEntry",
     "Bonus",
+    "Decline",
     "FailedLogin",
     "Invitation",
     "Job",
@@ -19,7 +22,10 @@ __all__ = [
     "Participant",
     "PersonalLink",
     "Project",
+    "Receipt",
     "Role",
+    "Scrub",
+    "Seat",
     "State",
     "Status",
     "StoredBundle",

@@ -37,9 +37,10 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
-    """A link that makes one person a member. It is deleted when used."""
+    """A link that makes one person a member. It holds only while its maker is an owner."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    maker = models.ForeignKey(User, models.CASCADE, null=True)
     role = models.IntegerField(choices=Role)
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()

@@ -14,6 +14,18 @@ class State(models.TextChoices):
     ERASED = "erased", "erased"
 
 
+ERASED = [State.WITHDRAWN, State.ERASED]
+BY_HAND = "by a researcher"  # in place of the reason itself: free text may name someone
+
+
+class Seat(models.TextChoices):
+    """On a shared device a record's address stays in the history, so it must stop working."""
+
+    OWN = "own"
+    SHARED = "shared"
+    VACATED = "vacated"
+
+
 class Participant(models.Model):
     """Someone who consented. Their version holds the very text that they agreed to."""
 
@@ -21,11 +33,13 @@ class Participant(models.Model):
     version = models.ForeignKey(Version, models.PROTECT, related_name="participants")
     test = models.BooleanField(default=False)  # a researcher's test run, which never counts
     token = models.CharField(max_length=32, unique=True, default=new_token)  # in their own link
-    identity = models.CharField(max_length=64)  # a digest of their id, invitation or browser
+    identity = models.CharField(max_length=64)  # a keyed hash of their id, link or browser
     browser = models.CharField(max_length=64, blank=True)  # a digest of a cookie
+    seat = models.CharField(max_length=10, choices=Seat, default=Seat.OWN)
     recruiter_id = models.CharField(max_length=200, blank=True)
     submission_id = models.CharField(max_length=200, blank=True)
     submission_status = models.CharField(max_length=50, blank=True)  # as Prolific last reported it
+    approved_at = models.DateTimeField(null=True)  # when Prolific was last asked to approve it
     code = models.CharField(max_length=8, default=new_code)
 
     cohort = models.CharField(max_length=50)
@@ -33,12 +47,12 @@ class Participant(models.Model):
     rota = models.PositiveIntegerField(default=0)  # which question set and order of blocks
     path = models.TextField()  # the keys of their steps in order, with spaces between
     position = models.PositiveIntegerField(default=0)
-    moves = models.PositiveIntegerField(
-        default=0
-    )  # forms accepted; a form names the move it is for
+    moves = models.PositiveIntegerField(default=0)  # forms accepted; each names its move
     memo = models.TextField(blank=True)  # JSON: what the current step remembers between moves
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
+    had_finished = models.BooleanField(default=False)  # before an erasure, so the reward is due
     excluded = models.CharField(max_length=500, blank=True)  # a researcher's reason
+    plan_exclusion = models.CharField(max_length=50, blank=True)  # the analysis plan's reason
     consented_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)  # their last move
 
@@ -46,16 +60,32 @@ class Participant(models.Model):
         ordering = ["pk"]
         indexes = [
             models.Index(
-                fields=["study", "state", "cohort", "variant", "rota", "test", "excluded"],
+                fields=[
+                    *("study", "state", "cohort", "version", "variant", "rota"),
+                    *("test", "excluded", "plan_exclusion", "submission_status"),
+                ],
                 name="places",
-            )
+            ),
+            models.Index(fields=["browser"], condition=models.Q(seat="shared"), name="seated"),
         ]
         constraints = [
-            models.UniqueConstraint(fields=["study", "identity"], name="one_record_each"),
+            models.UniqueConstraint(fields=["study", "identity", "cohort"], name="one_record_each"),
         ]
 
     def get_absolute_url(self) -> str:
         return f"/p/{self.token}/"
+
+    @property
+    def exclusion(self) -> str:
+        """Why they are left out, as anyone may read it."""
+        return BY_HAND if self.excluded else self.plan_exclusion
+
+
+class Decline(models.Model):
+    """Lets a browser's "I do not agree" count once. Only that browser can tell whose it is."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="declines")
+    mark = models.CharField(max_length=64, unique=True)
 
 
 class Answer(models.Model):

@@ -22,9 +22,9 @@ class Listing(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="listings")
     cohort = models.CharField(max_length=50)
-    remote_id = models.CharField(max_length=100)
-    reward = models.PositiveIntegerField()  # in cents, for each participant
-    synced_at = models.DateTimeField(null=True)
+    remote_id = models.CharField(
+        max_length=100, blank=True
+    )  # empty until Prolific confirms a draft
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "cohort"], name="one_listing_each")]

@@ -23,11 +23,11 @@ class Study(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
     current = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
     simulated = models.BooleanField(default=False)
-    secret = models.CharField(
-        max_length=32, default=new_token
-    )  # shared completion codes come from it
+    secret = models.CharField(max_length=32, default=new_token)  # shared codes come from it
     visits = models.PositiveIntegerField(default=0)  # browsers that were shown the consent page
     declined = models.PositiveIntegerField(default=0)
+    size_reached = models.BooleanField(default=False)  # noted before anything could undo that
+    extended = models.BooleanField(default=False)  # given more places after reaching its size
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -66,6 +66,8 @@ class AuditEntry(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="audit")
     who = models.CharField(max_length=150)
     what = models.TextField()
+    participant = models.ForeignKey("Participant", models.SET_NULL, null=True, related_name="audit")
+    reason = models.TextField(blank=True)  # free text about them: for editors, until an erasure
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -33,6 +33,7 @@ about new cases, one at a time.
 You don't need to know anything about AI. If you can't tell, give your best guess. Once you \
 continue, an answer can't be changed.
 """
+DEBRIEF = "Your answers are saved. You can close this page."
 
 
 class Cohort(Part):
@@ -49,12 +50,17 @@ class Cohort(Part):
         max_length=50,
         description="Panels only: the part of the link that holds the id.",
     )
+    panel: Name | None = Field(
+        None,
+        description="Panels only. Cohorts that name the same panel share its ids, so that nobody "
+        "joins two of them.",
+    )
     return_url: Line | None = Field(
         None, description="Panels only. May hold $id, $code and $outcome."
     )
     codes: dict[Ending, Line] = Field({}, description="Your own completion codes, by ending.")
     shared_devices: bool = Field(
-        False, description="Offer to start afresh at the end, as in a lab."
+        False, description="As in a lab: a record closes when the next person begins."
     )
 
     @model_validator(mode="after")
@@ -82,7 +88,7 @@ class StudyFile(Part):
         CONSENT, min_length=1, description="Use the text that your ethics board approved."
     )
     instructions: Markdown = INSTRUCTIONS
-    debrief: Markdown = "Your answers are saved. You can close this page."
+    debrief: Markdown = DEBRIEF
     seed: int = Field(0, ge=0, lt=2**32, description="Decides which items are drawn.")
     question_sets: int = Field(
         1, ge=1, le=20, description="Each participant gets one; all variants share them evenly."
@@ -110,6 +116,14 @@ class StudyFile(Part):
     def methods(self) -> list[str]:
         return sorted({method for methods in self.variants.values() for method in methods})
 
+    def same_panel(self, cohort: str) -> list[str]:
+        """The cohorts in which an id means the same person as in this one."""
+        panels = {name: other.panel or name for name, other in self.cohorts.items()}
+        return [name for name, panel in panels.items() if panel == panels[cohort]]
+
+    def without_codes(self) -> Self:
+        return self.stored(without_codes(self.written()))
+
     def written(self, defaults: bool = False) -> dict[str, Any]:
         """As stored. Variants and cohorts become pairs: PostgreSQL reorders a mapping."""
         fields = self.model_dump(mode="json", exclude_unset=not defaults)
@@ -125,3 +139,15 @@ class StudyFile(Part):
 
 
 ORDERED = ("variants", "cohorts")
+PROOFS = ("codes", "return_url")  # with either, anyone can claim to have finished
+
+
+def without_codes(written: dict[str, Any]) -> dict[str, Any]:
+    """A stored study file, as analysts and the public may see it."""
+    if "cohorts" not in written:
+        return written
+    cohorts = [
+        [name, {key: value for key, value in cohort.items() if key not in PROOFS or not value}]
+        for name, cohort in written["cohorts"]
+    ]
+    return written | {"cohorts": cohorts}

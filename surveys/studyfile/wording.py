@@ -124,8 +124,13 @@ class Wording(Part):
     )
     no_consent: Line = "You chose not to take part. Nothing about you was stored."
     code: Line = "Your completion code:"
+    one_more_step: Line = "One step is left. Use the button below before you close this page."
     go_back: Line = "Return to finish your submission"
     next_person: Line = "Let another person take part on this device"
+    confirm_next_person: Line = "The study that is under way here can't be continued afterwards."
+    carry_on: Line = "No, carry on"
+    vacated: Line = "This device is ready for the next person."
+    begin: Line = "Begin"
     come_back: Line = (
         "Your answers are saved as you go. To carry on later, keep this page's address."
     )

@@ -51,6 +51,7 @@ class Reply:
     records: list[Record] = field(default_factory=list)
     memo: Fields | None = None  # stay on this step, and remember this
     ending: str = ""  # the state in which the participant leaves the study early
+    earlier_moves: int = 0  # moves before this one whose time belongs to these records too
 
 
 @dataclass(frozen=True)

@@ -211,7 +211,7 @@ class Correcting(Step):
     def take(self, form: QueryDict, methods: list[str], memo: Fields) -> Reply:
         checks = [tuple(check) for check in memo.get("checks", [])]
         if "check" not in form:
-            return Reply([self.result(checks, methods)])
+            return Reply([self.result(checks, methods)], earlier_moves=len(checks))
         possible = {
             f"{i}:{level}": (i, level)
             for i, size in enumerate(self.model.layout.sizes)

@@ -9,13 +9,13 @@ from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, Us
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, LogoutView
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from surveys import domain
 from surveys.access import Request, anyone, logged_in, member
-from surveys.models import ApiToken, Project, Role
+from surveys.models import ApiToken, Invitation, Project, Role
 from surveys.views.forms import Form
 from surveys.views.shared import base_url, posted
 
@@ -82,9 +82,8 @@ def projects(request: Request) -> HttpResponse:
 def project(request: Request, project: Project) -> HttpResponse:
     form, link = RoleForm(request.POST or None), ""
     if posted(request, "invite") and form.is_valid():
-        link = base_url(request) + reverse(
-            "invitation", args=[domain.accounts.invite(project, form.cleaned_data["role"])]
-        )
+        token = domain.accounts.invite(project, form.cleaned_data["role"], request.user)
+        link = base_url(request) + reverse("invitation", args=[token])
     elif request.method == "POST":
         change_project(request, project, form.cleaned_data["role"] if form.is_valid() else None)
         return redirect(
@@ -117,11 +116,12 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     found = get_object_or_404(domain.accounts.open_invitations(token))
     form: UserCreationForm[User] = UserCreationForm(request.POST or None, label_suffix="")
     if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
-        with transaction.atomic():
-            user = request.user if isinstance(request.user, User) else form.save()
-            domain.accounts.accept(
-                get_object_or_404(domain.accounts.open_invitations(token).select_for_update()), user
-            )
+        try:
+            with transaction.atomic():
+                user = request.user if isinstance(request.user, User) else form.save()
+                domain.accounts.accept(found, user)
+        except Invitation.DoesNotExist as error:
+            raise Http404 from error
         login(request, user)
         return redirect("home")
     return render(request, "accounts/invitation.html", {"invitation": found, "form": form})

@@ -174,6 +174,5 @@ def edit_file(request: Request, study: Study) -> HttpResponse:
 
 @member(Role.ANALYST)
 def study_file(request: Request, study: Study) -> HttpResponseBase:
-    return download(
-        f"{study.slug}.yaml", lambda file: file.write(text.dump(studies.draft_of(study)).encode())
-    )
+    spec = studies.draft_for(study, request.role)
+    return download(f"{study.slug}.yaml", lambda file: file.write(text.dump(spec).encode()))

@@ -7,16 +7,17 @@ from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 
+from surveys import domain
 from surveys.access import anyone
 from surveys.domain import arrivals, endings, joining
 from surveys.domain.survey import survey_of
 from surveys.models import Study
 from surveys.studyfile.schema import StudyFile
-from surveys.studyfile.wording import Wording
 from surveys.tokens import new_token
-from surveys.views.taking import BROWSER_COOKIE, notice, try_again
+from surveys.views.taking import DEFAULT_WORDS, forget_pages, notice, try_again
 
 YEAR = 365 * 24 * 3600
 
@@ -24,72 +25,89 @@ YEAR = 365 * 24 * 3600
 @anyone
 @csrf_exempt  # consent gives a stranger nothing, and must work where cookies are blocked
 def enter(request: HttpRequest, slug: str, cohort: str = "") -> HttpResponse:
-    words = Wording()
+    words = DEFAULT_WORDS
     try:
         study = Study.objects.defer("draft").filter(slug=slug, simulated=False).first()
         if study is None or study.current_id is None:
             return notice(words, words.closed if study else words.bad_link, 404)
         spec = survey_of(study.current_id).spec
-        words, cohort = (
-            spec.wording,
-            cohort or ("main" if "main" in spec.cohorts else next(iter(spec.cohorts))),
-        )
+        words = spec.wording
+        cohort = cohort or ("main" if "main" in spec.cohorts else next(iter(spec.cohorts)))
         if cohort not in spec.cohorts:
             return notice(words, words.bad_link, 404)
-        return admit(request, study, spec, cohort)
-    except arrivals.Refusal as refusal:
-        return notice(
-            words, getattr(words, refusal.reason), 400 if refusal.reason == "bad_link" else 403
-        )
+        try:
+            response = admit(request, opened_link(request, study, spec, cohort))
+        except arrivals.Refusal as refusal:
+            status = 400 if refusal.reason == "bad_link" else 403
+            response = notice(words, getattr(words, refusal.reason), status)
+        return forget_pages(response) if spec.cohorts[cohort].shared_devices else response
     except (DatabaseError, InterfaceError, ConnectionError):
         return try_again(request, words)
 
 
-def admit(request: HttpRequest, study: Study, spec: StudyFile, name: str) -> HttpResponse:
-    cohort = spec.cohorts[name]
-    link = arrivals.Link(study, name, cohort, request.GET, request.get_host())
-    arrival = arrivals.RECRUITERS[cohort.recruit](link)
+def random_value(*given: str | None) -> str:
+    """The first that we may have handed out, or a new one."""
+    return next((v for v in given if v and re.fullmatch("[0-9a-f]{32}", v)), None) or new_token()
+
+
+def opened_link(request: HttpRequest, study: Study, spec: StudyFile, name: str) -> arrivals.Link:
+    """The form repeats the cookie, so that a double click is one person even without cookies."""
+    browser = random_value(request.COOKIES.get("browser"), request.POST.get("browser"))
+    shared = spec.cohorts[name].shared_devices
+    visitor = random_value(request.POST.get("visitor")) if shared else browser
+    return arrivals.Link(study, spec, name, request.GET, request.get_host(), browser, visitor)
+
+
+def admit(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
+    arrival = arrivals.RECRUITERS[link.cohort.recruit](link)
     if arrival.ticket and request.GET.get("ticket") != arrival.ticket:
         query = request.GET.copy()
         query.pop("prolific_token", None)
         query["ticket"] = arrival.ticket
         return redirect(f"{request.path}?{query.urlencode()}")
+    if link.cohort.shared_devices:
+        joining.vacate_device(link, arrival)
 
-    # The form repeats the cookie, so that a double click is one person even without cookies.
-    browser = request.COOKIES.get(BROWSER_COOKIE) or request.POST.get("browser", "")
-    browser = browser if re.fullmatch("[0-9a-f]{32}", browser) else new_token()
-    if "agree" in request.POST:
-        person = joining.join(study, request.POST.get("version", ""), name, arrival, browser)
-        return redirect(person or request.get_full_path())
-    if person := joining.returning(study, arrival, browser):
+    if person := joining.returning(link, arrival):
         return redirect(person)
     if "decline" in request.POST:
-        Study.objects.filter(pk=study.pk).update(declined=F("declined") + 1)
-        way_back = endings.farewell(study, cohort, "no_consent", "", arrival.recruiter_id)
-        return notice(spec.wording, spec.wording.no_consent, 200, **way_back)
+        return decline(link, arrival)
+    if link.cohort.recruit == "prolific":
+        domain.listings.sync_if_full(link.study, link.name)
+    if "agree" in request.POST:
+        person = joining.join(link, arrival, request.POST.get("version", ""))
+        return redirect(person or request.get_full_path())
+    joining.require_vacancy(link.study, link.name, arrival)
+    return consent_page(request, link)
 
-    joining.require_vacancy(study, name, arrival, browser)
+
+def decline(link: arrivals.Link, arrival: arrivals.Arrival) -> HttpResponse:
+    joining.decline(link, arrival)
+    words = link.spec.wording
+    way_back = endings.way_back(link.study, link.cohort, "no_consent", arrival.recruiter_id)
+    in_lab = link.cohort.shared_devices and link.cohort.recruit == "link"
+    fresh_start = reverse("enter", args=[link.study.slug, link.name]) if in_lab else ""
+    return notice(words, words.no_consent, way_back=way_back, fresh_start=fresh_start)
+
+
+def consent_page(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
     page = {
-        "words": spec.wording,
-        "study_title": spec.title,
-        "consent": spec.consent,
-        "version": study.current_id,
-        "browser": browser,
+        "words": link.spec.wording,
+        "study_title": link.spec.title,
+        "consent": link.spec.consent,
+        "version": link.study.current_id,
+        "link": link,
     }
     response = HttpResponse(render_to_string("participant/consent.html", page))
-    secure = request.is_secure()
-    response.set_cookie(
-        BROWSER_COOKIE, browser, YEAR, path="/s/", secure=secure, httponly=True, samesite="Lax"
-    )
-    if "seen" not in request.COOKIES and request.method == "GET":
-        Study.objects.filter(pk=study.pk).update(visits=F("visits") + 1)
+
+    def remember(name: str, value: str, path: str) -> None:
+        secure = request.is_secure()
         response.set_cookie(
-            "seen",
-            "1",
-            YEAR,
-            path=f"/s/{study.slug}/",
-            secure=secure,
-            httponly=True,
-            samesite="Lax",
+            name, value, YEAR, path=path, secure=secure, httponly=True, samesite="Lax"
         )
+
+    remember("browser", link.browser, "/s/")
+    if link.cohort.shared_devices or "seen" not in request.COOKIES:
+        Study.objects.filter(pk=link.study.pk).update(visits=F("visits") + 1)
+        remember("seen", "1", f"/s/{link.study.slug}/")
     return response

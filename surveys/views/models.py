@@ -11,6 +11,7 @@ from explainers.data.builtin import NAMES
 from surveys import domain
 from surveys.access import Request, logged_in, member
 from surveys.models import Job, Role, StoredBundle, Upload
+from surveys.storage import reading
 from surveys.studyfile.wording import Wording
 from surveys.views.forms import Form
 from surveys.views.shared import choose_project, download, paged, posted
@@ -190,7 +191,7 @@ def card_plot(request: Request, bundle: StoredBundle, name: str) -> HttpResponse
 
 @member(Role.EDITOR)
 def bundle_zip(request: Request, bundle: StoredBundle) -> HttpResponseBase:
-    with bundle.file.open() as stored:
+    with reading(str(bundle.file.name)) as stored:
         return download(
             f"bundle-{bundle.digest[:12]}.zip", lambda file: shutil.copyfileobj(stored, file)
         )

@@ -6,26 +6,23 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from surveys import domain
 from surveys.access import Request, member, require
-from surveys.models import Participant, Role, Study
+from surveys.models import ERASED, Participant, Role, Study
 from surveys.views.shared import paged, posted
 
 
 def found(request: Request, study: Study) -> QuerySet[Participant]:
-    """Only an owner can search by a recruiter's id: a hit tells whose answers these are."""
-    people, wanted = (
-        study.participants.filter(test=False).defer("path").order_by("-pk"),
-        request.GET.get("q", "").strip().replace("\0", ""),
-    )
-    if not wanted:
+    """A hit for a code or an id tells whose answers these are, so each needs its role."""
+    people = study.participants.filter(test=False).defer("path").order_by("-pk")
+    if not (wanted := request.GET.get("q", "").strip()):
         return people
-    matches = people.filter(code=wanted.upper())
+    matches = people.none()
     if (number := wanted.upper().removeprefix("SIM").removeprefix("P")).isdecimal():
         matches |= people.filter(pk=number)
-    return (
-        matches | people.filter(recruiter_id__iexact=wanted)
-        if request.role == Role.OWNER
-        else matches
-    )
+    if request.role >= Role.EDITOR:
+        matches |= people.filter(code=wanted.upper())
+    if request.role >= Role.OWNER:
+        matches |= people.filter(recruiter_id__iexact=wanted)
+    return matches
 
 
 @member(Role.ANALYST)
@@ -55,6 +52,7 @@ def participant(request: Request, study: Study, number: int) -> HttpResponse:
             "study": study,
             "person": person,
             "label": domain.participants.label(study, person.pk),
+            "erased": person.state in ERASED,
             "answers": person.answers.order_by("move", "pk"),
             "pages": len(person.path.split()),
             "version": study.versions.defer("design").get(pk=person.version_id),

@@ -8,12 +8,13 @@ from typing import IO, Any
 from django import forms
 from django.conf import settings
 from django.core.paginator import Page, Paginator
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, connection
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.utils import timezone
 
-from surveys import domain
+from surveys import disk, domain
 from surveys.access import Request, anyone
-from surveys.models import Role, Status, Study
+from surveys.models import Receipt, Role, Status, Study
 
 
 def base_url(request: HttpRequest) -> str:
@@ -60,9 +61,17 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
 
 @anyone
 def health(request: HttpRequest) -> HttpResponse:
+    """Whether an answer could be stored now."""
+    state = {"database": database_condition(), "disk": disk.condition()}
+    healthy = state["database"] == "ok" and state["disk"] != "full"
+    return JsonResponse(state, status=200 if healthy else 503)
+
+
+def database_condition() -> str:
+    """It makes a real write, since a full or read-only database still answers a query."""
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1 FROM surveys_study LIMIT 1")
-    except DatabaseError:
-        return JsonResponse({"database": "unreachable"}, status=503)
-    return JsonResponse({"database": "ok"})
+        Receipt.objects.update_or_create(key="health", defaults={"expires_at": timezone.now()})
+    except (DatabaseError, InterfaceError):
+        connection.close()
+        return "not writable"
+    return "ok"

@@ -16,6 +16,7 @@ from surveys import domain
 from surveys.access import Request, logged_in, member
 from surveys.domain.editing import TEMPLATES
 from surveys.models import Participant, Role, State, StoredBundle, Study
+from surveys.receipts import repeatable
 from surveys.studyfile.text import parse
 from surveys.views.forms import Form
 from surveys.views.shared import base_url, choose_project, paged, posted
@@ -94,6 +95,7 @@ def overview(request: Request, study: Study) -> HttpResponse:
         "live": domain.monitor.overview(study),
         "links": domain.arrivals.entry_links(base_url(request), study),
         "changed": domain.studies.has_changes(study),
+        "standings": domain.places.Standing.labels,
     }
     return render(request, "workbench/overview.html", page)
 
@@ -113,6 +115,7 @@ def act(request: Request, study: Study) -> HttpResponse:
         case "simulate":
             return redirect("results", domain.simulation.simulate(study, 40, who).slug)
         case "test":
+            repeatable(request)
             return redirect(domain.studies.start_test_run(study, request.POST.get("variant", "")))
         case "delete":
             domain.studies.delete(study)

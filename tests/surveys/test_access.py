@@ -17,7 +17,7 @@ from surveys import domain
 from surveys.models import Role, StoredBundle, Upload
 from tests.explainers.test_own_data import houses
 from tests.explainers.test_own_model import zipped
-from tests.support import PASSWORD, Visitor, make_study
+from tests.support import PASSWORD, Visitor, client_for, make_study
 
 # Routes that are not tied to a role, written out so that opening a new one is a decision.
 OPEN = {
@@ -92,13 +92,6 @@ def world(project):
         )
 
     return address, participant
-
-
-def client_for(name):
-    user = User.objects.get(username=name)
-    client = Client(headers={"Authorization": f"Bearer {domain.accounts.issue_token(user)}"})
-    client.force_login(user)
-    return client
 
 
 def test_every_route_states_a_rule():
@@ -288,3 +281,27 @@ def test_a_bundle_that_cannot_be_shown_is_refused_on_upload(project, lsat):
     items = bundle.items.reset_index().assign(content=lambda t: [row[:2] for row in t["content"]])
     with pytest.raises(InputError, match="doesn't fit its manifest"):
         domain.bundles.add(project, zipped(assemble(bundle.manifest, items, []).files))
+
+
+def test_a_nul_is_refused_wherever_it_is_entered(world, project):
+    client, upload = client_for("owner"), Upload.objects.get()
+    forms = {
+        "/studies/pilot/recruit/main/prolific/": {"action": "paid", "batch": "a\0"},
+        upload.get_absolute_url(): {"target": "price", "command": "explain", "preset": "quick"}
+        | {"seed": 0, "label0": "a\0"},
+    }
+    responses = [client.post(address, form) for address, form in forms.items()]
+    responses += [client.get("/studies/pilot/participants/?q=%00")]
+    job = {"project": project.pk, "dataset": "lsat", "recipe": {"about": "a\0"}}
+    responses += [client.post("/api/jobs/", job, "application/json")]
+    assert [(r.status_code, "NUL" in r.text) for r in responses] == [(400, True)] * 4
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_nul_deep_in_an_upload_is_no_fault(project, owner, suffix):
+    table = houses().assign(note="x")
+    table.loc[150, "note"] = "a\0b"
+    content = table.to_parquet() if suffix == "parquet" else table.to_csv(index=False).encode()
+    file = SimpleUploadedFile(f"houses.{suffix}", content)
+    form = {"action": "data", "data-project": project.pk, "data-file": file}
+    assert "NUL" in owner.post("/models/new/", form, follow=True).text

@@ -1,11 +1,14 @@
 import re
+from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.db.models import F
 
 from explainers.concepts.head import Head
 from surveys import domain
 from surveys.domain.answering import place_of
+from surveys.models import Participant
 from tests.support import Visitor, make_study
 
 
@@ -88,3 +91,12 @@ def test_someone_who_corrects_like_the_oracle_has_the_oracles_curve(start):
         and curve["mean"][2] < curve["mean"][0]
     )
     assert counts["helpful"] >= 1 and (counts["harmful"], counts["checks"]) == (0, 32)
+
+
+def test_a_questions_time_includes_its_checks(start):
+    visitor = start(questions=2)
+    for fields in [{"check": "0:0"}, {"check": "1:0"}, {}, {}]:
+        Participant.objects.update(seen_at=F("seen_at") - timedelta(seconds=100))
+        visitor.send(**fields)
+    seconds = visitor.record.answers.order_by("move").values_list("seconds", flat=True)
+    assert list(seconds) == pytest.approx([100, 100, 300, 100], abs=20)

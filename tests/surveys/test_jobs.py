@@ -1,12 +1,15 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from explainers import InputError
 from surveys import domain
 from surveys.models import Job
+from surveys.storage import DurableStorage
 from tests.explainers.test_own_data import houses
 from tests.support import TINY
 
@@ -52,3 +55,32 @@ def test_a_job_whose_worker_keeps_dying_fails_visibly(project):
 def test_a_job_never_reads_a_path_on_the_server(project, command, data, recipe):
     with pytest.raises(InputError):
         domain.jobs.start(project, command, data, recipe)
+
+
+@pytest.mark.parametrize("trouble", ["cancelled", "failed"])
+def test_a_job_that_ends_while_storing_leaves_no_bundle(project, upload, monkeypatch, trouble):
+    job = domain.jobs.start(project, "explain", upload, {"target": "price"} | TINY)
+    before = default_storage.listdir("bundles")
+    save = DurableStorage.save
+
+    def interrupted(storage, name, content):
+        if trouble == "failed":
+            content.read = content.chunks = Mock(side_effect=OSError("No space left on device"))
+        else:
+            domain.jobs.cancel(job)
+        return save(storage, name, content)
+
+    monkeypatch.setattr(DurableStorage, "save", interrupted)
+    domain.working.run(job.pk)
+    assert Job.objects.get().status == trouble
+    assert [bundle.name for bundle in project.bundles.all()] == ["lsat"]
+    assert default_storage.listdir("bundles") == before
+
+
+def test_a_lost_bundle_is_named_and_can_be_uploaded_again(project, owner, lsat):
+    stored = project.bundles.get()
+    default_storage.delete(stored.file.name)
+    address = f"/bundles/{stored.pk}/bundle.zip"
+    assert "is missing" in owner.get(address, follow=True).text
+    assert domain.bundles.add(project, lsat).pk == stored.pk
+    assert owner.get(address).status_code == 200

@@ -102,7 +102,7 @@ def test_excluding_and_restoring_keeps_the_counts_right(project, owner):
         assert domain.results.report(study).groups["participants"].sum() == filled
         assert ("All places" in Visitor().html) == bool(filled)
     assert "Give a reason" in owner.post(page, {"action": "exclude"}, follow=True).text
-    assert study.audit.filter(what__contains="asked to", who="owner").count() == 4
+    assert owner.get("/studies/pilot/log/").text.count(": asked to") == 4
 
 
 @pytest.mark.parametrize("action", ["pause", "close"])

@@ -13,12 +13,8 @@ from django.db import IntegrityError, transaction
 
 from surveys import domain
 from surveys.models import Answer, Study
-from tests.support import BLOCK, Visitor, cli, make_study
+from tests.support import BLOCK, Visitor, cli, download, make_study
 from tests.surveys.test_taking import FILLED, QUESTIONS
-
-
-def download(client, name, slug="pilot"):
-    return io.BytesIO(client.get(f"/studies/{slug}/downloads/{name}").getvalue())
 
 
 def test_the_page_the_export_and_the_command_agree(project, owner, tmp_path):
@@ -134,3 +130,20 @@ def test_the_packages_scripts_give_the_reports_numbers(package, command):
         atol=1e-10,
     )
     assert all(f"{group['mean']:.15f}"[:10].rstrip("0") in printed for group in expected["groups"])
+
+
+def test_no_typed_character_breaks_an_export(project, owner):
+    make_study(project, blocks=[{"task": "questionnaire", "questions": QUESTIONS}, BLOCK])
+    typed = "a" + "".join(map(chr, [*range(32), 0x7F, 0x85, 0xFFFE, 0xFFFF, 0x1FFFF])) + "z"
+    Visitor().agree().advance().send(**FILLED | {"q3": typed}).finish()
+    for form, read in [("xlsx", pd.read_excel), ("csv", pd.read_csv), ("parquet", pd.read_parquet)]:
+        (cell,) = read(download(owner, f"wide.{form}"))["questionnaire: notes"]
+        assert (cell[0], cell[-1], len(cell)) == ("a", "z", len(typed))
+
+
+def test_a_failed_excel_export_leaves_no_answers_behind(study, owner, tmp_path, monkeypatch):
+    Visitor().agree().finish()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("analysis.export.EXCEL_CELL", 20)
+    assert "Excel holds" in owner.get("/studies/pilot/downloads/long.xlsx", follow=True).text
+    assert not list(tmp_path.iterdir())

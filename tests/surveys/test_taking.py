@@ -1,7 +1,6 @@
 import copy
 import re
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import OperationalError, connection
@@ -10,7 +9,7 @@ from django.test import Client
 from surveys import domain
 from surveys.domain.answering import place_of
 from surveys.models import Answer, Participant
-from tests.support import BLOCK, Visitor, hidden_fields, make_study
+from tests.support import BLOCK, Visitor, hidden_fields, make_study, together
 
 
 def test_a_preview_takes_no_place_and_declining_stores_nobody(study):
@@ -83,17 +82,6 @@ def test_pages_reveal_neither_key_nor_variant(project):
     assert (
         len(set(asked.values())) == 1
     )  # apart from the values shown, all question pages are alike
-
-
-def together(*actions):
-    def run(action):
-        try:
-            return action()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(actions)) as pool:
-        return list(pool.map(run, actions))
 
 
 @pytest.mark.django_db(transaction=True)

@@ -9,12 +9,13 @@ import httpx
 import pandas as pd
 import pytest
 import yaml
+from playwright.sync_api import expect
 
 import explainers
 from benchmarks.crowd import STUDY, Crowd
 from benchmarks.servers import Installation
 from tests.explainers.test_own_data import houses
-from tests.support import PASSWORD, ROOT, TINY
+from tests.support import PASSWORD, ROOT, TINY, launch
 from tests.surveys.test_taking import QUESTIONS
 from tests.system.conftest import PHONE, accessible, log_in
 
@@ -267,6 +268,37 @@ def test_every_page_is_accessible_and_keeps_markup_as_text(site, browser, marked
     page.goto("/studies/markup/results/")
     page.set_content(fetched(page, "Report").decode())
     assert MARKUP in page.locator("h1").inner_text() and not page.locator(".injected").count()
+
+
+def test_back_shows_nothing_of_the_person_before(site, playwright, lsat):
+    """With the cache for the Back button on, as people have it."""
+    lab = STUDY.format(bundle=lsat).replace("load", "lab").replace("questions: 24", "questions: 2")
+    site.open_study(lab + "cohorts: {main: {shared_devices: true}}", "lab")
+    with launch(playwright, ignore_default_args=["--disable-back-forward-cache"]) as browser:
+        page = browser.new_page(viewport=PHONE)
+        page.goto(f"{site.url}/s/lab/")
+        while not page.get_by_text("completion code").count():
+            for group in page.locator("fieldset").all():
+                group.locator("input").last.check()
+            with page.expect_navigation():
+                page.locator("button:not(.quiet)").click()
+        page.get_by_role("button", name="Let another person").click()
+        expect(page.get_by_role("button", name="I agree")).to_be_visible()
+        for _ in range(3):
+            page.go_back(wait_until="commit")
+            expect(page.locator("h1")).to_have_text("This device is ready for the next person.")
+        accessible(page)
+
+
+def test_a_double_click_makes_one_copy(site, browser, lsat):
+    site.open_study(STUDY.format(bundle=lsat).replace("load", "twice"), "twice")
+    page = log_in(browser, site)
+    page.goto("/studies/twice/")
+    page.get_by_role("button", name="Fill a copy").evaluate(
+        "button => { button.click(); setTimeout(() => button.click(), 100) }"
+    )
+    expect(page).to_have_url("/studies/twice-simulated/results/", timeout=90_000)
+    assert site.run("study", "list").count("twice-simulated") == 1
 
 
 def test_schemathesis_finds_no_fault(tmp_path, lsat):

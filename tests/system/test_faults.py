@@ -1,7 +1,9 @@
+import io
 import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import boto3
@@ -44,28 +46,80 @@ def send(client, page, **fields):
     return client.post(page.url, data=dict(HIDDEN.findall(page.text)) | {"agree": 1} | fields)
 
 
-def test_a_full_disk(tmp_path, lsat):
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", tmp_path], capture_output=True
-    ).returncode:
+@pytest.fixture
+def small_disk(tmp_path):
+    mount = ["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", tmp_path]
+    if subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("a small disk can't be mounted")
-    try:
-        ours = Installation(tmp_path)
-        ours.open_study(STUDY.format(bundle=lsat), "load")
-        with ours.serve() as server:
-            client, page = at_a_question(server.url)
-            with pytest.raises(OSError, match="No space"):
-                (tmp_path / "filler").write_bytes(bytes(2**24))
-            page = send(client, page, answer=1)
-            assert page.status_code == 503 and "Try again" in page.text
-            (tmp_path / "filler").unlink()
-            assert "Page 4 of" in send(client, page).text
-        assert (
-            ours.python("print(*models.Answer.objects.values_list('answer', flat=True))")
-            == "uncertain"
-        )
-    finally:
-        subprocess.run(["umount", "--lazy", tmp_path], check=True)
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_a_full_disk(small_disk, lsat):
+    ours = Installation(small_disk)
+    ours.open_study(STUDY.format(bundle=lsat), "load")
+    with ours.serve() as server:
+        client, page = at_a_question(server.url)
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / "filler").write_bytes(bytes(2**24))
+        page = send(client, page, answer=1)
+        assert page.status_code == 503 and "Try again" in page.text
+        health = client.get("/health/")
+        assert (health.status_code, health.json().get("disk")) == (503, "full")
+        (small_disk / "filler").unlink()
+        assert "Page 4 of" in send(client, page).text
+        assert client.get("/health/").json() == {"database": "ok", "disk": "ok"}
+    stored = ours.python("print(*models.Answer.objects.values_list('answer', flat=True))")
+    assert stored == "uncertain"
+
+
+def api_of(site, server):
+    headers = {"Authorization": f"Bearer {site.account(PASSWORD)}"}
+    return httpx.Client(base_url=f"{server.url}/api/", headers=headers, timeout=60)
+
+
+@pytest.mark.parametrize("temporary_files", ["on the same disk", "elsewhere"])
+def test_an_upload_never_takes_the_room_for_answers(small_disk, lsat, temporary_files):
+    settings = {"TMPDIR": str(small_disk)} if temporary_files == "on the same disk" else {}
+    ours = Installation(small_disk / "home", **settings)
+    ours.open_study(STUDY.format(bundle=lsat), "load")
+    with ours.serve() as server:
+        api = api_of(ours, server)
+        before = set(small_disk.rglob("*"))
+        free = shutil.disk_usage(small_disk).free
+        for size in [free + 2**21, free - 2**19, free * 2 // 3]:
+            archive = io.BytesIO()
+            with zipfile.ZipFile(archive, "w") as images:
+                images.writestr("a.png", bytes(size))
+            reply = api.post("uploads/", data={"project": 1}, files={"file": ("a.zip", archive)})
+            if size < free - 2**20 and not settings:
+                assert reply.status_code == 201
+            else:
+                assert "too little room" in reply.json()["detail"]
+                assert set(small_disk.rglob("*")) <= before
+        assert len(Crowd(server.port).run(["/s/load/"]).acknowledged) == 24
+
+
+def test_a_worker_outlives_its_brokers_file_and_clears_up_after_a_killed_one(tmp_path, patients):
+    (temporary := tmp_path / "temporary").mkdir()
+    ours = Installation(tmp_path / "home", TMPDIR=str(temporary), JOB_SILENCE="3")
+    with ours.serve() as server:
+        api = api_of(ours, server)
+        project = api.post("projects/", json={"name": "Lab"}).json()["id"]
+        files = {"file": ("patients.csv", patients.read_bytes())}
+        upload = api.post("uploads/", data={"project": project}, files=files).json()["id"]
+
+        def start(**recipe):
+            job = {"project": project, "upload": upload, "recipe": recipe}
+            return f"jobs/{api.post('jobs/', json=job).json()['id']}/"
+
+        with ours.worker():
+            failing = start(target="no such column")
+            wait_for(lambda: api.get(failing).json()["status"] == "failed")
+            (ours.home / "broker.sqlite3").unlink()
+            start(target="target", bnn={"burn_in": 10**7})
+            wait_for(lambda: list(temporary.rglob("patients.csv")), 30)
+        wait_for(lambda: not list(temporary.rglob("patients.csv")), 30)
 
 
 @needs_servers
@@ -165,13 +219,8 @@ def test_workers_on_other_machines(tmp_path, patients):
             "AWS_EC2_METADATA_DISABLED": "true",
         }
         web, one, two = (Installation(tmp_path / name, **shared) for name in ["web", "one", "two"])
-        token = web.account(PASSWORD)
         with web.serve("--workers", 2) as server:
-            api = httpx.Client(
-                base_url=f"{server.url}/api/",
-                headers={"Authorization": f"Bearer {token}"},
-                timeout=60,
-            )
+            api = api_of(web, server)
             project = api.post("projects/", json={"name": "Lab"}).json()["id"]
             upload = api.post(
                 "uploads/",

@@ -1,0 +1,74 @@
+"""Keeps room on the disk for answers, and clears away what a killed process left there."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from explainers.errors import InputError
+
+MIB = 2**20
+RESERVE = 200 * MIB  # about a million answers; on a small disk, a tenth of it
+FULL = MIB // 4  # with less than this, the next answers may not fit
+PREFIX = "studyplatform-scratch-"
+LOCK = ".lock"
+
+
+class NoRoomError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The server's disk has too little room for this. What is left is kept for "
+            "participants' answers. Free some space, and try again."
+        )
+
+
+def temporary_folder() -> Path:
+    return Path(tempfile.gettempdir())
+
+
+def shares_disk_with_home(folder: Path) -> bool:
+    return folder.stat().st_dev == settings.HOME.stat().st_dev
+
+
+def has_room(folder: Path, size: int) -> bool:
+    usage = shutil.disk_usage(folder)
+    reserve = min(RESERVE, usage.total // 10) if shares_disk_with_home(folder) else 0
+    return usage.free - size >= reserve
+
+
+def require_room(folder: Path, size: int) -> None:
+    if not has_room(folder, size):
+        raise NoRoomError
+
+
+def condition() -> str:
+    """One of ok, low (only answers are still taken) and full."""
+    if shutil.disk_usage(settings.HOME).free < FULL:
+        return "full"
+    return "ok" if has_room(settings.HOME, 0) else "low"
+
+
+@contextmanager
+def scratch(parent: Path | None = None) -> Iterator[Path]:
+    """A temporary folder, locked while in use. The system drops the lock if its holder dies."""
+    with (
+        tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent) as name,
+        FileLock(Path(name) / LOCK),
+    ):
+        yield Path(name)
+
+
+def sweep() -> None:
+    """Deletes the scratch folders of processes that are gone."""
+    for parent in [temporary_folder(), Path(settings.MEDIA_ROOT)]:
+        for folder in parent.glob(f"{PREFIX}*"):
+            with suppress(Timeout, OSError):  # in use, just removed, or another user's
+                is_new = time.time() - folder.stat().st_mtime < 2  # and may not be locked yet
+                if not is_new:
+                    with FileLock(folder / LOCK, timeout=0):
+                        shutil.rmtree(folder)

@@ -1,0 +1,125 @@
+"""Who fills a cohort's places, and whether a study has reached its planned size.
+
+Places are counted afresh each time, so that no tally can drift.
+"""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from django.db import models
+from django.db.models import Case, Count, Q, QuerySet, Value, When
+from django.utils import timezone
+
+from analysis.stopping import Stopping
+from surveys.domain.survey import opened_surveys, survey_of
+from surveys.models import ERASED, Participant, Seat, State, Status, Study
+from surveys.studyfile.schema import StudyFile
+
+REFILLED = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
+NOT_EXCLUDED = Q(excluded="", plan_exclusion="")
+ELIGIBLE = Q(test=False) & NOT_EXCLUDED & ~Q(submission_status__in=REFILLED)
+COMPLETE = ELIGIBLE & Q(state=State.FINISHED)
+
+
+class Standing(models.TextChoices):
+    """Everyone who consented has exactly one. The first two fill a place."""
+
+    COMPLETE = "complete", "Complete"
+    UNDER_WAY = "under_way", "Under way"
+    LEFT = "left", "Left unfinished"
+    EXCLUDED = "excluded", "Excluded"
+    RETURNED = "returned", "Given up on Prolific"
+    ENDED_EARLY = "ended_early", "Screened out or failed comprehension"
+    GONE = "gone", "Withdrew or erased"
+
+
+def under_way(spec: StudyFile) -> Q:
+    lately = timezone.now() - timedelta(minutes=spec.abandon_minutes)
+    return ELIGIBLE & Q(state=State.ACTIVE, seen_at__gte=lately) & ~Q(seat=Seat.VACATED)
+
+
+def standing(spec: StudyFile) -> Case:
+    """To annotate participants with."""
+    rules = {
+        Standing.COMPLETE: COMPLETE,
+        Standing.UNDER_WAY: under_way(spec),
+        Standing.GONE: Q(state__in=ERASED),
+        Standing.ENDED_EARLY: Q(state__in=[State.SCREENED_OUT, State.FAILED_CHECK]),
+        Standing.EXCLUDED: ~NOT_EXCLUDED,
+        Standing.RETURNED: Q(submission_status__in=REFILLED),
+    }
+    cases = [When(rule, then=Value(name.value)) for name, rule in rules.items()]
+    return Case(*cases, default=Value(Standing.LEFT.value))
+
+
+def tally(people: QuerySet[Participant], *fields: str) -> Counter[tuple[Any, ...]]:
+    rows = people.order_by().values_list(*fields).annotate(n=Count("*"))
+    return Counter({row[:-1]: row[-1] for row in rows})
+
+
+def held(people: QuerySet[Participant], spec: StudyFile, *fields: str) -> Counter[tuple[Any, ...]]:
+    """In two queries, so that those who finished are read from an index alone."""
+    return tally(people.filter(COMPLETE), *fields) + tally(people.filter(under_way(spec)), *fields)
+
+
+def is_full(study: Study, spec: StudyFile, cohort: str) -> bool:
+    limit = spec.cohorts[cohort].places
+    people = study.participants.filter(cohort=cohort)
+    return limit is not None and held(people, spec, "cohort").total() >= limit
+
+
+def locked(study_id: int) -> Study:
+    """Inside a transaction: lets one change at a time happen to a study's places."""
+    return Study.objects.select_for_update(no_key=True).defer("draft").get(pk=study_id)
+
+
+def planned_size(spec: StudyFile) -> dict[str, int] | None:
+    sizes = {name: cohort.places for name, cohort in spec.cohorts.items() if cohort.places}
+    return sizes if len(sizes) == len(spec.cohorts) else None
+
+
+def at_planned_size(study: Study) -> bool:
+    size = planned_size(survey_of(study.current_id).spec) if study.current_id else None
+    if size is None:
+        return False
+    complete = tally(study.participants.filter(COMPLETE), "cohort")
+    return all(complete[cohort,] >= places for cohort, places in size.items())
+
+
+def note_size(study_id: int) -> Study:
+    """Call it in a transaction, before freeing a place: the final test may have been seen."""
+    study = locked(study_id)
+    if not study.size_reached and at_planned_size(study):
+        study.size_reached = True
+        study.save(update_fields=["size_reached"])
+    return study
+
+
+def note_new_size(study: Study, spec: StudyFile) -> None:
+    """Call it in a transaction, before `spec` becomes the current version."""
+    if not note_size(study.pk).size_reached:
+        return
+    before = planned_size(survey_of(str(study.current_id)).spec) or {}
+    after = planned_size(spec)
+    if after is None or any(places > before.get(cohort, 0) for cohort, places in after.items()):
+        study.extended = True
+        study.save(update_fields=["extended"])
+
+
+def is_recruiting(study: Study) -> bool:
+    return study.status != Status.CLOSED and not at_planned_size(study)
+
+
+def stopping(study: Study) -> Stopping | None:
+    """How the study came by its size. None while that is still open."""
+    if study.extended:
+        return Stopping.EXTENDED
+    if study.simulated or is_recruiting(study):
+        return None
+    sizes = [planned_size(survey.spec) for survey in opened_surveys(study).values()]
+    if sizes[-1] is None:
+        return Stopping.UNPLANNED
+    if not (study.size_reached or at_planned_size(study)):
+        return Stopping.EARLY
+    return Stopping.PLANNED if all(size == sizes[0] for size in sizes) else Stopping.RESIZED

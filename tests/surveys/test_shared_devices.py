@@ -1,0 +1,102 @@
+import pytest
+
+from surveys import domain
+from surveys.models import Answer, Participant
+from tests.support import Visitor, make_study
+
+
+@pytest.fixture
+def lab(project):
+    cohorts = {
+        "main": {"shared_devices": True},
+        "panel": {"shared_devices": True, "recruit": "panel"},
+        "guests": {"shared_devices": True, "recruit": "invitation"},
+    }
+    return make_study(project, cohorts=cohorts)
+
+
+def hand_on(visitor):
+    return visitor.arrive(visitor.client.post(f"/p/{visitor.token}/next/", follow=True))
+
+
+def assert_closed(person, device):
+    """Nothing in the device's history shows the record, or changes it."""
+    answers = person.answers.count()
+    address = person.get_absolute_url()
+    for response in [
+        device.get(address),
+        device.get(address + "withdraw/"),
+        device.post(address + "withdraw/"),
+        device.post(address, {"move": person.moves, "answer": 0}),
+    ]:
+        assert "ready for the next person" in response.text
+        assert person.code not in response.text
+    assert person.answers.count() == answers
+
+
+def test_starting_afresh_closes_the_earlier_record(lab):
+    visitor = Visitor().agree().finish()
+    first = visitor.record
+    assert "I agree" in hand_on(visitor).html
+    assert_closed(first, visitor.client)
+    assert visitor.agree().finish().record != first
+    assert Answer.objects.count() == 8
+
+
+def test_a_withdrawal_leaves_the_device_usable(lab):
+    visitor = Visitor().agree().advance(steps=3)
+    visitor.open(visitor.address + "withdraw/").send()
+    assert "Let another person" in visitor.html
+    assert Visitor(client=visitor.client).agree().record.state == "active"
+
+
+def test_opening_the_link_closes_the_record_of_someone_who_walked_away(lab):
+    left = Visitor().agree().advance(steps=3)
+    elsewhere = Visitor().agree()
+    assert "I agree" in Visitor(client=left.client).html
+    assert_closed(left.record, left.client)
+    assert elsewhere.finish().record.state == "finished"
+    assert domain.monitor.overview(lab)["cohorts"][0]["filled"] == 1
+
+
+def test_an_idle_record_closes_by_itself(lab):
+    left = Visitor().agree().advance(steps=3)
+    Participant.objects.update(seen_at="2020-01-01T00:00Z")
+    assert_closed(left.record, left.client)
+
+
+def test_handing_on_midway_asks_first(lab):
+    visitor = Visitor().agree().advance(steps=3)
+    assert "keep this page" not in visitor.html
+    page = visitor.address
+    assert "be continued afterwards" in visitor.open(page + "next/").html
+    assert "Page 4 of" in visitor.open(page).html
+
+
+def test_a_double_click_on_a_shared_device_is_one_person(lab):
+    visitor = Visitor()
+    consent = visitor.address, visitor.html
+    first = visitor.agree().token
+    visitor.address, visitor.html = consent
+    assert visitor.agree().token == first
+    assert "Page 1 of" in visitor.html
+
+
+@pytest.mark.parametrize("cohort", ["panel", "guests"])
+def test_people_with_links_of_their_own_can_share_a_device(lab, cohort):
+    links = {
+        "panel": ["/s/pilot/panel/?id=1", "/s/pilot/panel/?id=2"],
+        "guests": domain.arrivals.invitation_links("", lab, "guests", 2),
+    }[cohort]
+    visitor = Visitor(links[0]).agree().finish()
+    first = visitor.record
+    assert "ready for the next person" in hand_on(visitor).html
+    assert Visitor(links[1], visitor.client).agree().finish().record != first
+    assert "ready for the next person" in Visitor(links[0], visitor.client).html
+    assert_closed(first, visitor.client)
+
+
+def test_a_record_on_an_own_device_stays_open(study):
+    visitor = Visitor().agree().advance(steps=3)
+    Participant.objects.update(seen_at="2020-01-01T00:00Z")
+    assert "Page 4 of" in hand_on(visitor).html
