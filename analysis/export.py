@@ -1,22 +1,22 @@
 """Writes tables piece by piece, so that memory doesn't grow with the number of answers."""
 
 import itertools
-import os
 import re
 from collections.abc import Callable, Iterable
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from explainers.cells import PLAIN
 from explainers.errors import InputError, listing
+from explainers.files import scratch
 
 EXCEL_ROWS = 1_048_575
-EXCEL_CELL = 32_767  # characters; openpyxl would cut the rest off
+EXCEL_CELL = 32_767  # characters; XlsxWriter would cut the rest off
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 Pieces = Iterable[pd.DataFrame]  # at least one, all with the same columns and types
 
@@ -49,36 +49,37 @@ def write_parquet(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> No
 
 
 def write_excel(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
-    book = Workbook(write_only=True)
-    try:
-        fill_sheet(book.create_sheet("answers"), pieces)
-        fill_sheet(book.create_sheet("codebook"), [codebook])
-    except Exception:
-        book.save(os.devnull)  # only saving deletes the temporary files that hold the rows
-        raise
-    book.save(file)
+    with scratch() as folder:  # the rows wait there until the book is closed
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        fill_sheet(book.add_worksheet("answers"), pieces)
+        fill_sheet(book.add_worksheet("codebook"), [codebook])
+        book.close()
 
 
-def fill_sheet(sheet: Any, pieces: Pieces) -> None:
-    count = 0
-    for i, piece in enumerate(pieces):
-        count += len(piece)
-        if count > EXCEL_ROWS:
-            raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
-        cells = piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
-        for row in [list(piece.columns)] * (i == 0) + cells:
-            sheet.append([literal(sheet, v) if isinstance(v, str) else v for v in row])
+def fill_sheet(sheet: Worksheet, pieces: Pieces) -> None:
+    number = 0
+    for piece in pieces:
+        rows = piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
+        for row in rows if number else [list(piece.columns), *rows]:
+            if number > EXCEL_ROWS:
+                raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
+            for column, value in enumerate(row):
+                if isinstance(value, str):
+                    write_text(sheet, number, column, value)
+                elif value is not None:
+                    sheet.write_number(number, column, value)
+            number += 1
 
 
-def literal(sheet: object, text: str) -> object:
+def write_text(sheet: Worksheet, row: int, column: int, text: str) -> None:
+    """Always as text, never as a formula or a link."""
     if len(text) > EXCEL_CELL:
         raise InputError(f"Excel holds {EXCEL_CELL:,} characters a cell. Export as CSV or Parquet.")
     text = NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", text)
-    if not text.startswith(("=", "#")):
-        return text
-    cell = WriteOnlyCell(sheet, text)
-    cell.data_type = "s"  # openpyxl would take it for a formula or an error code
-    return cell
+    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, unless it is in parts
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text)
 
 
 WRITERS = {"csv": write_csv, "xlsx": write_excel, "parquet": write_parquet}

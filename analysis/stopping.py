@@ -8,6 +8,7 @@ class Stopping(StrEnum):
 
     PLANNED = "planned"
     RESIZED = "resized"
+    REFILLED = "refilled"
     EARLY = "early"
     UNPLANNED = "unplanned"
     EXTENDED = "extended"
@@ -16,6 +17,8 @@ class Stopping(StrEnum):
 CAVEATS = {
     Stopping.RESIZED: "The planned size was changed. If the results decided that, the p-values "
     "are too small.",
+    Stopping.REFILLED: "Participants were replaced after the study had reached its planned size. "
+    "If the results decided who, the p-values are too small.",
     Stopping.EARLY: "The study was closed before its planned size. If the results decided when, "
     "its p-values are too small.",
     Stopping.UNPLANNED: "The study was closed with no size planned. If the results decided when, "

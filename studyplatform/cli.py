@@ -34,6 +34,7 @@ for command in [
     *(demo.demo, study.study),
     *(models.explain, models.concepts, models.replicate),
     *(analysis.analyze, analysis.power),
-    *(operating.serve, operating.worker, operating.backup, operating.restore, *operating.DJANGO),
+    *(operating.serve, operating.worker, operating.backup, operating.restore),
+    *(operating.forget_ids, *operating.DJANGO),
 ]:
     main.add_command(command)

@@ -2,21 +2,16 @@
 
 import shutil
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
-from filelock import FileLock, Timeout
 
+from explainers import files
 from explainers.errors import InputError
 
 MIB = 2**20
 RESERVE = 200 * MIB  # about a million answers; on a small disk, a tenth of it
 FULL = MIB // 4  # with less than this, the next answers may not fit
-PREFIX = "studyplatform-scratch-"
-LOCK = ".lock"
 
 
 class NoRoomError(InputError):
@@ -53,22 +48,7 @@ def condition() -> str:
     return "ok" if has_room(settings.HOME, 0) else "low"
 
 
-@contextmanager
-def scratch(parent: Path | None = None) -> Iterator[Path]:
-    """A temporary folder, locked while in use. The system drops the lock if its holder dies."""
-    with (
-        tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent) as name,
-        FileLock(Path(name) / LOCK),
-    ):
-        yield Path(name)
-
-
 def sweep() -> None:
-    """Deletes the scratch folders of processes that are gone."""
-    for parent in [temporary_folder(), Path(settings.MEDIA_ROOT)]:
-        for folder in parent.glob(f"{PREFIX}*"):
-            with suppress(Timeout, OSError):  # in use, just removed, or another user's
-                is_new = time.time() - folder.stat().st_mtime < 2  # and may not be locked yet
-                if not is_new:
-                    with FileLock(folder / LOCK, timeout=0):
-                        shutil.rmtree(folder)
+    """Wherever the server and its workers make scratch folders."""
+    files.sweep(temporary_folder())
+    files.sweep(Path(settings.MEDIA_ROOT))

@@ -58,7 +58,7 @@ class Sending:
 
 
 def repeatable(request: HttpRequest) -> None:
-    """For a button that people press again on purpose: only a double click is held back."""
+    """For a form that people send again on purpose: only a double click is held back."""
     request.META["repeatable"] = True
 
 
@@ -107,7 +107,9 @@ def take_receipt(sending: Sending) -> bool:
 def keep_reply(request: HttpRequest, sending: Sending, response: HttpResponse) -> None:
     """A form that failed may be sent again, once a double click has had its answer."""
     receipt = Receipt.objects.filter(key=sending.key)
-    if response.status_code >= 400 or "repeatable" in request.META:
+    if response.streaming:
+        receipt.delete()
+    elif response.status_code >= 400 or "repeatable" in request.META:
         receipt.update(reply=sending.seal(response), expires_at=timezone.now() + DOUBLE_CLICK)
     else:
         receipt.update(reply=sending.seal(response))

@@ -42,13 +42,9 @@ class DurableStorage(FileSystemStorage):
         root = Path(self.location)
         root.mkdir(parents=True, exist_ok=True)
         disk.require_room(root, content.size)
-        target = Path(self.path(name))
-        with disk.scratch(root) as folder:
-            content.seek(0)
-            with replacing(folder / "staged", private=True) as file:
-                shutil.copyfileobj(content, file)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            (folder / "staged").replace(target)
+        content.seek(0)
+        with replacing(Path(self.path(name)), private=True, staging=root) as file:
+            shutil.copyfileobj(content, file)
         return name
 
 

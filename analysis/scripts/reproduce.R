@@ -53,7 +53,7 @@ compare <- function(a, b) {
 
 if (any(answers$simulated == "1")) message("SIMULATED participants: no evidence about people.")
 if (sequential) message("The intervals allow for repeated looks, and there are no p-values.")
-if (any(answers$stopping %in% c("resized", "early", "unplanned"))) message("The size wasn't as first planned: if the results decided it, the p-values are too small.")
+if (any(answers$stopping %in% c("resized", "refilled", "early", "unplanned"))) message("The sample wasn't as first planned: if the results decided it, the p-values are too small.")
 write.csv(aggregate(y ~ cohort + variant, answers, mean), row.names = FALSE)
 cat("\n")
 if (length(variants) > 1) {

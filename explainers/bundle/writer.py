@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +10,7 @@ from explainers.bundle.layout import EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
 from explainers.bundle.manifest import Manifest
 from explainers.bundle.reader import EXPLANATION_COLUMNS, Bundle, checked
 from explainers.errors import InputError
+from explainers.files import scratch, sweep
 
 
 def assemble(
@@ -44,11 +44,12 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 
 def save(bundle: Bundle, folder: Path, overwrite: bool = False) -> None:
     check_destination(folder, overwrite)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".bundle-") as scratch:
-        staged = Path(scratch) / "new"
+    sweep(folder.parent)
+    with scratch(folder.parent) as staging:
+        staged = staging / "new"
         staged.mkdir()
         for name, data in bundle.files.items():
             (staged / name).write_bytes(data)
         if folder.exists():
-            shutil.move(folder, Path(scratch) / "old")
+            shutil.move(folder, staging / "old")
         staged.rename(folder)

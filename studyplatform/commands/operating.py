@@ -90,7 +90,7 @@ def report_contents(contents: "Contents", as_json: bool, sentence: str) -> None:
     """`sentence` has a place for the counts."""
     if contents.missing:
         lines = [f"  {name}: {what}" for name, what in contents.missing.items()]
-        tell(["These files were missing, so the backup doesn't have them:", *lines])
+        tell(["These files were missing or damaged, so the backup doesn't have them:", *lines])
     counts = (
         f"{contents.rows['surveys.Study']:,} studies, {contents.rows['surveys.Answer']:,} answers "
         f"and {len(contents.files):,} files"
@@ -116,6 +116,14 @@ def restore(file: Path, as_json: bool) -> None:
     file.stat()  # a mistyped name must not leave an empty home behind
     prepare()
     report_contents(domain.backup.restore(file), as_json, "Restored {}.")
+
+
+@click.command("forget-ids")
+def forget_ids() -> None:
+    """Give up an identity key that is lost. Whoever took part can then join again."""
+    prepare_existing()
+    domain.identities.forget()
+    tell(["The next participant with an id gets a new key."])
 
 
 def load_without_home() -> None:

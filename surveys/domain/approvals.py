@@ -7,7 +7,7 @@ from django.utils import timezone
 from explainers.errors import InputError
 from surveys.domain import listings, prolific
 from surveys.domain.ledger import AWAITING, PAID, SETTLING, Ledger, Payment, Proposal
-from surveys.domain.places import REFILLED
+from surveys.domain.places import GIVEN_UP
 from surveys.domain.studies import log
 from surveys.models import Participant, Study
 
@@ -25,7 +25,7 @@ def owed(ledger: Ledger) -> list[Payment]:
         for entry in ledger.entries
         if entry.person
         and entry.finished
-        and (entry.status == AWAITING if ledger.remote_id else entry.status not in REFILLED + PAID)
+        and (entry.status == AWAITING if ledger.remote_id else entry.status not in GIVEN_UP + PAID)
     ]
 
 

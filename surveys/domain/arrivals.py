@@ -12,6 +12,7 @@ from surveys import domain
 from surveys.domain.identities import identity_of
 from surveys.models import PersonalLink, Study
 from surveys.studyfile.schema import Cohort, StudyFile
+from surveys.tokens import digest
 
 
 class Refusal(Exception):  # noqa: N818 (an ordinary outcome)
@@ -58,7 +59,7 @@ class Link:
 
 
 def by_link(link: Link) -> Arrival:
-    return Arrival(identity_of(link.visitor), proven=True)
+    return Arrival(digest(link.visitor), proven=True)
 
 
 def by_invitation(link: Link) -> Arrival:

@@ -32,7 +32,7 @@ from explainers.files import replacing
 from surveys import disk
 from surveys.domain import identities
 from surveys.domain.snapshots import snapshot
-from surveys.models import Project, StoredBundle, Upload
+from surveys.models import IdentityKey, Project, StoredBundle, Upload
 from surveys.storage import provisional
 
 FORMAT = 1
@@ -115,21 +115,21 @@ def stored_files() -> dict[str, str]:
     bundles = StoredBundle.objects.select_related("project")
     uploads = Upload.objects.select_related("project").defer("columns")
     return (
-        {identities.KEY_FILE: "the key by which participants are recognised"}
+        {key.file: "the key by which ids are recognised" for key in IdentityKey.objects.all()}
         | {str(b.file.name): f"the bundle {b.reference} of {b.project}" for b in bundles}
         | {str(u.file.name): f"the upload {u.name} of {u.project}" for u in uploads}
     )
 
 
 def save_file(name: str, archive: ZipFile, path: Path) -> bool:
-    """A file that is lost is taken from the backup that this one replaces: it may be the last."""
+    """One that is lost or damaged is taken from the backup that this one replaces."""
 
     def copy(source: IO[bytes], size: int) -> None:
         disk.require_room(path.parent, size)
         with archive.open(f"files/{name}", "w", force_zip64=True) as entry:
             shutil.copyfileobj(source, entry)
 
-    if default_storage.exists(name):
+    if is_sound(name):
         with default_storage.open(name) as stored:
             copy(stored, stored.size)
         return True
@@ -138,6 +138,17 @@ def save_file(name: str, archive: ZipFile, path: Path) -> bool:
     with ZipFile(path) as earlier, earlier.open(f"files/{name}") as kept:
         copy(kept, earlier.getinfo(f"files/{name}").file_size)
     return True
+
+
+def is_sound(name: str) -> bool:
+    """Keys and bundles can be checked. An upload only has to be there, and not be empty."""
+    with suppress(*UNREADABLE), default_storage.open(name) as stored:
+        if name.startswith("keys/"):
+            return identities.is_intact(name, stored.read())
+        if name.startswith("bundles/"):
+            return ZipFile(stored).testzip() is None
+        return bool(stored.read(1))
+    return False
 
 
 def holds(path: Path, member: str) -> bool:
@@ -187,7 +198,6 @@ def load(archive: ZipFile, manifest: Manifest) -> Contents:
                 raise ValueError(f"it lacks {listing(sorted(absent))}")
             load_files(archive, files)
     finally:
-        identities.key.cache_clear()
         call_command("migrate", verbosity=0)
     return Contents(manifest.rows, files, manifest.missing)
 
@@ -208,8 +218,8 @@ def load_rows(archive: ZipFile, manifest: Manifest, apps: Apps) -> None:
 
 
 def named_files(apps: Apps) -> set[str]:
-    holders = [apps.get_model("surveys", name) for name in ["StoredBundle", "Upload"]]
-    return {name for model in holders for name in model.objects.values_list("file", flat=True)}
+    holders = [model._default_manager for model in saved_models(apps) if hasattr(model, "file")]
+    return {name for rows in holders for name in rows.values_list("file", flat=True)}
 
 
 def load_files(archive: ZipFile, files: list[str]) -> None:

@@ -20,7 +20,7 @@ from surveys.domain.ledger import (
     money,
     unsealed,
 )
-from surveys.domain.places import REFILLED
+from surveys.domain.places import GIVEN_UP
 from surveys.domain.studies import log
 from surveys.models import Bonus, State, Study
 
@@ -59,7 +59,7 @@ def propose(study: Study, cohort: str, ledger: Ledger, rate: Decimal) -> Proposa
         for entry in ledger.entries
         if entry.person
         and (
-            entry.status in (AWAITING, *PAID) if ledger.remote_id else entry.status not in REFILLED
+            entry.status in (AWAITING, *PAID) if ledger.remote_id else entry.status not in GIVEN_UP
         )
     ]
     return Proposal([payment for payment in payments if payment.cents])
@@ -149,7 +149,11 @@ def settle_as_unpaid(study: Study, batch: str, who: str) -> None:
     known = bonuses.exclude(participant__submission_id="")
     for submission, cents in known.values_list("participant__submission_id", "cents")[:SPOT_CHECKS]:
         found = prolific.call(study.project, "GET", f"submissions/{submission}/")
-        if cents in (found.get("bonus_payments") or []):
+        if "bonus_payments" not in found:
+            raise InputError(
+                "Prolific doesn't say which bonuses it paid, so this can't be checked."
+            )
+        if cents in (found["bonus_payments"] or []):
             raise InputError(f"Prolific shows a bonus from batch {batch} as paid.")
     bonuses.delete()
     log(study, who, f"Settled batch {batch} as not paid")

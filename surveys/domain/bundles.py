@@ -8,7 +8,6 @@ from typing import IO
 
 import pandas as pd
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from explainers.bundle.reader import Bundle, open_bundle
@@ -37,7 +36,7 @@ def store(project: Project, bundle: Bundle) -> StoredBundle:
 def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
     """A row to save in this transaction. Its file is complete, and is deleted if that fails.
 
-    If the project has the bundle but its file is lost, the row gets this one.
+    If the project has the bundle but its file is lost or damaged, the row gets this one.
     """
     refuse_nul(bundle.manifest.model_dump(), "A name or a level in the data")
     known = project.bundles.filter(digest=bundle.id)
@@ -49,13 +48,21 @@ def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
         methods=list(bundle.manifest.methods),
     )
     with ExitStack() as stack:
-        if not (stored.pk and default_storage.exists(str(stored.file.name))):
+        if not (stored.pk and is_whole(stored)):
             name = f"bundles/{bundle.id}-{new_token()}.zip"
             stored.file = stack.enter_context(provisional(name, ContentFile(bundle.zipped())))
         with transaction.atomic():
             Project.objects.select_for_update(no_key=True).get(pk=project.pk)
             stored.pk = known.values_list("pk", flat=True).first()  # it may have just arrived
             yield stored
+
+
+def is_whole(stored: StoredBundle) -> bool:
+    try:
+        with reading(str(stored.file.name)) as file:
+            return open_bundle(file).id == stored.digest
+    except InputError:
+        return False
 
 
 @lru_cache(maxsize=8)

@@ -22,8 +22,8 @@ CODEBOOK = {
     "variant_order": "The variant's place in the study file. The first is the baseline.",
     "planned_outcome": "The column that the frozen plan names as the outcome.",
     "recruiting": "1 if the study was neither closed nor at its planned size at the export.",
-    "stopping": "How the study came by its size: planned, resized, early, unplanned, or extended "
-    "after its final test. Empty while that is still open.",
+    "stopping": "How the study came by its size: planned, resized, refilled, early, unplanned, "
+    "or extended after its final test. Empty while that is still open.",
     "simulated": "1 if a program made up these answers. They are no evidence about people.",
     "recruiter_id": "The id from Prolific or a panel. Only in exports where an owner asked for it.",
     "state": "active, finished, screened_out, failed_check, withdrawn or erased.",

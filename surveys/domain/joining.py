@@ -4,7 +4,7 @@ from collections import Counter
 from random import SystemRandom
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from surveys.domain import places
@@ -16,12 +16,14 @@ from surveys.tokens import digest, new_token
 RANDOM = SystemRandom()
 
 
+def own_record(link: Link, arrival: Arrival) -> QuerySet[Participant]:
+    records = link.study.participants.filter(identity=arrival.identity)
+    return records.filter(cohort__in=arrival.cohorts) if arrival.cohorts else records
+
+
 def returning(link: Link, arrival: Arrival) -> Participant | None:
     """Their record, if they have one. Knowing an id alone doesn't open it."""
-    records = link.study.participants.filter(identity=arrival.identity)
-    if arrival.cohorts:
-        records = records.filter(cohort__in=arrival.cohorts)
-    known = records.first()
+    known = own_record(link, arrival).first()
     if known is None or arrival.proven or known.browser == digest(link.browser):
         return known
     if arrival.submission_id and constant_time_compare(arrival.submission_id, known.submission_id):
@@ -38,7 +40,10 @@ def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
         earlier = Participant.objects.filter(
             study__slug__in=spec.exclude_studies, study__project=study.project_id, test=False
         )
-        if earlier.filter(identity=arrival.identity).exists():
+        records = earlier.filter(identity=arrival.identity).values_list("version", "cohort")
+        panels = {survey_of(version).spec.cohorts[name].panel for version, name in records}
+        ours = spec.cohorts[cohort].panel
+        if any(None in (panel, ours) or panel == ours for panel in panels):
             raise Refusal("took_part")
     if places.is_full(study, spec, cohort):
         raise Refusal("full")
@@ -101,8 +106,11 @@ def decline(link: Link, arrival: Arrival) -> None:
 
 def vacate_device(link: Link, arrival: Arrival) -> None:
     """Someone has opened a link on a shared device, so whoever else sat there has left."""
+    own = own_record(link, arrival)
+    if own.filter(seat=Seat.VACATED).exists():  # Back has led to an earlier person's link
+        return
     seated = Participant.objects.filter(seat=Seat.SHARED, browser=digest(link.browser))
-    seated.exclude(study=link.study, identity=arrival.identity).update(seat=Seat.VACATED)
+    seated.exclude(pk__in=own.values("pk")).update(seat=Seat.VACATED)
 
 
 def vacate(participant_id: int) -> None:

@@ -1,9 +1,9 @@
 """A cohort's study on Prolific: made as a draft or linked, and compared with our records."""
 
+import logging
 import re
 import threading
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -21,6 +21,7 @@ from surveys.domain.studies import live_spec, log
 from surveys.domain.survey import survey_of
 from surveys.models import ERASED, Listing, Participant, Status, Study
 
+logger = logging.getLogger(__name__)
 RETURN_REASONS = {
     "no_consent": "You chose not to take part.",
     "screened_out": "The study is looking for a different group of people.",
@@ -29,7 +30,8 @@ RETURN_REASONS = {
 UNPAID_ACTIONS = {"REQUEST_RETURN", "FIXED_SCREEN_OUT_PAYMENT"}
 # Of one person's submissions the first of these counts, so that nobody is paid for two.
 PRECEDENCE = ["APPROVED", "PARTIALLY APPROVED", "AWAITING REVIEW", "ACTIVE", "RESERVED"]
-SYNCING = threading.Lock()
+SYNCING = threading.Lock()  # so that a slow Prolific can't hold up every thread
+TURN = 2  # seconds that a newcomer waits for it
 
 
 @dataclass(frozen=True)
@@ -109,23 +111,14 @@ def link(study: Study, cohort: str, given: str, who: str) -> None:
     """Ties the cohort to a study that exists on Prolific, in place of any other."""
     remote_id = id_in(given)
     prolific.call(study.project, "GET", f"studies/{remote_id}/")
-    with transaction.atomic():
-        forget(study, cohort)
-        study.listings.create(cohort=cohort, remote_id=remote_id)
-        log(study, who, f"Linked cohort {cohort} to Prolific study {remote_id}")
+    study.listings.update_or_create(cohort=cohort, defaults={"remote_id": remote_id})
+    log(study, who, f"Linked cohort {cohort} to Prolific study {remote_id}")
 
 
-@transaction.atomic
 def unlink(study: Study, cohort: str, who: str) -> None:
-    forget(study, cohort)
-    log(study, who, f"Unlinked cohort {cohort} from Prolific")
-
-
-def forget(study: Study, cohort: str) -> None:
-    """What was paid stays on record, so that another link can't pay it again."""
-    places.note_size(study.pk)
+    """Statuses and payments stay on record, so that another link can't undo or repeat them."""
     study.listings.filter(cohort=cohort).delete()
-    members(study, cohort).update(submission_status="")
+    log(study, who, f"Unlinked cohort {cohort} from Prolific")
 
 
 def members(study: Study, cohort: str) -> QuerySet[Participant]:
@@ -191,9 +184,9 @@ def note_statuses(study: Study, listing: Listing, entries: list[Entry]) -> None:
     changed = []
     for entry in entries:
         person = entry.person
-        if person is None or person.state in ERASED:
+        if person is None or person.state in ERASED or not entry.submission_id:
             continue
-        now = (entry.status[:50], entry.submission_id or person.submission_id)
+        now = (entry.status[:50], entry.submission_id)
         if (person.submission_status, person.submission_id) != now:
             person.submission_status, person.submission_id = now
             changed.append(person)
@@ -230,14 +223,17 @@ def sync_if_full(study: Study, cohort: str) -> None:
     listing = connected(study, cohort)
     if not (listing and study.status == Status.OPEN):
         return
-    if not places.is_full(study, live_spec(study), cohort):
+    spec = live_spec(study)
+    if not places.is_full(study, spec, cohort):
         return
-    if not SYNCING.acquire(blocking=False):  # a slow Prolific must not hold up every thread
+    if not SYNCING.acquire(timeout=TURN):
         raise ConnectionError("Prolific is being asked for someone else.")
     try:
-        with suppress(prolific.Declined):
+        if places.is_full(study, spec, cohort):  # whoever came before may have found room
             sync(study, listing)
-    except prolific.Unanswered as error:
+    except (prolific.Unavailable, prolific.Unanswered) as error:
         raise ConnectionError from error
+    except prolific.Declined as error:  # the token or the link is wrong, so trying again won't help
+        logger.warning("Can't ask Prolific about %s: %s", study.slug, error)
     finally:
         SYNCING.release()

@@ -18,6 +18,7 @@ PERSONAL = [
     "excluded",
     "plan_exclusion",
 ]
+DISTINCTIVE = 5  # characters; a shorter id, such as 2, can't be told from other text
 
 
 def label(study: Study, number: int) -> str:
@@ -25,22 +26,27 @@ def label(study: Study, number: int) -> str:
     return f"{'SIM' if study.simulated else 'P'}{number}"
 
 
-def hold(participant: Participant) -> None:
+def hold(participant: Participant) -> Study:
     """Locks the record and reads it afresh, before a change that may free its place."""
-    places.note_size(participant.study_id)
+    study = places.note_size(participant.study_id)
     participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))
+    return study
 
 
 @transaction.atomic
 def set_exclusion(participant: Participant, excluded: bool, reason: str, who: str) -> None:
     if not (reason := reason.strip()):
         raise InputError("Give a reason. It goes into the audit log.")
-    hold(participant)
+    study = hold(participant)
     if participant.state in ERASED:
         raise InputError("This participant's answers are deleted, so they are left out already.")
+    if participant.excluded and not excluded and places.is_replaced(participant, study):
+        raise InputError(
+            "Their place went to someone else after the study had reached its size, and counting "
+            "both would give a second final test. Exclude whoever replaced them first."
+        )
     participant.excluded = reason[:500] if excluded else ""
     participant.save(update_fields=["excluded"])
-    study = participant.study
     what = f"{'Excluded' if excluded else 'Restored'} {label(study, participant.pk)}"
     study.audit.create(who=who, what=what, participant=participant, reason=reason)
 
@@ -73,7 +79,7 @@ def erase(participant: Participant, who: str | None = None) -> None:
 def strike_from_reasons(participant: Participant) -> None:
     """The reason for excluding someone else may give this person's id or code."""
     names = [participant.recruiter_id, participant.submission_id, participant.code]
-    any_name = "|".join(re.escape(name) for name in names if name)
+    any_name = "|".join(re.escape(name) for name in names if len(name) >= DISTINCTIVE)
     mention = re.compile(rf"(?<!\w)({any_name})(?!\w)", re.IGNORECASE)
     study = participant.study
     for rows, field in [(study.audit.all(), "reason"), (study.participants.all(), "excluded")]:

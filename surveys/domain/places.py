@@ -16,9 +16,9 @@ from surveys.domain.survey import opened_surveys, survey_of
 from surveys.models import ERASED, Participant, Seat, State, Status, Study
 from surveys.studyfile.schema import StudyFile
 
-REFILLED = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
+GIVEN_UP = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
 NOT_EXCLUDED = Q(excluded="", plan_exclusion="")
-ELIGIBLE = Q(test=False) & NOT_EXCLUDED & ~Q(submission_status__in=REFILLED)
+ELIGIBLE = Q(test=False) & NOT_EXCLUDED & ~Q(submission_status__in=GIVEN_UP)
 COMPLETE = ELIGIBLE & Q(state=State.FINISHED)
 
 
@@ -47,7 +47,7 @@ def standing(spec: StudyFile) -> Case:
         Standing.GONE: Q(state__in=ERASED),
         Standing.ENDED_EARLY: Q(state__in=[State.SCREENED_OUT, State.FAILED_CHECK]),
         Standing.EXCLUDED: ~NOT_EXCLUDED,
-        Standing.RETURNED: Q(submission_status__in=REFILLED),
+        Standing.RETURNED: Q(submission_status__in=GIVEN_UP),
     }
     cases = [When(rule, then=Value(name.value)) for name, rule in rules.items()]
     return Case(*cases, default=Value(Standing.LEFT.value))
@@ -90,15 +90,15 @@ def at_planned_size(study: Study) -> bool:
 def note_size(study_id: int) -> Study:
     """Call it in a transaction, before freeing a place: the final test may have been seen."""
     study = locked(study_id)
-    if not study.size_reached and at_planned_size(study):
-        study.size_reached = True
-        study.save(update_fields=["size_reached"])
+    if not study.size_reached_at and at_planned_size(study):
+        study.size_reached_at = timezone.now()
+        study.save(update_fields=["size_reached_at"])
     return study
 
 
 def note_new_size(study: Study, spec: StudyFile) -> None:
     """Call it in a transaction, before `spec` becomes the current version."""
-    if not note_size(study.pk).size_reached:
+    if not note_size(study.pk).size_reached_at:
         return
     before = planned_size(survey_of(str(study.current_id)).spec) or {}
     after = planned_size(spec)
@@ -107,8 +107,25 @@ def note_new_size(study: Study, spec: StudyFile) -> None:
         study.save(update_fields=["extended"])
 
 
+def replacements(study: Study) -> QuerySet[Participant]:
+    """Those who joined after the final test could be seen."""
+    if study.size_reached_at is None:
+        return study.participants.none()
+    return study.participants.filter(test=False, consented_at__gt=study.size_reached_at)
+
+
+def is_replaced(person: Participant, study: Study) -> bool:
+    """Whether counting them again would take the study past its size, to a second final test."""
+    taken = replacements(study).filter(ELIGIBLE, cohort=person.cohort).exists()
+    spec = survey_of(str(study.current_id)).spec
+    return taken and not study.extended and is_full(study, spec, person.cohort)
+
+
 def is_recruiting(study: Study) -> bool:
-    return study.status != Status.CLOSED and not at_planned_size(study)
+    """Losing someone doesn't undo the final test. Taking someone new does."""
+    if study.status == Status.CLOSED or at_planned_size(study):
+        return False
+    return not study.size_reached_at or study.extended or replacements(study).exists()
 
 
 def stopping(study: Study) -> Stopping | None:
@@ -120,6 +137,8 @@ def stopping(study: Study) -> Stopping | None:
     sizes = [planned_size(survey.spec) for survey in opened_surveys(study).values()]
     if sizes[-1] is None:
         return Stopping.UNPLANNED
-    if not (study.size_reached or at_planned_size(study)):
+    if not (study.size_reached_at or at_planned_size(study)):
         return Stopping.EARLY
+    if replacements(study).filter(COMPLETE).exists():
+        return Stopping.REFILLED
     return Stopping.PLANNED if all(size == sizes[0] for size in sizes) else Stopping.RESIZED

@@ -22,6 +22,10 @@ class Declined(InputError):  # noqa: N818
     """The request certainly had no effect."""
 
 
+class Unavailable(Declined):
+    """It may work a little later."""
+
+
 class Unanswered(InputError):  # noqa: N818
     """The request may or may not have had its effect."""
 
@@ -57,9 +61,11 @@ def call(project: Project, method: str, path: str, **options: Any) -> Any:
         if response.is_success:
             return response.json() if "json" in response.headers.get("content-type", "") else None
     except (httpx.ConnectError, httpx.ConnectTimeout):
-        raise Declined("Prolific can't be reached. Nothing was sent.") from None
+        raise Unavailable("Prolific can't be reached. Nothing was sent.") from None
     except (httpx.HTTPError, ValueError):
         raise Unanswered("Prolific did not answer.") from None
+    if response.status_code == 429:
+        raise Unavailable("Prolific has had too many requests. Try again in a minute.")
     problem = Declined if response.is_client_error and response.status_code != 408 else Unanswered
     raise problem(
         f"Prolific answered {response.status_code}: {response.text.replace(token, '…')[:300]}"

@@ -14,6 +14,7 @@ from explainers.cells import decimal_mark
 from explainers.data.columns import infer
 from explainers.data.options import Column
 from explainers.errors import InputError
+from explainers.files import scratch
 from explainers.sheets import MOST_BYTES, read_sheet
 from surveys import disk
 from surveys.models import Project, Upload
@@ -32,8 +33,8 @@ def add(project: Project, file: "File[Any]", sheet: str | None = None) -> Upload
     if file.size > MOST_BYTES:
         raise InputError("The file is larger than the limit of 2 GiB.")
     name = (slugify(given.stem)[:100] or "data") + given.suffix.lower()
-    with disk.scratch() as scratch:
-        path = copied(file, scratch / name)
+    with scratch() as folder:
+        path = copied(file, folder / name)
         columns = [] if is_archive(path) else summarise(read_sheet(path, sheet))
     refuse_nul(columns, name)
     file.seek(0)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from explainers.bundle.reader import Bundle
 from explainers.commands import build
 from explainers.errors import InputError
-from surveys import disk
+from explainers.files import scratch
 from surveys.domain import bundles, uploads
 from surveys.models import Job
 
@@ -87,9 +87,9 @@ def run(job_id: int) -> None:
 
 
 def make(job: Job, lease: Lease) -> Bundle:
-    with disk.scratch() as scratch:
-        source = uploads.fetch(job.upload, scratch) if job.upload else job.data
+    with scratch() as folder:
+        source = uploads.fetch(job.upload, folder) if job.upload else job.data
         try:
             return build(job.command, source, job.recipe, settings.DEVICE, lease.progress)
         except InputError as error:
-            raise InputError(str(error).replace(f"{scratch}/", "")) from error
+            raise InputError(str(error).replace(f"{folder}/", "")) from error

@@ -24,6 +24,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="IdentityKey",
+            fields=[
+                ("id", models.PositiveIntegerField(default=1, primary_key=True, serialize=False)),
+                ("file", models.CharField(max_length=300)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Receipt",
             fields=[
                 ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -113,8 +120,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="study",
-            name="size_reached",
-            field=models.BooleanField(default=False),
+            name="size_reached_at",
+            field=models.DateTimeField(null=True),
         ),
         migrations.AlterField(
             model_name="listing",

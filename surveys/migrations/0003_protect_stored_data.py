@@ -3,11 +3,14 @@
 import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from operator import itemgetter
 from statistics import median
 from typing import Any
 
 from django.db import migrations
-from django.db.models import Sum
+from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from surveys.domain import identities
@@ -17,20 +20,35 @@ BATCH = 500
 
 
 def key_identities(apps: Any, editor: Any) -> None:
+    """Those who came by a plain link are known by a random cookie, which needs no key."""
     Participant = apps.get_model("surveys", "Participant")
-    identities.key()
-    people = list(Participant.objects.only("identity"))
+    known = Participant.objects.exclude(browser="").exclude(identity=F("browser"))
+    if not (people := list(known.only("identity"))):
+        return
+    stored = apps.get_model("surveys", "IdentityKey").objects.create(file=identities.new_key_file())
+    key = identities.read_key(stored.file)
     for person in people:
-        person.identity = identities.keyed(person.identity)
+        person.identity = identities.keyed(key, person.identity)
     Participant.objects.bulk_update(people, ["identity"], BATCH)
 
 
 def finish_erasures(apps: Any, editor: Any) -> None:
     """Format 1 kept the code, and didn't say whether the person had finished."""
-    erased = apps.get_model("surveys", "Participant").objects.filter(state__in=ERASED)
-    for person in erased:
-        had_finished = person.position == len(person.path.split())
-        erased.filter(pk=person.pk).update(code="", submission_status="", had_finished=had_finished)
+    for version in apps.get_model("surveys", "Version").objects.defer("design"):
+        erased = version.participants.filter(state__in=ERASED)
+        erased.update(code="", submission_status="", excluded="")
+        for pk, position, path in erased.values_list("pk", "position", "path"):
+            if position == len(path.split()) and not can_end_early(version.spec["blocks"][-1]):
+                erased.filter(pk=pk).update(had_finished=True)
+
+
+def can_end_early(block: dict[str, Any]) -> bool:
+    return block["task"] == "questionnaire" and any(
+        query["screen_out"]
+        or (query["screen_below"], query["screen_above"]) != (None, None)
+        or (query["correct"] and not query["attention"])
+        for query in block["questions"]
+    )
 
 
 def separate_reasons(apps: Any, editor: Any) -> None:
@@ -94,20 +112,39 @@ def apply_plans(apps: Any, editor: Any) -> None:
 
 
 def note_sizes(apps: Any, editor: Any) -> None:
-    """Whoever finished counts, even if they were excluded or erased later."""
+    """Replays each study, to find whether its report ever showed the final test."""
     for study in apps.get_model("surveys", "Study").objects.filter(simulated=False):
-        people = study.participants.filter(test=False)
-        finishers = people.filter(state="finished") | people.filter(had_finished=True)
-        versions = list(study.versions.filter(number__gt=0).order_by("number").defer("design"))
-        for version, following in zip(versions, [*versions[1:], None], strict=False):
-            size = places_of(version)
-            by_then = finishers.filter(seen_at__lt=following.created_at) if following else finishers
-            counts = Counter(by_then.values_list("cohort", flat=True))
-            study.size_reached |= all(counts[cohort] >= size[cohort] for cohort in size)
-            if study.size_reached and following:
-                raised = (places > size.get(c, 0) for c, places in places_of(following).items())
-                study.extended |= any(raised)
-        study.save(update_fields=["size_reached", "extended"])
+        cohorts = dict(study.participants.values_list("pk", "cohort"))
+        size: dict[str, float] = {}
+        finished: dict[str, set[int]] = defaultdict(set)
+        left_out: dict[str, set[int]] = defaultdict(set)
+        for at, event, subject in sorted(history(study), key=itemgetter(0)):
+            if event == "Opened":
+                raised = any(places > size.get(cohort, 0) for cohort, places in subject.items())
+                study.extended |= bool(study.size_reached_at and raised)
+                size = subject
+            elif event == "Finished":
+                finished[cohorts[subject]].add(subject)
+            elif event == "Restored":
+                left_out[cohorts[subject]].discard(subject)
+            else:
+                left_out[cohorts[subject]].add(subject)
+            counts = {c: len(finished[c]) - len(left_out[c] & finished[c]) for c in size}
+            if size and all(counts[cohort] >= places for cohort, places in size.items()):
+                study.size_reached_at = study.size_reached_at or at
+        study.save(update_fields=["size_reached_at", "extended"])
+
+
+def history(study: Any) -> Iterator[tuple[datetime, str, Any]]:
+    for version in study.versions.filter(number__gt=0).defer("design"):
+        yield version.created_at, "Opened", places_of(version)
+    finishers = study.participants.filter(Q(state="finished") | Q(had_finished=True), test=False)
+    for pk, at in finishers.values_list("pk", "seen_at"):
+        yield at, "Finished", pk
+    for entry in study.audit.all():
+        line = f"Erased {entry.who}" if entry.what == "Withdrew" else entry.what
+        if match := re.fullmatch(r"(Excluded|Restored|Erased) P(\d+)", line):
+            yield entry.at, match[1], int(match[2])
 
 
 def places_of(version: Any) -> dict[str, float]:

@@ -3,7 +3,15 @@
 from surveys.models.accounts import ApiToken, FailedLogin, Invitation, Membership, Project, Role
 from surveys.models.bundles import Job, StoredBundle, Upload
 from surveys.models.housekeeping import Receipt, Scrub
-from surveys.models.participants import ERASED, Answer, Decline, Participant, Seat, State
+from surveys.models.participants import (
+    ERASED,
+    Answer,
+    Decline,
+    IdentityKey,
+    Participant,
+    Seat,
+    State,
+)
 from surveys.models.recruiting import Bonus, Listing, PersonalLink
 from surveys.models.studies import AuditEntry, Status, Study, Version
 
@@ -15,6 +23,7 @@ __all__ = [
     "Bonus",
     "Decline",
     "FailedLogin",
+    "IdentityKey",
     "Invitation",
     "Job",
     "Listing",

@@ -33,7 +33,7 @@ class Participant(models.Model):
     version = models.ForeignKey(Version, models.PROTECT, related_name="participants")
     test = models.BooleanField(default=False)  # a researcher's test run, which never counts
     token = models.CharField(max_length=32, unique=True, default=new_token)  # in their own link
-    identity = models.CharField(max_length=64)  # a keyed hash of their id, link or browser
+    identity = models.CharField(max_length=64)  # a hash of their id, invitation or browser
     browser = models.CharField(max_length=64, blank=True)  # a digest of a cookie
     seat = models.CharField(max_length=10, choices=Seat, default=Seat.OWN)
     recruiter_id = models.CharField(max_length=200, blank=True)
@@ -79,6 +79,13 @@ class Participant(models.Model):
     def exclusion(self) -> str:
         """Why they are left out, as anyone may read it."""
         return BY_HAND if self.excluded else self.plan_exclusion
+
+
+class IdentityKey(models.Model):
+    """Where the key is that participants' ids are hashed with. There is at most one."""
+
+    id = models.PositiveIntegerField(primary_key=True, default=1)
+    file = models.CharField(max_length=300)  # named by its content's hash
 
 
 class Decline(models.Model):

@@ -26,7 +26,7 @@ class Study(models.Model):
     secret = models.CharField(max_length=32, default=new_token)  # shared codes come from it
     visits = models.PositiveIntegerField(default=0)  # browsers that were shown the consent page
     declined = models.PositiveIntegerField(default=0)
-    size_reached = models.BooleanField(default=False)  # noted before anything could undo that
+    size_reached_at = models.DateTimeField(null=True)  # noted before anything could undo that
     extended = models.BooleanField(default=False)  # given more places after reaching its size
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from surveys import domain
 from surveys.access import anyone
 from surveys.domain import arrivals, endings, joining
+from surveys.domain.identities import LostKeyError
 from surveys.domain.survey import survey_of
 from surveys.models import Study
 from surveys.studyfile.schema import StudyFile
@@ -41,7 +42,7 @@ def enter(request: HttpRequest, slug: str, cohort: str = "") -> HttpResponse:
             status = 400 if refusal.reason == "bad_link" else 403
             response = notice(words, getattr(words, refusal.reason), status)
         return forget_pages(response) if spec.cohorts[cohort].shared_devices else response
-    except (DatabaseError, InterfaceError, ConnectionError):
+    except (DatabaseError, InterfaceError, ConnectionError, LostKeyError):
         return try_again(request, words)
 
 

@@ -11,6 +11,7 @@ from explainers.data.builtin import NAMES
 from surveys import domain
 from surveys.access import Request, logged_in, member
 from surveys.models import Job, Role, StoredBundle, Upload
+from surveys.receipts import repeatable
 from surveys.storage import reading
 from surveys.studyfile.wording import Wording
 from surveys.views.forms import Form
@@ -115,6 +116,7 @@ def new_model(request: Request) -> HttpResponse:
         choose_project(form, request)
         if done := form.then(lambda data, act=act: redirect(act(data))):  # type: ignore[misc]
             return done
+    repeatable(request)  # the disk may have room next time
     return render(request, "workbench/new_model.html", page)
 
 

@@ -12,6 +12,7 @@ from explainers.errors import InputError
 from surveys import domain
 from surveys.access import Request, member
 from surveys.models import Role, Study
+from surveys.receipts import repeatable
 from surveys.views.forms import Form
 from surveys.views.shared import base_url, posted
 
@@ -68,7 +69,9 @@ def prolific(request: Request, study: Study, cohort: str) -> HttpResponse:
 
     if done := draft.then(create):
         return done
-    if request.method == "POST" and not draft.is_bound:
+    if draft.is_bound:
+        repeatable(request)  # Prolific may take it next time
+    elif request.method == "POST":
         try:
             messages.success(request, order(request, study, cohort, amount))
         except InputError as error:

@@ -61,9 +61,11 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
 
 @anyone
 def health(request: HttpRequest) -> HttpResponse:
-    """Whether an answer could be stored now."""
+    """Whether someone could join, and an answer be stored, now."""
     state = {"database": database_condition(), "disk": disk.condition()}
-    healthy = state["database"] == "ok" and state["disk"] != "full"
+    if state["database"] == "ok" and domain.identities.condition() != "ok":
+        state["identity_key"] = "missing"
+    healthy = set(state.values()) <= {"ok", "low"}
     return JsonResponse(state, status=200 if healthy else 503)
 
 

@@ -65,14 +65,15 @@ def test_a_job_that_ends_while_storing_leaves_no_bundle(project, upload, monkeyp
 
     def interrupted(storage, name, content):
         if trouble == "failed":
-            content.read = content.chunks = Mock(side_effect=OSError("No space left on device"))
+            content.file = Mock(read=Mock(side_effect=[b"half of it", OSError("No space left")]))
         else:
             domain.jobs.cancel(job)
         return save(storage, name, content)
 
     monkeypatch.setattr(DurableStorage, "save", interrupted)
     domain.working.run(job.pk)
-    assert Job.objects.get().status == trouble
+    ending = {"cancelled": "", "failed": "OSError: No space left"}[trouble]
+    assert Job.objects.values_list("status", "error").get() == (trouble, ending)
     assert [bundle.name for bundle in project.bundles.all()] == ["lsat"]
     assert default_storage.listdir("bundles") == before
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from benchmarks.servers import free_port
 from surveys import domain
 from surveys.models import Bonus, Participant
 from tests.support import BLOCK, Visitor, client_for, hidden_fields, make_study, together
@@ -156,6 +157,15 @@ def test_a_wrong_link_is_pointed_out_and_can_be_changed(study, prolific, owner):
     assert "Is it the right study?" not in page
     assert "Approve and pay 2.30" in page
     assert "Create the draft" in owner.post(PAGE, {"action": "unlink"}, follow=True).text
+
+
+def test_changing_the_link_forgets_no_rejection(study, prolific, owner):
+    prolific.submissions[0]["status"] = "REJECTED"
+    prolific.studies["other"] = {"reward": 900}
+    for form in [{"action": "sync"}, {"action": "link", "remote": "other"}, {"action": "unlink"}]:
+        page = owner.post(f"{PAGE}?rate=1", form, follow=True).text
+    assert "readonly>bob,1.00\n<" in page
+    assert "Take out anyone" in page
 
 
 def test_a_code_that_would_pay_in_full_is_pointed_out(study, prolific, owner):
@@ -335,6 +345,16 @@ def test_the_replacement_for_a_returned_submission_is_let_in(unlisted, prolific,
     assert "All places" in arrive(prolific, "early").html
     first.submission["status"] = "RETURNED"
     assert arrive(prolific, "replacement").agree().record.recruiter_id == "replacement"
+
+
+def test_a_newcomer_is_asked_to_try_again_while_prolific_is_away(
+    unlisted, prolific, owner, settings
+):
+    unlisted(places=1)
+    owner.post(PAGE, DRAFT)
+    take_part(prolific, "ann")
+    settings.PROLIFIC_URL = f"http://127.0.0.1:{free_port()}"
+    assert "Try again" in arrive(prolific, "replacement").html
 
 
 def test_the_last_page_invites_nobody_to_leave_unpaid(study, prolific):

@@ -171,3 +171,17 @@ def test_a_package_from_a_live_study_agrees_with_itself(study, owner):
     assert sum(row["consented"] for row in flow) == 2
     for name in ["answers.csv", "participants.csv", "events.csv"]:
         assert pd.read_csv(package.open(name))["participant"].nunique() == 2
+
+
+def test_replacing_people_after_the_final_test_is_said_and_adds_nobody(project, owner):
+    make_study(project, cohorts={"main": {"places": 6}})
+    pages = [f"/studies/pilot/participants/{person.pk}/" for person in fill(6)[:2]]
+    for page in pages:
+        owner.post(page, {"action": "exclude", "reason": "unwelcome answers"})
+    assert reported(owner)["stopping"] == "planned"
+    fill(1)
+    assert reported(owner)["recruiting"]
+    fill(1)
+    restored = owner.post(pages[0], {"action": "restore", "reason": "one more"}, follow=True)
+    assert "second final test" in restored.text
+    assert "Participants were replaced" in str(reported(owner)["notes"])

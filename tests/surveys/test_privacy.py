@@ -6,15 +6,17 @@ from contextlib import contextmanager
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.test import Client
 
-from surveys import domain
+from surveys import domain, models
 from surveys.models import Answer, Participant, Role
 from tests.support import (
     BLOCK,
     PASSWORD,
     Visitor,
+    cli,
     client_for,
     download,
     files_holding,
@@ -112,14 +114,12 @@ def test_a_withdrawal_during_a_backup_is_scrubbed_after_it(writer, sqlite):
 
 @committing
 def test_a_large_file_is_rewritten_only_when_nobody_is_answering(writer, sqlite, monkeypatch):
-    from surveys.models import Scrub
-
     monkeypatch.setattr(domain.scrubbing, "SMALL", 0)
     withdraw(writer)
-    assert Scrub.objects.exists()
+    assert models.Scrub.objects.exists()
     Participant.objects.update(seen_at="2020-01-01T00:00Z")
     domain.scrubbing.scrub()
-    assert not Scrub.objects.exists()
+    assert not models.Scrub.objects.exists()
 
 
 @committing
@@ -201,3 +201,31 @@ def test_cohorts_that_name_one_panel_share_its_ids(project):
     make_study(project, cohorts={"young": panel, "old": panel})
     Visitor("/s/pilot/young/?id=17").agree()
     assert "already started" in Visitor("/s/pilot/old/?id=17").html
+
+
+def test_a_pilots_id_from_another_named_panel_keeps_nobody_out(project):
+    north, south = ({"recruit": "panel", "panel": name} for name in ["north", "south"])
+    make_study(project, cohorts={"main": north})
+    cohorts = {"same": north, "other": south, "unnamed": {"recruit": "panel"}}
+    make_study(project, slug="next", cohorts=cohorts, exclude_studies=["pilot"])
+    Visitor("/s/pilot/?id=17").agree()
+    assert [Visitor(f"/s/next/{name}/?id=17").status for name in cohorts] == [403, 200, 403]
+
+
+def test_a_short_id_is_not_struck_from_other_text(project):
+    study = make_study(project, cohorts=PANEL)
+    leaves, stays = (Visitor(f"/s/pilot/?id={number}").agree().record for number in (2, 3))
+    domain.participants.set_exclusion(stays, True, "failed 2 checks", "editor")
+    domain.participants.erase(leaves)
+    assert study.audit.get(participant=stays).reason == "failed 2 checks"
+
+
+@committing
+def test_a_lost_key_shuts_the_door_until_it_is_given_up(writer):
+    assert "in order" in cli("forget-ids", fails=True).stderr
+    default_storage.delete(models.IdentityKey.objects.get().file)
+    domain.identities.kept_key.cache_clear()  # as after a restart
+    assert Visitor(writer.link).status == 503
+    assert Client().get("/health/").json()["identity_key"] == "missing"
+    cli("forget-ids")
+    assert Visitor("/s/pilot/?id=new").agree().status == Client().get("/health/").status_code == 200

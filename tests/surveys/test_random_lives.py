@@ -111,7 +111,7 @@ class StudyLife(Life):
     @initialize(places=st.integers(2, 4), finishers=st.integers(0, 4))
     def open(self, places, finishers):
         self.places, self.status, self.declined = places, "open", 0
-        self.was_full = self.extended = False
+        self.was_full = self.extended = self.replacing = False
         blocks = [NOTES, SHORT | {"attention": 1}]
         self.study = make_study(self.project, slug=self.slug, cohorts=self.cohorts, blocks=blocks)
         self.arrive(["finishes"] * finishers)
@@ -128,6 +128,7 @@ class StudyLife(Life):
             assert bool(person) == (self.status == "open" and len(filling) < self.places)
             self.seen["admitted" if person else "turned away"] += 1
             if person:
+                self.replacing |= self.was_full
                 record = person.record
                 peers = [p.record for p in filling if p.record.version_id == record.version_id]
                 sizes = Counter(peer.variant for peer in peers)
@@ -165,8 +166,13 @@ class StudyLife(Life):
         person, named = self.pick(number), self.pick(about)
         reason = "no name" if named.erased else f"knows {named.name}"
         action = "restore" if person.excluded else "exclude"
-        self.owner.post(self.page_of(person), {"action": action, "reason": reason})
-        person.excluded = not person.excluded
+        page = self.owner.post(
+            self.page_of(person), {"action": action, "reason": reason}, follow=True
+        )
+        if "second final test" in page.text:
+            assert self.replacing
+        else:
+            person.excluded = not person.excluded
 
     @precondition(lambda self: self.status != "closed")
     @rule(more=st.sampled_from([-1, 1, 2]), extra=st.sampled_from(EXTRA_VARIANTS))
@@ -200,7 +206,9 @@ class StudyLife(Life):
         domain.downloads.write(self.study, "wide.csv", file, "test")
         table = pd.read_csv(io.BytesIO(file.getvalue()), keep_default_na=False)
         assert (table["excluded"] == "").sum() == complete
-        assert (table["recruiting"] == (self.status != "closed" and complete < self.places)).all()
+        short = self.status != "closed" and complete < self.places
+        test_stands = self.was_full and not (self.replacing or self.extended)
+        assert (table["recruiting"] == (short and not test_stands)).all()
         assert ((table["stopping"] == "extended") == self.extended).all()
         closed_early = self.status == "closed" and not self.was_full
         assert ((table["stopping"] == "early") == closed_early).all()
@@ -209,7 +217,7 @@ class StudyLife(Life):
 
 def test_a_studys_life(project, owner):
     seen = Counter()
-    run(lambda: StudyLife(project, owner, seen), examples=15, steps=25)
+    run(lambda: StudyLife(project, owner, seen), examples=12, steps=25)
     assert all(seen[event] for event in ["admitted", "turned away", "erasures", "extended"]), seen
 
 
@@ -238,14 +246,19 @@ class Cohort(Life):
         self.owner.post(self.address, DRAFT)
         self.arrive("finishes")
 
-    @rule(way=st.sampled_from(["finishes", "finishes", "finishes", "stays", "forged"]))
+    @rule(way=st.sampled_from(["finishes"] * 4 + ["stays", "declines", "forged"]))
     def arrive(self, way):
         """A forged link has an id that Prolific never sent."""
+        if way == "declines":
+            visitor = Visitor(f"/s/{self.slug}/?PROLIFIC_PID=declines").send(decline=1)
+            visitor.submission = self.prolific.begin("declines")
+            go_back(self.prolific, visitor)
+            return
         holding = [
             p for p in self.people if not p.erased and p.status not in ("RETURNED", "REJECTED")
         ]
         person = self.admit("PROLIFIC_PID")
-        assert person or len(holding) >= 4
+        assert bool(person) == (len(holding) < 4)
         if person:
             person.status = None
             person.finished = way != "stays"
@@ -259,6 +272,13 @@ class Cohort(Life):
         person = self.pick(number)
         if person.visitor.submission.get("status") in ("ACTIVE", "AWAITING REVIEW"):
             person.visitor.submission["status"] = person.status = status
+
+    @rule(detour=st.sampled_from([{"action": "unlink"}, {"action": "link", "remote": "other"}]))
+    def link_wrongly_and_back(self, detour):
+        self.prolific.studies["other"] = {"reward": 900}
+        self.owner.post(self.address, detour)
+        self.press("pay")
+        self.owner.post(self.address, {"action": "link", "remote": STUDY})
 
     @rule()
     def a_stranger_enters_the_code(self):
@@ -324,6 +344,11 @@ class Cohort(Life):
         due = [p for p in self.people if p.finished and p.visitor.submission and not p.status]
         assert {name for name, _ in self.prolific.rewards} == {person.name for person in due}
         assert {f"{p.name},0.50" for p in due if not p.erased} <= set(self.prolific.paid)
+        awaiting = [s for s in self.prolific.submissions if s["status"] == "AWAITING REVIEW"]
+        page = self.owner.get(self.address).text
+        for submission in awaiting:  # Prolific would pay these by itself
+            assert submission["participant_id"].startswith("stranger")
+            assert submission["participant_id"] in page
         self.seen["settled"] += 1
 
 

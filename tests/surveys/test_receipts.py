@@ -108,6 +108,11 @@ def test_the_same_button_on_a_fresh_page_works_again(study, researcher):
     assert Study.objects.get().status == "paused"
 
 
+def test_a_form_sent_to_a_download_is_no_fault(study, researcher):
+    form = hidden_fields(researcher.get("/studies/pilot/").text)
+    assert researcher.post("/studies/pilot/design/study.yaml", form).status_code == 200
+
+
 def test_a_newcomer_who_clicks_twice_is_logged_in(project):
     token = domain.accounts.invite(project, Role.EDITOR, User.objects.get(username="owner"))
     client, link = Client(enforce_csrf_checks=True), f"/invitations/{token}/"

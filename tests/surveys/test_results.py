@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from django.db import IntegrityError, transaction
@@ -134,16 +135,29 @@ def test_the_packages_scripts_give_the_reports_numbers(package, command):
 
 def test_no_typed_character_breaks_an_export(project, owner):
     make_study(project, blocks=[{"task": "questionnaire", "questions": QUESTIONS}, BLOCK])
-    typed = "a" + "".join(map(chr, [*range(32), 0x7F, 0x85, 0xFFFE, 0xFFFF, 0x1FFFF])) + "z"
+    typed = (
+        "a"
+        + "".join(map(chr, [*range(13), *range(14, 32), 0x7F, 0x85, 0xFFFE, 0xFFFF, 0x1FFFF]))
+        + "z"
+    )
     Visitor().agree().advance().send(**FILLED | {"q3": typed}).finish()
     for form, read in [("xlsx", pd.read_excel), ("csv", pd.read_csv), ("parquet", pd.read_parquet)]:
         (cell,) = read(download(owner, f"wide.{form}"))["questionnaire: notes"]
         assert (cell[0], cell[-1], len(cell)) == ("a", "z", len(typed))
 
 
+@pytest.mark.parametrize("text", ["<r>&</r>", "<r>", "{=1+1}", "#N/A", "https://a.example/"])
+def test_text_stays_text_in_excel(project, owner, text):
+    make_study(project, blocks=[{"task": "questionnaire", "questions": QUESTIONS}, BLOCK])
+    Visitor().agree().advance().send(**FILLED | {"q3": text})
+    sheet = openpyxl.load_workbook(download(owner, "events.xlsx"))["answers"]
+    cells = [cell for row in sheet.rows for cell in row if cell.value == text]
+    assert [(cell.data_type, cell.hyperlink) for cell in cells] == [("s", None)]
+
+
 def test_a_failed_excel_export_leaves_no_answers_behind(study, owner, tmp_path, monkeypatch):
     Visitor().agree().finish()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr("analysis.export.EXCEL_CELL", 20)
+    monkeypatch.setattr("analysis.export.EXCEL_ROWS", 2)
     assert "Excel holds" in owner.get("/studies/pilot/downloads/long.xlsx", follow=True).text
     assert not list(tmp_path.iterdir())

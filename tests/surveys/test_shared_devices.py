@@ -100,3 +100,18 @@ def test_a_record_on_an_own_device_stays_open(study):
     visitor = Visitor().agree().advance(steps=3)
     Participant.objects.update(seen_at="2020-01-01T00:00Z")
     assert "Page 4 of" in hand_on(visitor).html
+
+
+def test_going_back_to_an_earlier_persons_link_does_not_end_ones_own_study(lab):
+    first = Visitor("/s/pilot/panel/?id=1").agree().finish()
+    second = Visitor("/s/pilot/panel/?id=2", first.client).agree().advance(steps=3)
+    assert "ready for the next person" in Visitor(first.link, first.client).html
+    assert "Page 4 of" in second.open(second.address).html
+
+
+def test_the_same_id_from_another_panel_is_the_next_person(project):
+    panel = {"shared_devices": True, "recruit": "panel"}
+    make_study(project, cohorts={"north": panel, "south": panel})
+    first = Visitor("/s/pilot/north/?id=17").agree().finish()
+    Visitor("/s/pilot/south/?id=17", first.client)
+    assert_closed(first.record, first.client)

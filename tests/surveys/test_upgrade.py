@@ -1,9 +1,11 @@
-"""Restores a backup that release 0.1.0 made of three studies, which scripts took.
+"""Restores a backup that release 0.1.0 made of five studies, which scripts took.
 
 concepts: two people took 10 s and 1 s a tap, with two checks a question. The plan asks for 20 s.
 people: id-kept and id-erased came from a panel and were excluded; one more used a shared device.
 changed: it filled its two places, lost the variant `clue`, and got it back with another method,
 and with two more places.
+short: two finished, but one was excluded first. Then its two places were raised.
+screened: someone was screened out on the last page, withdrew, and was excluded after that.
 """
 
 import json
@@ -16,7 +18,7 @@ from django.db import connection
 from django.utils import timezone
 
 from surveys import domain
-from surveys.models import Answer, AuditEntry, Invitation, Participant, Project, Role
+from surveys.models import Answer, AuditEntry, Invitation, Participant, Project, Role, Study
 from tests.support import ROOT, Visitor, cli, client_for, download, files_holding
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -41,6 +43,7 @@ def test_results_are_put_right(analyst):
     variants = ["labels", "clue", "clue (from version 3)"]
     assert [row["variant"] for row in report["flow"]] == variants
     assert report["stopping"] == "extended"
+    assert not Study.objects.get(slug="short").extended
     stimuli = pd.read_csv(download(analyst, "stimuli.csv", "changed"))
     assert list(stimuli["variant"].unique()) == variants
 
@@ -50,6 +53,8 @@ def test_people_are_protected_and_still_recognised(analyst):
     assert set(AuditEntry.objects.values_list("reason", flat=True)) == {"", "reason about id-kept"}
     assert "reason about" not in analyst.get("/studies/people/log/").text
     assert Participant.objects.get(cohort="lab").seat == "shared"
+    screened = Participant.objects.get(study__slug="screened")
+    assert (screened.had_finished, screened.excluded) == (False, "")
     assert Invitation.objects.get().expires_at < timezone.now()
 
     package = zipfile.ZipFile(download(analyst, "package.zip", "people"))

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import zipfile
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from surveys.models import Project
 from tests.support import ROOT, cli
 
 STORED = ROOT / "tests/fixtures/format-1/backup.zip"
+IDENTITY = "print(domain.identities.identity_of('prolific ann'))"
 
 
 def attempt(site, *arguments):
@@ -47,21 +49,22 @@ def test_an_empty_installation_replaces_no_backup(db, tmp_path):
     assert (tmp_path / "nightly.zip").read_text() == "the good backup"
 
 
-def test_a_lost_file_is_named_and_the_rest_comes_back_with_the_key(tmp_path, lsat):
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"PK")])
+def test_a_lost_file_is_named_and_the_rest_comes_back_with_the_key(tmp_path, lsat, harm):
     ours, restored = Installation(tmp_path / "home"), Installation(tmp_path / "restored")
     ours.open_study(STUDY.format(bundle=lsat), "load")
+    identity = ours.python(IDENTITY)
     ours.run("backup", tmp_path / "nightly.zip")
     (lost,) = (ours.home / "files/bundles").iterdir()
-    lost.unlink()
+    harm(lost)
     done = attempt(ours, "backup", tmp_path / "new.zip")
     assert f"{lost.name}: the bundle lsat@" in done.stderr
     assert json.loads(ours.run("backup", tmp_path / "nightly.zip", "--json"))["missing"] == []
 
     counts = json.loads(restored.run("restore", tmp_path / "new.zip", "--json"))
     assert (counts["surveys.Study"], counts["missing"]) == (1, [f"bundles/{lost.name}"])
-    identity = "print(domain.identities.identity_of('prolific ann'))"
-    assert restored.python(identity) == ours.python(identity)
-    assert Installation(tmp_path / "other").python(identity) != ours.python(identity)
+    assert restored.python(IDENTITY) == identity
+    assert Installation(tmp_path / "other").python(IDENTITY) != identity
 
 
 def rezipped(path, member, change):
