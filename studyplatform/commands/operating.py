@@ -88,9 +88,13 @@ def worker(queue: str) -> None:
 
 def report_contents(contents: "Contents", as_json: bool, sentence: str) -> None:
     """`sentence` has a place for the counts."""
-    if contents.missing:
-        lines = [f"  {name}: {what}" for name, what in contents.missing.items()]
-        tell(["These files were missing or damaged, so the backup doesn't have them:", *lines])
+    troubles = {
+        "These files are missing or damaged, and the backup doesn't have them:": contents.missing,
+        "These files are missing or damaged. The backup keeps an old copy:": contents.carried_over,
+    }
+    for heading, files in troubles.items():
+        if files:
+            tell([heading, *(f"  {name}: {what}" for name, what in files.items())])
     counts = (
         f"{contents.rows['surveys.Study']:,} studies, {contents.rows['surveys.Answer']:,} answers "
         f"and {len(contents.files):,} files"

@@ -62,6 +62,8 @@ def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     spec = domain.studies.pinned(owner, spec, folders)
     if errors := domain.check.check(owner, spec).errors:
         raise InputError("\n".join(errors))
+    if update and domain.places.would_extend(domain.studies.find(spec.slug), spec):
+        tell([domain.check.EXTENDING])
     with transaction.atomic():
         if update:
             domain.studies.save_draft(domain.studies.find(spec.slug), spec, WHO)

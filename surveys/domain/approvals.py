@@ -54,6 +54,12 @@ def approve(study: Study, cohort: str, seal: str, who: str) -> Proposal:
             claimed.update(approved_at=None)
             log(study, who, "Prolific declined that approval; nothing was paid")
             raise
+        except prolific.Unanswered as error:
+            log(study, who, "Prolific did not confirm that approval")
+            raise InputError(
+                f"{error} Whether it took the order is unknown. Whoever still awaits review in an "
+                "hour comes back to the list."
+            ) from error
     return proposal
 
 

@@ -10,7 +10,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -32,7 +32,7 @@ from explainers.files import replacing
 from surveys import disk
 from surveys.domain import identities
 from surveys.domain.snapshots import snapshot
-from surveys.models import IdentityKey, Project, StoredBundle, Upload
+from surveys.models import IdentityKey, Project, StoredBundle, Study, Upload
 from surveys.storage import provisional
 
 FORMAT = 1
@@ -56,6 +56,7 @@ class Contents:
     rows: dict[str, int]  # by model
     files: list[str]
     missing: dict[str, str]  # each file that was lost before the backup, and what it held
+    carried_over: dict[str, str] = field(default_factory=dict)  # lost, but in the backup before
 
 
 def saved_models(apps: Apps) -> list[type[models.Model]]:
@@ -70,10 +71,10 @@ def is_empty() -> bool:
 
 def backup(path: Path) -> Contents:
     """Stored files never change and precede their rows, so the snapshot covers them too."""
-    if is_empty() and path.exists():
+    if path.exists() and (is_empty() or is_anothers(path)):
         raise InputError(
-            f"This installation is empty, so its backup doesn't replace {path}. "
-            "Check STUDYPLATFORM_HOME."
+            f"This installation is empty, or has none of the studies in {path}, so its backup "
+            "doesn't replace that file. Check STUDYPLATFORM_HOME, or name another file."
         )
     leaves = MigrationExecutor(connection).loader.graph.leaf_nodes()
     with (
@@ -83,13 +84,21 @@ def backup(path: Path) -> Contents:
         with snapshot():
             rows = {m._meta.label: save_rows(m, archive, path) for m in saved_models(current_apps)}
             wanted = stored_files()
-        missing = {
-            name: what for name, what in wanted.items() if not save_file(name, archive, path)
-        }
+        lost = {name: what for name, what in wanted.items() if not save_file(name, archive, path)}
+        kept = {name: what for name, what in lost.items() if carry_over(name, archive, path)}
+        missing = {name: what for name, what in lost.items() if name not in kept}
         migrations = [node for node in leaves if node[0] in APPS]
         manifest = Manifest(format=FORMAT, migrations=migrations, rows=rows, missing=missing)
         archive.writestr("backup.json", manifest.model_dump_json())
-    return Contents(rows, [name for name in wanted if name not in missing], missing)
+    return Contents(rows, [name for name in wanted if name not in missing], missing, kept)
+
+
+def is_anothers(path: Path) -> bool:
+    with suppress(*UNREADABLE), ZipFile(path) as earlier:
+        with earlier.open("rows/surveys.Study.jsonl") as entry:
+            secrets = {json.loads(line)["secret"] for line in entry}
+        return bool(secrets) and secrets.isdisjoint(Study.objects.values_list("secret", flat=True))
+    return False
 
 
 def pages_of(model: type[models.Model]) -> Iterator[list[dict[str, Any]]]:
@@ -122,22 +131,28 @@ def stored_files() -> dict[str, str]:
 
 
 def save_file(name: str, archive: ZipFile, path: Path) -> bool:
-    """One that is lost or damaged is taken from the backup that this one replaces."""
-
-    def copy(source: IO[bytes], size: int) -> None:
-        disk.require_room(path.parent, size)
-        with archive.open(f"files/{name}", "w", force_zip64=True) as entry:
-            shutil.copyfileobj(source, entry)
-
-    if is_sound(name):
-        with default_storage.open(name) as stored:
-            copy(stored, stored.size)
-        return True
-    if not holds(path, f"files/{name}"):
+    if not is_sound(name):
         return False
-    with ZipFile(path) as earlier, earlier.open(f"files/{name}") as kept:
-        copy(kept, earlier.getinfo(f"files/{name}").file_size)
+    with default_storage.open(name) as stored:
+        disk.require_room(path.parent, stored.size)
+        add_member(archive, f"files/{name}", stored)
     return True
+
+
+def carry_over(name: str, archive: ZipFile, path: Path) -> bool:
+    """The backup that this one replaces may hold the last copy of a file."""
+    member = f"files/{name}"
+    if not holds(path, member):
+        return False
+    with ZipFile(path) as earlier, earlier.open(member) as kept:
+        disk.require_room(path.parent, earlier.getinfo(member).file_size)
+        add_member(archive, member, kept)
+    return True
+
+
+def add_member(archive: ZipFile, member: str, source: IO[bytes]) -> None:
+    with archive.open(member, "w", force_zip64=True) as entry:
+        shutil.copyfileobj(source, entry)
 
 
 def is_sound(name: str) -> bool:

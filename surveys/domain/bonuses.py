@@ -95,8 +95,7 @@ def pay_batch(study: Study, remote_id: str, proposal: Proposal, who: str) -> Non
     batch = prolific.call(study.project, "POST", "submissions/bonus-payments/", json=order)["id"]
     amounts = {payment.person.pk: payment.cents for payment in proposal.payments}
     bonuses = record(amounts, Bonus.Status.UNKNOWN, batch)  # on disk before any money can move
-    count = len(proposal.payments)
-    log(study, who, f"Ordered bonuses of {proposal.total} for {count} people (batch {batch})")
+    log(study, who, f"Ordered bonuses of {proposal.total} in batch {batch}")
     try:
         prolific.call(study.project, "POST", f"bulk-bonus-payments/{batch}/pay/")
     except prolific.Declined:
@@ -121,7 +120,7 @@ def mark_listed(study: Study, cohort: str, seal: str, who: str) -> str:
         raise InputError("Everyone on that list has a bonus on record already.")
     record(amounts, Bonus.Status.LISTED)
     total = money(sum(amounts.values()))
-    log(study, who, f"Noted bonuses of {total} for {len(amounts)} people as paid by hand")
+    log(study, who, f"Noted bonuses of {total} as paid by hand")
     return total
 
 
@@ -157,6 +156,15 @@ def settle_as_unpaid(study: Study, batch: str, who: str) -> None:
             raise InputError(f"Prolific shows a bonus from batch {batch} as paid.")
     bonuses.delete()
     log(study, who, f"Settled batch {batch} as not paid")
+
+
+def unknown_lines(study: Study, cohort: str) -> list[str]:
+    """Whom to look up on Prolific."""
+    bonuses = Bonus.objects.filter(
+        participant__study=study, participant__cohort=cohort, status=Bonus.Status.UNKNOWN
+    )
+    rows = bonuses.order_by("pk").values_list("batch", "participant__recruiter_id", "cents")
+    return [f"{batch}: {name or 'erased'}, {money(cents)}" for batch, name, cents in rows]
 
 
 def batches_of(bonuses: QuerySet[Bonus]) -> list[Batch]:

@@ -11,6 +11,7 @@ from analysis.power import WANTED, power
 from explainers.bundle.reader import Bundle
 from explainers.errors import InputError, listing
 from surveys.domain import bundles, design
+from surveys.domain.places import would_extend
 from surveys.domain.survey import Survey
 from surveys.models import Project
 from surveys.studyfile.schema import CONSENT, StudyFile
@@ -18,6 +19,11 @@ from surveys.tasktypes.base import Drawn, ItemBlock
 
 Level = Literal["error", "warning", "note"]
 REDRAWS = 30  # other draws on which each block is judged
+
+EXTENDING = (
+    "The study has reached its planned size and had its final test. If you open it with more "
+    "places, its report loses its p-values for good. To keep them, run a copy instead."
+)
 
 
 @dataclass
@@ -93,6 +99,7 @@ def inspect_whole(inspection: Inspection) -> None:
             alike = [name for name, shown in spec.variants.items() if set(shown) == methods]
             inspection.say("warning", f"The variants {listing(alike)} show exactly the same.")
     inspect_methods(inspection)
+    inspect_size(inspection)
     measured = {"correct", "seconds"} | {
         name for drawn in inspection.design for name in drawn.get("measures", [])
     }
@@ -123,6 +130,12 @@ def inspect_methods(inspection: Inspection) -> None:
                     f"variants: {drawn['name']} has no method {method!r}, only "
                     f"{listing(drawn['offers'])}.",
                 )
+
+
+def inspect_size(inspection: Inspection) -> None:
+    study = inspection.project.studies.filter(slug=inspection.spec.slug).first()
+    if study and would_extend(study, inspection.spec):
+        inspection.say("warning", EXTENDING)
 
 
 def inspect_power(inspection: Inspection, questions: int) -> None:

@@ -49,5 +49,5 @@ def way_back_for(person: Participant, cohort: Cohort) -> WayBack:
     if person.test or (erased and cohort.recruit != "prolific"):
         return WayBack()
     if erased:
-        return way_back(person.study, cohort, "finished" if person.had_finished else "no_consent")
+        return way_back(person.study, cohort, person.ended_as or "no_consent")
     return way_back(person.study, cohort, person.state, person.recruiter_id, person.code)

@@ -38,7 +38,7 @@ class Entry:
     @property
     def finished(self) -> bool:
         person = self.person
-        return person is not None and (person.state == State.FINISHED or person.had_finished)
+        return person is not None and State.FINISHED in (person.state, person.ended_as)
 
 
 @dataclass(frozen=True)

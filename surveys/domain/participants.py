@@ -62,11 +62,11 @@ def erase(participant: Participant, who: str | None = None) -> None:
     if participant.state in ERASED:
         return
     strike_from_reasons(participant)
-    participant.had_finished = participant.state == State.FINISHED
+    participant.ended_as = "" if participant.state == State.ACTIVE else participant.state
     participant.state = State.ERASED if who else State.WITHDRAWN
     for field in PERSONAL:
         setattr(participant, field, "")
-    participant.save(update_fields=["state", "had_finished", *PERSONAL])
+    participant.save(update_fields=["state", "ended_as", *PERSONAL])
     participant.answers.all().delete()
     participant.audit.update(reason="")
     if not participant.test:

@@ -96,15 +96,13 @@ def note_size(study_id: int) -> Study:
     return study
 
 
-def note_new_size(study: Study, spec: StudyFile) -> None:
-    """Call it in a transaction, before `spec` becomes the current version."""
-    if not note_size(study.pk).size_reached_at:
-        return
+def would_extend(study: Study, spec: StudyFile) -> bool:
+    """Whether opening `spec` would add places to a study that has had its final test."""
+    if study.extended or not (study.size_reached_at or at_planned_size(study)):
+        return False
     before = planned_size(survey_of(str(study.current_id)).spec) or {}
     after = planned_size(spec)
-    if after is None or any(places > before.get(cohort, 0) for cohort, places in after.items()):
-        study.extended = True
-        study.save(update_fields=["extended"])
+    return after is None or any(places > before.get(name, 0) for name, places in after.items())
 
 
 def replacements(study: Study) -> QuerySet[Participant]:

@@ -64,6 +64,8 @@ def call(project: Project, method: str, path: str, **options: Any) -> Any:
         raise Unavailable("Prolific can't be reached. Nothing was sent.") from None
     except (httpx.HTTPError, ValueError):
         raise Unanswered("Prolific did not answer.") from None
+    if response.status_code == 401:
+        raise Declined("Prolific refused the token. Enter it again on the project's page.")
     if response.status_code == 429:
         raise Unavailable("Prolific has had too many requests. Try again in a minute.")
     problem = Declined if response.is_client_error and response.status_code != 408 else Unanswered

@@ -155,11 +155,13 @@ def open_study(study: Study, who: str) -> None:
             raise InputError("The design was changed during the check. Open it again.")
         if study.current_id:
             refuse_rewriting_history(study, spec)
-            places.note_new_size(study, spec)
+        if places.would_extend(places.note_size(study.pk), spec):
+            study.extended = True
+            log(study, who, "Added places after the final test, so there are no more p-values")
         number = study.versions.filter(number__isnull=False).count() + 1
         study.current = freeze(study, spec, checked.design, number)
         study.status = Status.OPEN if study.status == Status.DRAFT else study.status
-        study.save(update_fields=["current", "status"])
+        study.save(update_fields=["current", "status", "extended"])
         log(study, who, f"Opened version {number} ({study.current.digest[:12]})")
 
 

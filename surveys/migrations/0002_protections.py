@@ -96,8 +96,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="participant",
-            name="had_finished",
-            field=models.BooleanField(default=False),
+            name="ended_as",
+            field=models.CharField(blank=True, max_length=20),
         ),
         migrations.AddField(
             model_name="participant",

@@ -39,7 +39,7 @@ def finish_erasures(apps: Any, editor: Any) -> None:
         erased.update(code="", submission_status="", excluded="")
         for pk, position, path in erased.values_list("pk", "position", "path"):
             if position == len(path.split()) and not can_end_early(version.spec["blocks"][-1]):
-                erased.filter(pk=pk).update(had_finished=True)
+                erased.filter(pk=pk).update(ended_as="finished")
 
 
 def can_end_early(block: dict[str, Any]) -> bool:
@@ -138,7 +138,7 @@ def note_sizes(apps: Any, editor: Any) -> None:
 def history(study: Any) -> Iterator[tuple[datetime, str, Any]]:
     for version in study.versions.filter(number__gt=0).defer("design"):
         yield version.created_at, "Opened", places_of(version)
-    finishers = study.participants.filter(Q(state="finished") | Q(had_finished=True), test=False)
+    finishers = study.participants.filter(Q(state="finished") | Q(ended_as="finished"), test=False)
     for pk, at in finishers.values_list("pk", "seen_at"):
         yield at, "Finished", pk
     for entry in study.audit.all():

@@ -50,7 +50,9 @@ class Participant(models.Model):
     moves = models.PositiveIntegerField(default=0)  # forms accepted; each names its move
     memo = models.TextField(blank=True)  # JSON: what the current step remembers between moves
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
-    had_finished = models.BooleanField(default=False)  # before an erasure, so the reward is due
+    ended_as = models.CharField(
+        max_length=20, blank=True
+    )  # before an erasure; it decides their pay
     excluded = models.CharField(max_length=500, blank=True)  # a researcher's reason
     plan_exclusion = models.CharField(max_length=50, blank=True)  # the analysis plan's reason
     consented_at = models.DateTimeField(default=timezone.now)

@@ -130,6 +130,9 @@ class Wording(Part):
     confirm_next_person: Line = "The study that is under way here can't be continued afterwards."
     carry_on: Line = "No, carry on"
     vacated: Line = "This device is ready for the next person."
+    closed_record: Line = (
+        "The study that was open here has ended. If you were given a link of your own, open that."
+    )
     begin: Line = "Begin"
     come_back: Line = (
         "Your answers are saved as you go. To carry on later, keep this page's address."

@@ -9,15 +9,18 @@ from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, Us
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, LogoutView
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from surveys import domain
 from surveys.access import Request, anyone, logged_in, member
+from surveys.middleware import refusal
 from surveys.models import ApiToken, Invitation, Project, Role
 from surveys.views.forms import Form
 from surveys.views.shared import base_url, posted
+
+SPENT = "This invitation was used, has expired or was withdrawn. Ask an owner for a new one."
 
 
 class ThrottledLogin(AuthenticationForm):
@@ -113,15 +116,16 @@ def change_project(request: Request, project: Project, role: Role | None) -> Non
 
 @anyone
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
-    found = get_object_or_404(domain.accounts.open_invitations(token))
+    if (found := domain.accounts.open_invitations(token).first()) is None:
+        return refusal(request, SPENT, 404)
     form: UserCreationForm[User] = UserCreationForm(request.POST or None, label_suffix="")
     if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
         try:
             with transaction.atomic():
                 user = request.user if isinstance(request.user, User) else form.save()
                 domain.accounts.accept(found, user)
-        except Invitation.DoesNotExist as error:
-            raise Http404 from error
+        except Invitation.DoesNotExist:
+            return refusal(request, SPENT, 404)
         login(request, user)
         return redirect("home")
     return render(request, "accounts/invitation.html", {"invitation": found, "form": form})

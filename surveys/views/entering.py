@@ -99,7 +99,10 @@ def consent_page(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
         "version": link.study.current_id,
         "link": link,
     }
-    response = HttpResponse(render_to_string("participant/consent.html", page))
+    if link.cohort.shared_devices:
+        response = kept_for_back_button(request, page)
+    else:
+        response = HttpResponse(render_to_string("participant/consent.html", page))
 
     def remember(name: str, value: str, path: str) -> None:
         secure = request.is_secure()
@@ -112,3 +115,15 @@ def consent_page(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
         Study.objects.filter(pk=link.study.pk).update(visits=F("visits") + 1)
         remember("seen", "1", f"/s/{link.study.slug}/")
     return response
+
+
+def kept_for_back_button(request: HttpRequest, page: dict[str, object]) -> HttpResponse:
+    """If Back asked us for this page, that would look like the next person, and end their study.
+
+    With `no-cache` a browser asks only when the link is opened anew. It would drop its copy on a
+    POST to the same address, so the form goes to a slightly different one.
+    """
+    query = request.GET.copy()
+    query["consent"] = "1"
+    html = render_to_string("participant/consent.html", page | {"action": f"?{query.urlencode()}"})
+    return HttpResponse(html, headers={"Cache-Control": "private, no-cache"})

@@ -84,6 +84,7 @@ def prolific(request: Request, study: Study, cohort: str) -> HttpResponse:
         "draft": draft,
         "rate": rate,
         "batches": domain.bonuses.batches(study, cohort),
+        "unknown": domain.bonuses.unknown_lines(study, cohort),
     }
     return render(request, "workbench/prolific.html", page | proposals(study, cohort, amount))
 

@@ -56,7 +56,12 @@ def own_page(view: Callable[[HttpRequest, Place], HttpResponse]) -> Callable[...
             if (place := place_of(token)) is None:
                 return notice(words, words.bad_link, 404)
             words = place.survey.spec.wording
-            return vacant(place) if place.vacated else view(request, place)
+            if place.vacated:
+                return vacant(place)
+            response = view(request, place)
+            if place.seat == Seat.SHARED:  # takes what was typed off an abandoned screen
+                response.headers["Refresh"] = 60 * place.survey.spec.abandon_minutes + 1
+            return response
         except (DatabaseError, InterfaceError):
             return try_again(request, words)
 
@@ -177,7 +182,8 @@ def fresh_start(place: Place) -> str:
 
 def vacant(place: Place) -> HttpResponse:
     words = place.survey.spec.wording
-    return notice(words, words.vacated, 410, fresh_start=fresh_start(place))
+    link = fresh_start(place)
+    return notice(words, words.vacated, 410, text=words.closed_record, fresh_start=link)
 
 
 def forget_pages(response: Response) -> Response:

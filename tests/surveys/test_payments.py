@@ -87,8 +87,9 @@ def test_the_draft_has_cents_places_codes_and_placeholders(study, prolific):
         ),
     ],
 )
+@pytest.mark.parametrize("withdrawing", [False, True])
 def test_only_finishers_are_paid_in_full_after_three_weeks(
-    unlisted, prolific, owner, screen_out, rewards
+    unlisted, prolific, owner, screen_out, rewards, withdrawing
 ):
     query = {
         "name": "a",
@@ -101,7 +102,10 @@ def test_only_finishers_are_paid_in_full_after_three_weeks(
     owner.post(PAGE, DRAFT | screen_out)
     go_back(prolific, arrive(prolific, "declines").send(decline=1))
     for option, name in enumerate(["screened", "fails", "finishes"]):
-        go_back(prolific, arrive(prolific, name).agree().advance().send(q0=option).finish())
+        visitor = arrive(prolific, name).agree().advance().send(q0=option).finish()
+        if withdrawing:
+            visitor.open(visitor.address + "withdraw/").send()
+        go_back(prolific, visitor)
     prolific.three_weeks_later()
     assert prolific.rewards == rewards
 

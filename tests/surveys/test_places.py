@@ -17,7 +17,7 @@ import analysis
 from explainers import InputError
 from surveys import domain
 from surveys.models import Participant
-from tests.support import BLOCK, Visitor, cli, download, make_study, revise, together
+from tests.support import BLOCK, Visitor, cli, download, make_study, revise, spec_of, together
 
 TWO = {"labels": [], "clue": ["clue"]}
 
@@ -96,12 +96,16 @@ def test_more_places_after_the_final_test_give_no_second_one(project, owner, tmp
     people = fill(6)
     assert reported(owner)["comparisons"][0]["fixed_p"] is not None
     domain.participants.set_exclusion(people[0], True, "to seem short of the plan", "test")
-    revise(study, cohorts={"main": {"places": 8}})
+    larger = {"main": {"places": 8}}
+    domain.studies.save_draft(study, spec_of(cohorts=larger), "test")
+    warned = "loses its p-values for good" in owner.get("/studies/pilot/check/").text
+    revise(study, cohorts=larger)
     fill(3)
     domain.studies.move(study, "close", "test")
     for report in [reported(owner), exported(owner, tmp_path)]:
         assert report["comparisons"][0]["fixed_p"] is None
         assert "A second test would overclaim" in str(report["notes"])
+    assert warned
 
 
 def test_more_places_before_the_final_test_keep_it(project, owner):

@@ -54,7 +54,7 @@ def test_people_are_protected_and_still_recognised(analyst):
     assert "reason about" not in analyst.get("/studies/people/log/").text
     assert Participant.objects.get(cohort="lab").seat == "shared"
     screened = Participant.objects.get(study__slug="screened")
-    assert (screened.had_finished, screened.excluded) == (False, "")
+    assert (screened.ended_as, screened.excluded) == ("", "")
     assert Invitation.objects.get().expires_at < timezone.now()
 
     package = zipfile.ZipFile(download(analyst, "package.zip", "people"))

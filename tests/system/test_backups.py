@@ -49,6 +49,12 @@ def test_an_empty_installation_replaces_no_backup(db, tmp_path):
     assert (tmp_path / "nightly.zip").read_text() == "the good backup"
 
 
+def test_another_installations_backup_is_not_replaced(study, tmp_path):
+    (tmp_path / "nightly.zip").write_bytes(STORED.read_bytes())
+    assert "none of the studies" in cli("backup", tmp_path / "nightly.zip", fails=True).stderr
+    assert (tmp_path / "nightly.zip").read_bytes() == STORED.read_bytes()
+
+
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"PK")])
 def test_a_lost_file_is_named_and_the_rest_comes_back_with_the_key(tmp_path, lsat, harm):
     ours, restored = Installation(tmp_path / "home"), Installation(tmp_path / "restored")
@@ -59,7 +65,8 @@ def test_a_lost_file_is_named_and_the_rest_comes_back_with_the_key(tmp_path, lsa
     harm(lost)
     done = attempt(ours, "backup", tmp_path / "new.zip")
     assert f"{lost.name}: the bundle lsat@" in done.stderr
-    assert json.loads(ours.run("backup", tmp_path / "nightly.zip", "--json"))["missing"] == []
+    assert "keeps an old copy" in attempt(ours, "backup", tmp_path / "nightly.zip").stderr
+    assert f"files/bundles/{lost.name}" in zipfile.ZipFile(tmp_path / "nightly.zip").namelist()
 
     counts = json.loads(restored.run("restore", tmp_path / "new.zip", "--json"))
     assert (counts["surveys.Study"], counts["missing"]) == (1, [f"bundles/{lost.name}"])

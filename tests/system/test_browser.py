@@ -270,13 +270,22 @@ def test_every_page_is_accessible_and_keeps_markup_as_text(site, browser, marked
     assert MARKUP in page.locator("h1").inner_text() and not page.locator(".injected").count()
 
 
-def test_back_shows_nothing_of_the_person_before(site, playwright, lsat):
-    """With the cache for the Back button on, as people have it."""
-    lab = STUDY.format(bundle=lsat).replace("load", "lab").replace("questions: 24", "questions: 2")
-    site.open_study(lab + "cohorts: {main: {shared_devices: true}}", "lab")
-    with launch(playwright, ignore_default_args=["--disable-back-forward-cache"]) as browser:
+@pytest.mark.parametrize("cache", ["on", "off"])
+def test_back_shows_nothing_of_the_person_before(site, playwright, lsat, cache):
+    """Browsers keep whole pages for the Back button, unless that cache is off."""
+    slug = f"lab-{cache}"
+    lab = STUDY.format(bundle=lsat).replace("load", slug).replace("questions: 24", "questions: 2")
+    site.open_study(lab + "cohorts: {main: {shared_devices: true}}", slug)
+    switches = ["--disable-back-forward-cache"] if cache == "on" else []
+    with launch(playwright, ignore_default_args=switches) as browser:
         page = browser.new_page(viewport=PHONE)
-        page.goto(f"{site.url}/s/lab/")
+        page.goto(f"{site.url}/s/{slug}/")
+        page.get_by_role("button", name="I agree").click()
+        expect(page.locator("h1")).to_have_text("How it works")
+        page.evaluate("history.back()")  # which must not end their own study
+        expect(page.locator("h1")).to_have_text("Load")
+        page.evaluate("history.forward()")
+        expect(page.locator("h1")).to_have_text("How it works")
         while not page.get_by_text("completion code").count():
             for group in page.locator("fieldset").all():
                 group.locator("input").last.check()
