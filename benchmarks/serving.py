@@ -1,6 +1,6 @@
-"""The server beside oTree, under a launch-day crowd, under kills, and with a million answers.
+"""The server beside oTree, under a launch-day crowd, under kills and withdrawals, and when large.
 
-    python -m benchmarks.serving BUNDLE otree|crowd|kills|million
+    python -m benchmarks.serving BUNDLE otree|crowd|kills|million|withdrawals
 
 BUNDLE comes from `explain lsat`. For `otree`, OTREE names its command in its own environment.
 """
@@ -64,6 +64,13 @@ for copy in range(1, 1 + 1_000_000 // len(answers)):
             a |= {"id": None, "participant_id": a["participant_id"] + len(people)}
         models.Answer.objects.bulk_create(models.Answer(**a) for a in answers)
 print(models.Answer.objects.count())
+"""
+REWRITE = """
+import time
+waiting = models.Scrub.objects.update(asked_at="2020-01-01T00:00Z")
+began = time.perf_counter()
+domain.scrubbing.scrub()
+print(f"{waiting} wait for a rewrite, which takes {time.perf_counter() - began:.1f} s")
 """
 
 
@@ -215,6 +222,28 @@ def million(bundle):
             )
 
 
+def withdrawals(bundle):
+    """Someone withdraws every two seconds while a crowd answers. Then the wait for a rewrite ends."""
+    for name, filling in {"A new study": "", "A million answers": MULTIPLY}.items():
+        with installed(bundle) as ours, ours.serve() as server, ThreadPoolExecutor() as pool:
+            tokens = {token for token, _ in Crowd(server.port).run(["/s/load/"] * 50).acknowledged}
+            ours.python(filling)
+            people, waits = Crowd(server.port, pause=2), []
+            walking = pool.submit(people.run, ["/s/load/"] * 300, over=20)
+            while not people.acknowledged:
+                time.sleep(0.1)
+            while not walking.done():
+                reply = httpx.post(f"{server.url}/p/{tokens.pop()}/withdraw/", timeout=60)
+                waits.append(1000 * reply.elapsed.total_seconds())
+                time.sleep(2)
+            server.kill()
+            print(
+                f"{name}: {len(waits)} withdrawals, the slowest {max(waits):.0f} ms; "
+                f"{people.errors} errors, p99 {people.p99:.0f} ms; {ours.python(REWRITE)}"
+            )
+
+
 if __name__ == "__main__":
-    for part in sys.argv[2:]:
-        {"otree": otree, "crowd": crowd, "kills": kills, "million": million}[part](sys.argv[1])
+    parts = {part.__name__: part for part in [otree, crowd, kills, million, withdrawals]}
+    for name in sys.argv[2:]:
+        parts[name](sys.argv[1])

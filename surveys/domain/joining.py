@@ -17,13 +17,14 @@ RANDOM = SystemRandom()
 
 
 def own_record(link: Link, arrival: Arrival) -> QuerySet[Participant]:
-    records = link.study.participants.filter(identity=arrival.identity)
+    """Ordered as the unique index is, or SQLite would rather read the whole study."""
+    records = link.study.participants.filter(identity=arrival.identity).order_by("cohort")
     return records.filter(cohort__in=arrival.cohorts) if arrival.cohorts else records
 
 
 def returning(link: Link, arrival: Arrival) -> Participant | None:
     """Their record, if they have one. Knowing an id alone doesn't open it."""
-    known = own_record(link, arrival).first()
+    known = own_record(link, arrival).only("token", "browser", "submission_id").first()
     if known is None or arrival.proven or known.browser == digest(link.browser):
         return known
     if arrival.submission_id and constant_time_compare(arrival.submission_id, known.submission_id):

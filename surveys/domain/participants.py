@@ -83,6 +83,6 @@ def strike_from_reasons(participant: Participant) -> None:
     mention = re.compile(rf"(?<!\w)({any_name})(?!\w)", re.IGNORECASE)
     study = participant.study
     for rows, field in [(study.audit.all(), "reason"), (study.participants.all(), "excluded")]:
-        for pk, text in rows.exclude(**{field: ""}).values_list("pk", field):
+        for pk, text in rows.exclude(**{field: ""}).order_by().values_list("pk", field):
             if mention.search(text):
                 rows.filter(pk=pk).update(**{field: mention.sub("\N{HORIZONTAL ELLIPSIS}", text)})

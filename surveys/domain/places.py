@@ -19,7 +19,8 @@ from surveys.studyfile.schema import StudyFile
 GIVEN_UP = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
 NOT_EXCLUDED = Q(excluded="", plan_exclusion="")
 ELIGIBLE = Q(test=False) & NOT_EXCLUDED & ~Q(submission_status__in=GIVEN_UP)
-COMPLETE = ELIGIBLE & Q(state=State.FINISHED)
+FINISHED = Q(state=State.FINISHED)
+COMPLETE = ELIGIBLE & FINISHED
 
 
 class Standing(models.TextChoices):
@@ -34,16 +35,16 @@ class Standing(models.TextChoices):
     GONE = "gone", "Withdrew or erased"
 
 
-def under_way(spec: StudyFile) -> Q:
+def active_lately(spec: StudyFile) -> Q:
     lately = timezone.now() - timedelta(minutes=spec.abandon_minutes)
-    return ELIGIBLE & Q(state=State.ACTIVE, seen_at__gte=lately) & ~Q(seat=Seat.VACATED)
+    return Q(state=State.ACTIVE, seen_at__gte=lately) & ~Q(seat=Seat.VACATED)
 
 
 def standing(spec: StudyFile) -> Case:
     """To annotate participants with."""
     rules = {
         Standing.COMPLETE: COMPLETE,
-        Standing.UNDER_WAY: under_way(spec),
+        Standing.UNDER_WAY: ELIGIBLE & active_lately(spec),
         Standing.GONE: Q(state__in=ERASED),
         Standing.ENDED_EARLY: Q(state__in=[State.SCREENED_OUT, State.FAILED_CHECK]),
         Standing.EXCLUDED: ~NOT_EXCLUDED,
@@ -60,7 +61,9 @@ def tally(people: QuerySet[Participant], *fields: str) -> Counter[tuple[Any, ...
 
 def held(people: QuerySet[Participant], spec: StudyFile, *fields: str) -> Counter[tuple[Any, ...]]:
     """In two queries, so that those who finished are read from an index alone."""
-    return tally(people.filter(COMPLETE), *fields) + tally(people.filter(under_way(spec)), *fields)
+    eligible = people.filter(ELIGIBLE)
+    finished = tally(eligible.filter(FINISHED), *fields)
+    return finished + tally(eligible.filter(active_lately(spec)), *fields)
 
 
 def is_full(study: Study, spec: StudyFile, cohort: str) -> bool:

@@ -68,10 +68,10 @@ def call(project: Project, method: str, path: str, **options: Any) -> Any:
         raise Declined("Prolific refused the token. Enter it again on the project's page.")
     if response.status_code == 429:
         raise Unavailable("Prolific has had too many requests. Try again in a minute.")
-    problem = Declined if response.is_client_error and response.status_code != 408 else Unanswered
-    raise problem(
-        f"Prolific answered {response.status_code}: {response.text.replace(token, '…')[:300]}"
-    )
+    if response.is_client_error and response.status_code != 408:
+        reason = response.text.replace(token, "…")[:300]
+        raise Declined(f"Prolific answered {response.status_code}: {reason}")
+    raise Unanswered(f"Prolific answered {response.status_code}.")
 
 
 def submissions(project: Project, remote_id: str) -> Iterator[dict[str, Any]]:

@@ -48,7 +48,8 @@ def may_rewrite(oldest: Scrub) -> bool:
     now = timezone.now()
     if size <= SMALL or now - oldest.asked_at > LONGEST_WAIT:
         return True
-    return not Participant.objects.filter(seen_at__gt=now - QUIET).exists()
+    newest_first = Participant.objects.order_by("-pk")  # where whoever is answering is likely to be
+    return newest_first.filter(seen_at__gt=now - QUIET).first() is None
 
 
 def truncate_log() -> bool:

@@ -69,17 +69,22 @@ def admit(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
     if link.cohort.shared_devices:
         joining.vacate_device(link, arrival)
 
+    if "agree" in request.POST:
+        make_room(link)
+        person = joining.join(link, arrival, request.POST.get("version", ""))
+        return redirect(person or request.get_full_path())
     if person := joining.returning(link, arrival):
         return redirect(person)
     if "decline" in request.POST:
         return decline(link, arrival)
-    if link.cohort.recruit == "prolific":
-        domain.listings.sync_if_full(link.study, link.name)
-    if "agree" in request.POST:
-        person = joining.join(link, arrival, request.POST.get("version", ""))
-        return redirect(person or request.get_full_path())
+    make_room(link)
     joining.require_vacancy(link.study, link.name, arrival)
     return consent_page(request, link)
+
+
+def make_room(link: arrivals.Link) -> None:
+    if link.cohort.recruit == "prolific":
+        domain.listings.sync_if_full(link.study, link.name)
 
 
 def decline(link: arrivals.Link, arrival: arrivals.Arrival) -> HttpResponse:

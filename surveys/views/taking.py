@@ -125,7 +125,7 @@ def shown(place: Place, extra: Fields, status: int = 200) -> HttpResponse:
 
 
 def record_of(place: Place) -> Participant:
-    return Participant.objects.select_related("study").defer("study__draft").get(pk=place.id)
+    return Participant.objects.select_related("study").get(pk=place.id)
 
 
 def ending(place: Place) -> HttpResponse:
