@@ -223,7 +223,7 @@ def million(bundle):
 
 
 def withdrawals(bundle):
-    """Someone withdraws every two seconds while a crowd answers. Then the wait for a rewrite ends."""
+    """Someone withdraws every two seconds while a crowd answers. Then the file is rewritten."""
     for name, filling in {"A new study": "", "A million answers": MULTIPLY}.items():
         with installed(bundle) as ours, ours.serve() as server, ThreadPoolExecutor() as pool:
             tokens = {token for token, _ in Crowd(server.port).run(["/s/load/"] * 50).acknowledged}

@@ -63,8 +63,8 @@ class Participant(models.Model):
         indexes = [
             models.Index(
                 fields=[
-                    *("study", "state", "cohort", "version", "variant", "rota"),
-                    *("test", "excluded", "plan_exclusion", "submission_status"),
+                    *("study", "state", "excluded", "plan_exclusion", "cohort", "version"),
+                    *("variant", "rota", "test", "submission_status"),
                 ],
                 name="places",
             ),
