@@ -282,9 +282,9 @@ def test_back_shows_nothing_of_the_person_before(site, playwright, lsat, cache):
         page.goto(f"{site.url}/s/{slug}/")
         page.get_by_role("button", name="I agree").click()
         expect(page.locator("h1")).to_have_text("How it works")
-        page.evaluate("history.back()")  # which must not end their own study
+        page.go_back(wait_until="commit")  # which must not end their own study
         expect(page.locator("h1")).to_have_text("Load")
-        page.evaluate("history.forward()")
+        page.go_forward(wait_until="commit")
         expect(page.locator("h1")).to_have_text("How it works")
         while not page.get_by_text("completion code").count():
             for group in page.locator("fieldset").all():
@@ -304,7 +304,7 @@ def test_a_double_click_makes_one_copy(site, browser, lsat):
     page = log_in(browser, site)
     page.goto("/studies/twice/")
     page.get_by_role("button", name="Fill a copy").evaluate(
-        "button => { button.click(); setTimeout(() => button.click(), 100) }"
+        "button => [100, 200].forEach(delay => setTimeout(() => button.click(), delay))"
     )
     expect(page).to_have_url("/studies/twice-simulated/results/", timeout=90_000)
     assert site.run("study", "list").count("twice-simulated") == 1
