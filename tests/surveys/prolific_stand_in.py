@@ -53,7 +53,8 @@ class StandIn(ThreadingHTTPServer):
         self.studies, self.submissions, self.batches = {}, [], []
         self.approvals = []  # every submission that we were asked to approve
         self.rewards = []  # (participant, cents)
-        self.paid = []  # bonuses, as "participant,amount"
+        self.ordered = []  # bonuses, as "participant,amount"
+        self.paid = []  # those that have taken effect
         self.faults, self.lagging, self.queue = {}, False, []
 
     def sign(self, ids, key=KEY, **claims):
@@ -124,7 +125,9 @@ class StandIn(ThreadingHTTPServer):
             case ["submissions", submission]:
                 return 200, {"bonus_payments": self.bonuses_of(submission)}
             case ["bulk-bonus-payments", batch, "pay"]:  # again, if asked again
-                self.order(lambda: self.paid.extend(self.batches[int(batch.removeprefix("batch"))]))
+                lines = self.batches[int(batch.removeprefix("batch"))]
+                self.ordered += lines
+                self.order(lambda: self.paid.extend(lines))
                 return 202, {}
         return 400, {"error": f"refused for {TOKEN}"}
 

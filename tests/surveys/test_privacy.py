@@ -95,9 +95,12 @@ def test_a_withdrawal_leaves_nothing_in_any_file_or_export(writer, sqlite):
 
 @committing
 def test_bytes_that_sqlite_left_behind_in_moving_a_row_go_too(writer, sqlite):
-    with connection.cursor() as cursor:  # in use this hits about one row in a thousand
+    """In use that befalls about one row in a thousand. Here a stray copy is made on purpose."""
+    notes = Answer.objects.filter(item="notes")
+    with connection.cursor() as cursor:
         cursor.execute("PRAGMA secure_delete = OFF")
-        Answer.objects.filter(item="notes").update(detail="x" * 150)
+        notes.update(answer=writer.secrets[1] * 10_000)
+        notes.update(answer=writer.secrets[1])
         cursor.execute("PRAGMA secure_delete = ON")
     withdraw(writer)
     assert not files_holding(*writer.secrets)

@@ -32,7 +32,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 SERIAL = itertools.count()
 ANYONE = st.integers(0, 30)
 SHORT = BLOCK | {"questions": 2}
-EXTRA_VARIANTS = [{}, {"near": ["nearest"]}]
+EXTRA_VARIANTS = [{"near": ["nearest"]}, {}]
+ARRIVALS = st.lists(st.sampled_from(["finishes", "careless", "stays"]), min_size=2, max_size=4)
 
 
 def run(machine, examples, steps):
@@ -108,7 +109,7 @@ class Life(RuleBasedStateMachine):
 
 
 class StudyLife(Life):
-    @initialize(places=st.integers(2, 4), finishers=st.integers(0, 4))
+    @initialize(places=st.sampled_from([4, 3, 2]), finishers=st.sampled_from([4, 2, 0]))
     def open(self, places, finishers):
         self.places, self.status, self.declined = places, "open", 0
         self.was_full = self.extended = self.replacing = False
@@ -120,7 +121,7 @@ class StudyLife(Life):
     def cohorts(self):
         return {"main": {"recruit": "panel", "places": self.places}}
 
-    @rule(ways=st.lists(st.sampled_from(["finishes", "careless", "stays"]), min_size=1, max_size=3))
+    @rule(ways=ARRIVALS)
     def arrive(self, ways):
         for way in ways:
             filling = [person for person in self.people if person.fills_a_place]
@@ -175,13 +176,14 @@ class StudyLife(Life):
             person.excluded = not person.excluded
 
     @precondition(lambda self: self.status != "closed")
-    @rule(more=st.sampled_from([-1, 1, 2]), extra=st.sampled_from(EXTRA_VARIANTS))
-    def open_a_new_version(self, more, extra):
+    @rule(more=st.sampled_from([4, 1, -1]), extra=st.sampled_from(EXTRA_VARIANTS), ways=ARRIVALS)
+    def open_a_new_version(self, more, extra, ways):
         if self.places + more > 0:
             self.extended |= self.was_full and more > 0
             self.places += more
             variants = {"labels": [], "clue": ["clue"]} | extra
             revise(self.study, cohorts=self.cohorts, variants=variants)
+            self.arrive(ways)
 
     @rule(action=st.sampled_from(["pause", "resume", "resume", "resume", "resume", "close"]))
     def change_status(self, action):
@@ -221,7 +223,7 @@ def test_a_studys_life(project, owner):
     assert all(seen[event] for event in ["admitted", "turned away", "erasures", "extended"]), seen
 
 
-FAULTS = st.sampled_from([None, None, "refused", "dropped", "lost"])
+FAULTS = st.sampled_from(["lost", None, "dropped", "refused"])
 CALLS = {
     "approve": ["bulk-approve", "bulk-approve", "submissions/"],
     "pay": ["/pay/", "/pay/", "/pay/", "bonus-payments/"],
@@ -297,10 +299,16 @@ class Cohort(Life):
     @rule(fault=FAULTS, call=ANYONE, age=st.sampled_from([1, 1, 1, 2, 3]))
     def approve(self, fault, call, age):
         self.press("approve", fault, call, age)
+        self.press("approve")
 
-    @rule(fault=FAULTS, call=ANYONE, age=st.sampled_from([1, 1, 1, 2, 3]))
-    def pay(self, fault, call, age):
+    @rule(fault=FAULTS, call=ANYONE, age=st.sampled_from([1, 1, 1, 2, 3]), waits=st.booleans())
+    def pay_and_doubt_it(self, fault, call, age, waits):
+        self.arrive("finishes")
         self.press("pay", fault, call, age)
+        if waits:
+            self.an_hour_passes()
+        self.claim_that_nothing_was_paid(None)
+        self.press("pay")
 
     @rule(fault=FAULTS)
     def claim_that_nothing_was_paid(self, fault):
@@ -331,7 +339,7 @@ class Cohort(Life):
     @invariant()
     def nobody_is_paid_twice(self):
         assert len(set(self.prolific.approvals)) == len(self.prolific.approvals)
-        assert len(set(self.prolific.paid)) == len(self.prolific.paid)
+        assert len(set(self.prolific.ordered)) == len(self.prolific.ordered)
 
     @rule()
     def settle_up(self):
@@ -355,6 +363,6 @@ class Cohort(Life):
 def test_a_prolific_cohort_with_failing_calls(project, owner, prolific):
     domain.prolific.set_token(project, TOKEN)
     seen = Counter()
-    run(lambda: Cohort(project, owner, seen, prolific), examples=15, steps=20)
+    run(lambda: Cohort(project, owner, seen, prolific), examples=12, steps=20)
     wanted = [("pay", "lost"), ("pay", "dropped"), ("approve", "lost"), "erasures", "settled"]
     assert all(seen[event] for event in wanted), seen
