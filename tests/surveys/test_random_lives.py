@@ -301,14 +301,14 @@ class Cohort(Life):
         self.press("approve", fault, call, age)
         self.press("approve")
 
-    @rule(fault=FAULTS, call=ANYONE, age=st.sampled_from([1, 1, 1, 2, 3]), waits=st.booleans())
-    def pay_and_doubt_it(self, fault, call, age, waits):
+    @rule(fault=FAULTS, call=ANYONE, age=st.sampled_from([1, 1, 1, 2, 3]))
+    def pay_and_doubt_it(self, fault, call, age):
         self.arrive("finishes")
         self.press("pay", fault, call, age)
-        if waits:
-            self.an_hour_passes()
-        self.claim_that_nothing_was_paid(None)
-        self.press("pay")
+        for wait in [lambda: None, self.an_hour_passes]:
+            wait()
+            self.claim_that_nothing_was_paid(None)
+            self.press("pay")
 
     @rule(fault=FAULTS)
     def claim_that_nothing_was_paid(self, fault):
