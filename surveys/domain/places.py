@@ -18,7 +18,8 @@ from surveys.studyfile.schema import StudyFile
 
 GIVEN_UP = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
 NOT_EXCLUDED = Q(excluded="", plan_exclusion="")
-ELIGIBLE = Q(test=False) & NOT_EXCLUDED & ~Q(submission_status__in=GIVEN_UP)
+NOT_GIVEN_UP = Q(submission_status="") | ~Q(submission_status__in=GIVEN_UP)  # the first is quicker
+ELIGIBLE = Q(test=False) & NOT_EXCLUDED & NOT_GIVEN_UP
 FINISHED = Q(state=State.FINISHED)
 COMPLETE = ELIGIBLE & FINISHED
 

@@ -1,5 +1,6 @@
 """Talks to Prolific's API, and checks the links that it signs."""
 
+import ssl
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -30,6 +31,12 @@ class Unanswered(InputError):  # noqa: N818
     """The request may or may not have had its effect."""
 
 
+@lru_cache
+def certificates() -> ssl.SSLContext:
+    """Loading them takes longer than a call does."""
+    return httpx.create_ssl_context()
+
+
 def token_cipher() -> Fernet:
     return cipher(f"prolific {settings.SECRET_KEY}")
 
@@ -56,6 +63,7 @@ def call(project: Project, method: str, path: str, **options: Any) -> Any:
             f"{settings.PROLIFIC_URL}/api/v1/{path}",
             headers={"Authorization": f"Token {token}"},
             timeout=settings.PROLIFIC_TIMEOUT,
+            verify=certificates(),
             **options,
         )
         if response.is_success:
