@@ -73,10 +73,8 @@ def table_one(report: Report) -> Section:
 
 def differences(report: Report, table: pd.DataFrame, title: str, figure: str = "") -> Section:
     binary, final = report.answers.binary, not report.answers.sequential
-    several, interval = (
-        final and len(table) > 1,
-        "95% interval" if final else "Always-valid interval",
-    )
+    several = final and len(table) > 1
+    interval = "95% interval" if final else "Always-valid interval"
     header = ["Comparison", "Difference" + " (points)" * binary, interval, *["p"] * final]
     header += [*["p (Holm)"] * several, "On these very questions", *["p, on these"] * final]
     rows = [

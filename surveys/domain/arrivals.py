@@ -92,8 +92,8 @@ def by_prolific(link: Link) -> Arrival:
     return Arrival(prolific_identity(person), person, submission, bool(ticket), ticket)
 
 
-def prolific_identity(prolific_id: str) -> str:
-    return identity_of(f"prolific {prolific_id}")
+def prolific_identity(prolific_id: str, key: bytes | None = None) -> str:
+    return identity_of(f"prolific {prolific_id}", key)
 
 
 RECRUITERS: dict[str, Callable[[Link], Arrival]] = {

@@ -28,13 +28,12 @@ def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
 
 def store(project: Project, bundle: Bundle) -> StoredBundle:
     with written(project, bundle) as stored:
-        stored.save()
-    return stored
+        return stored
 
 
 @contextmanager
 def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
-    """A row to save in this transaction. Its file is complete, and is deleted if that fails.
+    """Stores the file and then its row. If the block fails, neither is kept.
 
     If the project has the bundle but its file is lost or damaged, the row gets this one.
     """
@@ -54,6 +53,7 @@ def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
         with transaction.atomic():
             Project.objects.select_for_update(no_key=True).get(pk=project.pk)
             stored.pk = known.values_list("pk", flat=True).first()  # it may have just arrived
+            stored.save()
             yield stored
 
 

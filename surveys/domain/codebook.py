@@ -21,7 +21,8 @@ CODEBOOK = {
     "role": "question, practice, attention, comprehension, questionnaire or correction.",
     "variant_order": "The variant's place in the study file. The first is the baseline.",
     "planned_outcome": "The column that the frozen plan names as the outcome.",
-    "recruiting": "1 if the study was neither closed nor at its planned size at the export.",
+    "recruiting": "1 if the study was neither closed nor at its planned size at the export. Losing "
+    "someone after that size leaves it at 0, until someone new joins.",
     "stopping": "How the study came by its size: planned, resized, refilled, early, unplanned, "
     "or extended after its final test. Empty while that is still open.",
     "simulated": "1 if a program made up these answers. They are no evidence about people.",

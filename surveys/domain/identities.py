@@ -51,12 +51,19 @@ def keyed(key: bytes, hashed: str) -> str:
     return hmac.digest(key, hashed.encode(), "sha256").hex()
 
 
-def identity_of(text: str) -> str:
-    """In two steps, so that the plain digests of format 1 could be given a key."""
+def current_key() -> bytes:
     stored = IdentityKey.objects.first()
     if stored is None:  # of two at once, only one is stored
         stored, _ = IdentityKey.objects.get_or_create(pk=1, defaults={"file": new_key_file()})
-    return keyed(kept_key(stored.file), digest(text))
+    return kept_key(stored.file)
+
+
+def identity_of(text: str, key: bytes | None = None) -> str:
+    """In two steps, so that the plain digests of format 1 could be given a key.
+
+    For many ids, pass `current_key()`, which takes a query.
+    """
+    return keyed(key or current_key(), digest(text))
 
 
 def condition() -> str:

@@ -13,10 +13,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from explainers.errors import InputError
-from surveys.domain import places, prolific
+from surveys.domain import identities, places, prolific
 from surveys.domain.arrivals import entry_link, prolific_identity
 from surveys.domain.endings import PROLIFIC_TYPES, shared_codes
-from surveys.domain.ledger import Entry, Ledger
+from surveys.domain.ledger import AWAITING, PAID, Entry, Ledger
 from surveys.domain.studies import live_spec, log
 from surveys.domain.survey import survey_of
 from surveys.models import ERASED, Listing, Participant, Status, Study
@@ -29,7 +29,7 @@ RETURN_REASONS = {
 }
 UNPAID_ACTIONS = {"REQUEST_RETURN", "FIXED_SCREEN_OUT_PAYMENT"}
 # Of one person's submissions the first of these counts, so that nobody is paid for two.
-PRECEDENCE = ["APPROVED", "PARTIALLY APPROVED", "AWAITING REVIEW", "ACTIVE", "RESERVED"]
+PRECEDENCE = [*PAID, AWAITING, "ACTIVE", "RESERVED"]
 SYNCING = threading.Lock()  # so that a slow Prolific can't hold up every thread
 TURN = 2  # seconds that a newcomer waits for it
 
@@ -164,7 +164,8 @@ def matched(people: list[Participant], submissions: list[dict[str, Any]]) -> lis
     by_id = defaultdict(list)
     for submission in sorted(submissions, key=precedence):
         by_id[submission["participant_id"].lower()].append(submission)
-    ids = {prolific_identity(prolific_id): prolific_id for prolific_id in by_id}
+    key = identities.current_key()
+    ids = {prolific_identity(prolific_id, key): prolific_id for prolific_id in by_id}
     entries = []
     for person in people:
         prolific_id = person.recruiter_id or ids.get(person.identity, "")

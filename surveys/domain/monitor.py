@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import F, QuerySet
 
 from surveys.domain import places
 from surveys.domain.places import Standing
@@ -105,8 +105,8 @@ def median_minutes(people: QuerySet[Participant], finished: int) -> float | None
 def unfinished(people: QuerySet[Participant]) -> list[Row]:
     """How many are on each page, and in which block that page is."""
     stops: Counter[tuple[int, str]] = Counter()
-    pages = people.filter(state=State.ACTIVE).values_list("version", "rota", "position")
-    for version, rota, position, count in pages.annotate(n=Count("pk")):
+    pages = places.tally(people.filter(state=State.ACTIVE), "version", "rota", "position")
+    for (version, rota, position), count in pages.items():
         stops[position + 1, survey_of(version).block_at(rota, position)] += count
     return [
         {"page": page, "block": block, "participants": n}

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from explainers.errors import InputError
 from surveys.domain import places, scrubbing
+from surveys.domain.studies import log
 from surveys.models import ERASED, Participant, State, Study
 
 # An erasure empties these. With the answers, they are all that was entered or that names someone.
@@ -58,7 +59,7 @@ def erase(participant: Participant, who: str | None = None) -> None:
     With no `who`, it is their own wish. The emptied record stays, to be counted in the flow and to
     keep them from joining again.
     """
-    hold(participant)
+    study = hold(participant)
     if participant.state in ERASED:
         return
     strike_from_reasons(participant)
@@ -70,9 +71,8 @@ def erase(participant: Participant, who: str | None = None) -> None:
     participant.answers.all().delete()
     participant.audit.update(reason="")
     if not participant.test:
-        name = label(participant.study, participant.pk)
-        what = f"Erased {name}" if who else "Withdrew"
-        participant.study.audit.create(who=who or name, what=what)
+        name = label(study, participant.pk)
+        log(study, who or name, f"Erased {name}" if who else "Withdrew")
     scrubbing.request()
 
 

@@ -91,6 +91,11 @@ def at_planned_size(study: Study) -> bool:
     return all(complete[cohort,] >= places for cohort, places in size.items())
 
 
+def has_reached_size(study: Study) -> bool:
+    """Now, or at any time before."""
+    return study.size_reached_at is not None or at_planned_size(study)
+
+
 def note_size(study_id: int) -> Study:
     """Call it in a transaction, before freeing a place: the final test may have been seen."""
     study = locked(study_id)
@@ -102,7 +107,7 @@ def note_size(study_id: int) -> Study:
 
 def would_extend(study: Study, spec: StudyFile) -> bool:
     """Whether opening `spec` would add places to a study that has had its final test."""
-    if study.extended or not (study.size_reached_at or at_planned_size(study)):
+    if study.extended or not has_reached_size(study):
         return False
     before = planned_size(survey_of(str(study.current_id)).spec) or {}
     after = planned_size(spec)
@@ -139,7 +144,7 @@ def stopping(study: Study) -> Stopping | None:
     sizes = [planned_size(survey.spec) for survey in opened_surveys(study).values()]
     if sizes[-1] is None:
         return Stopping.UNPLANNED
-    if not (study.size_reached_at or at_planned_size(study)):
+    if not has_reached_size(study):
         return Stopping.EARLY
     if replacements(study).filter(COMPLETE).exists():
         return Stopping.REFILLED

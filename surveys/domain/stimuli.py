@@ -117,6 +117,7 @@ class Source:
 def sources(study: Study) -> list[Source]:
     """Of every opened version or, before there is one, of the draft."""
     opened = opened_surveys(study)
+    labels = variant_labels(opened)
     surveys: dict[int | None, Survey] = dict(opened.items())
     if not surveys:
         spec = studies.draft_of(study)
@@ -125,7 +126,7 @@ def sources(study: Study) -> list[Source]:
         Source(
             number,
             survey,
-            variant_labels(opened),
+            labels,
             block,
             drawn,
             bundles.opened(bundles.find(study.project, block.bundle)),

@@ -70,7 +70,6 @@ def run(job_id: int) -> None:
         bundle = make(job, lease)
         lease.progress("Storing the bundle", 1)
         with bundles.written(job.project, bundle) as stored:
-            stored.save()
             if not lease.row.update(status=Job.Status.DONE, bundle=stored, stage="", progress=1):
                 raise Superseded
     except Superseded:

@@ -50,9 +50,7 @@ class Participant(models.Model):
     moves = models.PositiveIntegerField(default=0)  # forms accepted; each names its move
     memo = models.TextField(blank=True)  # JSON: what the current step remembers between moves
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
-    ended_as = models.CharField(
-        max_length=20, blank=True
-    )  # before an erasure; it decides their pay
+    ended_as = models.CharField(max_length=20, blank=True)  # before an erasure; decides pay
     excluded = models.CharField(max_length=500, blank=True)  # a researcher's reason
     plan_exclusion = models.CharField(max_length=50, blank=True)  # the analysis plan's reason
     consented_at = models.DateTimeField(default=timezone.now)

@@ -22,9 +22,7 @@ class Listing(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="listings")
     cohort = models.CharField(max_length=50)
-    remote_id = models.CharField(
-        max_length=100, blank=True
-    )  # empty until Prolific confirms a draft
+    remote_id = models.CharField(max_length=100, blank=True)  # empty until Prolific confirms it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "cohort"], name="one_listing_each")]
