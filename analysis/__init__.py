@@ -5,12 +5,12 @@ from typing import Any
 
 # Loaded on first use, so that a process that only needs a plan doesn't load pandas and scipy.
 PUBLIC = {
-    "compare": "report",
-    "analyze": "report",
-    "read_answers": "reading",
+    "compare": "reporting.report",
+    "analyze": "reporting.report",
+    "read_answers": "tables.reading",
     "Plan": "plan",
     "Assumptions": "plan",
-    "power_curves": "power",
+    "power_curves": "planning.power",
 }
 __all__ = list(PUBLIC)
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import stats
 
-from analysis import crossed
-from analysis.intervals import anytime_quantile, t_p_value, t_quantile
+from analysis.inference import crossed
+from analysis.inference.intervals import anytime_quantile, t_p_value, t_quantile
 from analysis.plan import Assumptions
-from analysis.simulation import simulate
+from analysis.planning.simulation import simulate
 
 # People in each variant, questions, participant SD, SD of the effect across items, share missing.
 DESIGNS = [

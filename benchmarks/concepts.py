@@ -8,8 +8,8 @@ import sys
 import numpy as np
 import pandas as pd
 
-from explainers.commands import build
-from explainers.progress import silent
+from explainers.common.progress import silent
+from explainers.training.commands import build
 
 SEEDS = range(5)
 

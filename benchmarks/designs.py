@@ -17,7 +17,7 @@ from sklearn.datasets import load_wine
 from statsmodels.datasets import anes96, fair
 
 import explainers
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from studyplatform.home import prepare
 from surveys import domain
 

@@ -10,9 +10,9 @@ import time
 
 import numpy as np
 
-from analysis.answers import tidy
-from analysis.mixed import fit_mixed
-from analysis.reading import read_answers
+from analysis.inference.mixed import fit_mixed
+from analysis.tables.answers import tidy
+from analysis.tables.reading import read_answers
 
 LME4 = """
 suppressMessages(library(lme4))

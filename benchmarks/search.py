@@ -16,13 +16,13 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from statsmodels.datasets import anes96
 
 import explainers
-from explainers.device import choose_device, seeded
+from explainers.common.progress import silent
+from explainers.common.vocabulary import KINDS
 from explainers.methods import clue
 from explainers.methods.problem import Problem
+from explainers.models.device import choose_device, seeded
 from explainers.models.model import train
-from explainers.presets import PRESETS, paper_search
-from explainers.progress import silent
-from explainers.vocabulary import KINDS
+from explainers.training.presets import PRESETS, paper_search
 
 DIVISORS = [1, 3, 10, 30, 100]  # of the published lambda_x
 OTHERS = {  # the search was tuned on the first, and never on the rest

@@ -5,11 +5,11 @@ from typing import Any
 
 # Loaded on first use: the web process imports this package for the bundle reader, without torch.
 PUBLIC = {
-    "InputError": "errors",
-    "load": "run",
-    "explain": "run",
-    "read_data": "run",
-    "training_tensors": "run",
+    "InputError": "common.errors",
+    "load": "training.run",
+    "explain": "training.run",
+    "read_data": "training.run",
+    "training_tensors": "training.run",
     "mc_dropout": "models.own",
     "write_bundle": "bundle.external",
     "Explanations": "bundle.external",

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from studyplatform.commands import analysis, demo, models, operating, study
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates/ and examples/ inside this package; a checkout has them beside it.

@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 from surveys.models import Job, Project, Role, StoredBundle, Study, Upload
 

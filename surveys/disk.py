@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from explainers import files
-from explainers.errors import InputError
+from explainers.common import files
+from explainers.common.errors import InputError
 
 MIB = 2**20
 RESERVE = 200 * MIB  # about a million answers; on a small disk, a tenth of it

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import disk
 from surveys.nul import refuse_nul
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 
 
 def refuse_nul(value: object, what: str = "What you sent") -> None:

@@ -12,8 +12,8 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 
-from explainers.errors import InputError
-from explainers.files import replacing
+from explainers.common.errors import InputError
+from explainers.common.files import replacing
 from surveys import disk
 
 

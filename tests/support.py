@@ -15,7 +15,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
 
-from explainers.errors import validated
+from explainers.common.errors import validated
 from studyplatform.cli import main
 from surveys import domain
 from surveys.domain.answering import place_of

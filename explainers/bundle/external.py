@@ -10,14 +10,14 @@ import pandas as pd
 
 from explainers.bundle.manifest import Form, Manifest, MethodInfo
 from explainers.bundle.reader import Bundle
+from explainers.bundle.rejection import threshold
 from explainers.bundle.writer import assemble, save
+from explainers.common.errors import InputError, listing, validated
+from explainers.common.sheets import as_text
+from explainers.common.vocabulary import KINDS, Kind
 from explainers.data.options import DataOptions
+from explainers.data.schema import Category, Number, Picture, Table, require_columns
 from explainers.data.tables import read_columns
-from explainers.errors import InputError, listing, validated
-from explainers.rejection import threshold
-from explainers.schema import Category, Number, Picture, Table, require_columns
-from explainers.sheets import as_text
-from explainers.vocabulary import KINDS, Kind
 
 Ask = Callable[[pd.DataFrame], pd.DataFrame]
 Attributed = Literal["uncertainty", "prediction", "predicted class"]

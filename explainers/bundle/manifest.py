@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field, FiniteFloat, field_validator
 
-from explainers.schema import Category, Feature, Space
-from explainers.vocabulary import Frozen, Kind, Name
+from explainers.common.vocabulary import Frozen, Kind, Name
+from explainers.data.schema import Category, Feature, Space
 
 Form = Literal["change", "example", "attribution", "concepts"]
 # Stored bundles have this wherever their author gave no caption, whatever the scores attribute.

@@ -17,9 +17,9 @@ from pydantic import ValidationError
 
 from explainers.bundle.layout import EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
 from explainers.bundle.manifest import Manifest
-from explainers.errors import InputError, field_errors, listing
-from explainers.sheets import MOST_BYTES
-from explainers.vocabulary import Kind
+from explainers.common.errors import InputError, field_errors, listing
+from explainers.common.sheets import MOST_BYTES
+from explainers.common.vocabulary import Kind
 
 MOST_FILES = 200_000
 EXPLANATION_COLUMNS = ["method", "kind", "item", "rank", "content", "scores", "uncertainty"]

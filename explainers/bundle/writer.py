@@ -9,8 +9,8 @@ import pandas as pd
 from explainers.bundle.layout import EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
 from explainers.bundle.manifest import Manifest
 from explainers.bundle.reader import EXPLANATION_COLUMNS, Bundle, checked
-from explainers.errors import InputError
-from explainers.files import scratch, sweep
+from explainers.common.errors import InputError
+from explainers.common.files import scratch, sweep
 
 
 def assemble(

@@ -14,14 +14,14 @@ from PIL import Image
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from explainers.common.errors import InputError
+from explainers.common.files import replacing
+from explainers.common.progress import Progress
 from explainers.concepts.dataset import ConceptData
-from explainers.device import in_batches
-from explainers.errors import InputError
-from explainers.files import replacing
+from explainers.data.schema import Table
+from explainers.models.device import in_batches
 from explainers.models.vae import channels_last
-from explainers.progress import Progress
-from explainers.recipe import ConceptRecipe
-from explainers.schema import Table
+from explainers.training.recipe import ConceptRecipe
 
 DEFAULT = "facebook/dinov2-small"
 SCRATCH = "small-cnn"

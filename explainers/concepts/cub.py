@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from explainers.errors import InputError
-from explainers.sheets import as_text
+from explainers.common.errors import InputError
+from explainers.common.sheets import as_text
 
 FEWEST_SPECIES = 0.05  # an attribute that fewer of the species have is left out
 

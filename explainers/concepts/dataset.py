@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explainers.cells import read_levels
+from explainers.common.cells import read_levels
+from explainers.common.errors import InputError
 from explainers.concepts.head import Layout
 from explainers.data.columns import category, infer
 from explainers.data.options import Column
-from explainers.errors import InputError
-from explainers.schema import Category, Number, Picture, Table
+from explainers.data.schema import Category, Number, Picture, Table
 
 MOST_LEVELS = 30  # that a participant can choose between
 YES_NO = {"0": "No", "1": "Yes"}

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from explainers.common.progress import Progress, tracked
 from explainers.concepts.backbones import Backbone
 from explainers.concepts.head import Layout
-from explainers.device import fitting, in_batches
-from explainers.progress import Progress, tracked
+from explainers.models.device import fitting, in_batches
 
 HIDDEN = 256
 DROPOUT = 0.2

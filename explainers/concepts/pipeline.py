@@ -7,14 +7,14 @@ import torch
 from explainers.bundle.manifest import Concepts, Manifest, MethodInfo
 from explainers.bundle.reader import Bundle
 from explainers.bundle.writer import assemble
+from explainers.common.progress import Progress, silent
 from explainers.concepts import scores
 from explainers.concepts.backbones import backbone
 from explainers.concepts.dataset import ConceptData
 from explainers.concepts.intervention import RULES, ranks
 from explainers.concepts.setups import fit_all
-from explainers.device import seeded
-from explainers.progress import Progress, silent
-from explainers.recipe import ConceptRecipe
+from explainers.models.device import seeded
+from explainers.training.recipe import ConceptRecipe
 
 
 def make_bundle(

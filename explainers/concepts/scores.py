@@ -9,8 +9,8 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from explainers.concepts.dataset import ConceptData
 from explainers.concepts.intervention import after_corrections, erring, ranks
 from explainers.concepts.setups import Bottleneck, Fitted
-from explainers.recipe import ConceptRecipe
-from explainers.schema import class_count
+from explainers.data.schema import class_count
+from explainers.training.recipe import ConceptRecipe
 
 RESAMPLES = 400
 REPEATS = 8  # orders and mistakes drawn for each item, where a curve depends on chance

@@ -6,15 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from explainers.common.errors import InputError
+from explainers.common.progress import Progress
 from explainers.concepts.backbones import Backbone
 from explainers.concepts.dataset import ConceptData
 from explainers.concepts.head import Head
 from explainers.concepts.heads import HEADS, Goal, Original, exported
 from explainers.concepts.networks import Predictor, Softmaxes, Training, perceptron
-from explainers.errors import InputError
-from explainers.progress import Progress
-from explainers.recipe import ConceptRecipe
-from explainers.schema import Category, class_count
+from explainers.data.schema import Category, class_count
+from explainers.training.recipe import ConceptRecipe
 
 VALIDATION = 0.12
 MOST_VALIDATION = 1_000

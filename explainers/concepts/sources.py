@@ -6,17 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from explainers.cells import decimal_mark
+from explainers.common.cells import decimal_mark
+from explainers.common.errors import InputError, listing
+from explainers.common.sheets import find_column, matching_columns, read_sheet
 from explainers.concepts import cub, strips
 from explainers.concepts.dataset import ConceptData, read_attributes, read_target
 from explainers.data.dataset import hold_out
 from explainers.data.images import MOST_FILES, SUFFIXES, open_image
 from explainers.data.options import Column
+from explainers.data.schema import Picture, Table
 from explainers.data.tables import marked_rows, read_columns
-from explainers.errors import InputError, listing
-from explainers.recipe import ConceptRecipe
-from explainers.schema import Picture, Table
-from explainers.sheets import find_column, matching_columns, read_sheet
+from explainers.training.recipe import ConceptRecipe
 
 LONGEST_SIDE = 320
 

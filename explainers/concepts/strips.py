@@ -7,7 +7,7 @@ import numpy as np
 
 from explainers.concepts.dataset import ConceptData
 from explainers.data.mnist import CREDIT, FILES, TRAINING_IMAGES
-from explainers.schema import Category, Number, Picture
+from explainers.data.schema import Category, Number, Picture
 
 LENGTH = 6
 DIGITS = np.array([4, 7, 9])

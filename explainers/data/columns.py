@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from explainers.cells import Numbers, per_distinct, read_levels, read_numbers
+from explainers.common.cells import Numbers, per_distinct, read_levels, read_numbers
+from explainers.common.errors import InputError
+from explainers.common.sheets import UNNAMED
 from explainers.data.options import Column
-from explainers.errors import InputError
-from explainers.schema import Category, Number
-from explainers.sheets import UNNAMED
+from explainers.data.schema import Category, Number
 
 MOST_LEVELS = 500
 MOST_CODES = 10  # with no more distinct whole numbers than this, a column is read as categories

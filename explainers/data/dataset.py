@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explainers.common.errors import InputError
 from explainers.data.options import Column
-from explainers.errors import InputError
-from explainers.schema import Category, Number, Picture, Table
+from explainers.data.schema import Category, Number, Picture, Table
 
 FEWEST_ROWS = 50
 MOST_TEST_ROWS = 5_000

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from explainers.common.errors import InputError
 from explainers.data.dataset import Dataset, Rows, hold_out
 from explainers.data.options import DataOptions
-from explainers.errors import InputError
-from explainers.schema import Category, Picture
+from explainers.data.schema import Category, Picture
 
 LONGEST_SIDE = 48
 MOST_FILES = 200_000

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pooch
 
+from explainers.common.errors import InputError
 from explainers.data.dataset import Dataset, Rows
-from explainers.errors import InputError
-from explainers.schema import Category, Picture
+from explainers.data.schema import Category, Picture
 
 FILES = Path(__file__).parent / "files"
 SPACE = Picture(height=28, width=28, channels=1, ink=True)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from explainers.vocabulary import Frozen
+from explainers.common.vocabulary import Frozen
 
 
 class Column(Frozen):

@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from explainers.common.errors import InputError, listing
+from explainers.common.sheets import as_text, read_sheet
 from explainers.data import builtin, images, mnist, tables
 from explainers.data.dataset import Dataset
 from explainers.data.options import DataOptions
-from explainers.errors import InputError, listing
-from explainers.sheets import as_text, read_sheet
 
 Source: TypeAlias = str | Path | pd.DataFrame
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from explainers.cells import decimal_mark
+from explainers.common.cells import decimal_mark
+from explainers.common.errors import InputError, listing
+from explainers.common.sheets import find_column
 from explainers.data.columns import Inferred, infer
 from explainers.data.dataset import FEWEST_ROWS, Dataset, Rows, hold_out
 from explainers.data.options import Column, DataOptions
-from explainers.errors import InputError, listing
-from explainers.schema import Category, Table
-from explainers.sheets import find_column
+from explainers.data.schema import Category, Table
 
 MOST_INCOMPLETE = 0.2  # leaving out more rows than this would describe another population
 

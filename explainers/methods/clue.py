@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from explainers.codecs.base import Origin
-from explainers.device import fitting, in_batches
+from explainers.data.schema import Category, Table
 from explainers.methods.descent import classes_of, descend
 from explainers.methods.grouping import distinct, ranked
 from explainers.methods.problem import Changes, Problem
 from explainers.methods.undo import undo
-from explainers.presets import Search, paper_search
-from explainers.schema import Category, Table
+from explainers.models.codecs.base import Origin
+from explainers.models.device import fitting, in_batches
+from explainers.training.presets import Search, paper_search
 
 STARTS_PER_CLUE = 4  # when several are wanted: many starts end in the same place
 MOST_STARTS = 32

@@ -6,10 +6,10 @@ L(z) = H(y | decode(z)) + lambda_x |decode(z) - x0|_1 + lambda_y d(f(decode(z)),
 import torch
 from torch import Tensor
 
-from explainers.codecs.base import Origin
 from explainers.methods.problem import Problem
+from explainers.models.codecs.base import Origin
 from explainers.models.uncertainty import prediction
-from explainers.presets import Search
+from explainers.training.presets import Search
 
 TYPICAL_SAMPLE = 2000  # training items whose codes show how long a typical one is
 

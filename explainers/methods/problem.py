@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from explainers.codecs.base import Origin
+from explainers.bundle.rejection import threshold
+from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset, Rows
 from explainers.methods.grouping import distinct
+from explainers.models.codecs.base import Origin
 from explainers.models.model import Model
-from explainers.presets import Search
-from explainers.rejection import threshold
-from explainers.vocabulary import Kind
+from explainers.training.presets import Search
 
 # "Certain" must survive another batch size or machine, where sums are rounded differently.
 MARGIN = 1e-4

@@ -6,8 +6,8 @@ local:  x = x0 - eta grad H(x0)          global:  I_i = mean |dH / dx_i| over th
 import torch
 from torch import Tensor
 
-from explainers.device import in_batches
 from explainers.methods.problem import Changes, Problem, Scores
+from explainers.models.device import in_batches
 
 STEP_LENGTHS = [2.0**power for power in range(-3, 8)]  # of a typical item's step, as an L2 norm
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from explainers.codecs.base import Origin
-from explainers.device import in_batches
 from explainers.methods.grouping import ranked
 from explainers.methods.problem import Problem
+from explainers.models.codecs.base import Origin
+from explainers.models.device import in_batches
 
 MOST_JOINED = 6
 FEW = 512  # options that cost less to try at once than in waves

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor
 
+from explainers.common.progress import Progress, tracked
 from explainers.models.posterior import Networks, run_layers
 from explainers.models.sghmc import SGHMC
 from explainers.models.uncertainty import misfit
-from explainers.presets import Sampling
-from explainers.progress import Progress, tracked
+from explainers.training.presets import Sampling
 
 HYPERPRIOR = 10.0
 Batches = Callable[[int], tuple[Tensor, Tensor]]  # n -> random inputs (n, width) and targets (n,)

@@ -8,20 +8,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from explainers.codecs.base import Codec
-from explainers.codecs.picture import PictureCodec
-from explainers.codecs.table import TableCodec
+from explainers.common.progress import Progress
+from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset
-from explainers.device import fitting, in_batches
+from explainers.data.schema import Picture, Table, class_count
 from explainers.models import bnn
+from explainers.models.codecs.base import Codec
+from explainers.models.codecs.picture import PictureCodec
+from explainers.models.codecs.table import TableCodec
+from explainers.models.device import fitting, in_batches
 from explainers.models.own import adopt
 from explainers.models.posterior import Posterior, Scale
 from explainers.models.uncertainty import prediction, uncertainty
 from explainers.models.vae import VAE
-from explainers.presets import Preset
-from explainers.progress import Progress
-from explainers.schema import Picture, Table, class_count
-from explainers.vocabulary import Kind
+from explainers.training.presets import Preset
 
 
 @dataclass(frozen=True)

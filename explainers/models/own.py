@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
-from explainers.codecs.base import Codec
-from explainers.errors import InputError
+from explainers.common.errors import InputError
+from explainers.models.codecs.base import Codec
 from explainers.models.posterior import Posterior, Scale
 
 DROPOUTS = (nn.Dropout, nn.Dropout1d, nn.Dropout2d, nn.Dropout3d)

@@ -7,7 +7,7 @@ For a number, aleatoric² = mean sd² and epistemic² = var mean; they add up to
 import torch
 from torch import Tensor
 
-from explainers.vocabulary import Kind
+from explainers.common.vocabulary import Kind
 
 FLOOR = 1e-12
 

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from explainers.codecs.base import Codec
-from explainers.codecs.picture import PictureCodec
+from explainers.common.progress import Progress, tracked
 from explainers.models.bnn import Batches
-from explainers.presets import Autoencoding
-from explainers.progress import Progress, tracked
+from explainers.models.codecs.base import Codec
+from explainers.models.codecs.picture import PictureCodec
+from explainers.training.presets import Autoencoding
 
 CLASS_WEIGHT = 2.0  # of the one-hot class, beside inputs and codes with a deviation of 1
 

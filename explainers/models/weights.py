@@ -8,13 +8,13 @@ from torch import nn
 
 from explainers.bundle.layout import WEIGHTS
 from explainers.bundle.reader import Bundle
-from explainers.errors import InputError
+from explainers.common.errors import InputError
+from explainers.data.schema import class_count
 from explainers.models.model import Model, make_codec
 from explainers.models.own import adopt
 from explainers.models.posterior import Networks, Posterior, Scale
 from explainers.models.vae import VAE
-from explainers.presets import Preset
-from explainers.schema import class_count
+from explainers.training.presets import Preset
 
 
 def dump(model: Model) -> bytes:

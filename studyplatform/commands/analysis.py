@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from analysis.plan import Assumptions
-from explainers.errors import InputError, validated
-from explainers.files import replacing
+from explainers.common.errors import InputError, validated
+from explainers.common.files import replacing
 from studyplatform.commands.output import PATH, json_option, report, table, tell
 
 
@@ -39,9 +39,9 @@ def analyze(
     **options: Any,
 ) -> None:
     """Analyse a table of answers: an export, or answers collected elsewhere."""
-    from analysis.reading import read_answers
-    from analysis.report import FORMS, analyze
-    from analysis.sections import sections
+    from analysis.reporting.report import FORMS, analyze
+    from analysis.reporting.sections import sections
+    from analysis.tables.reading import read_answers
 
     if unknown := [path.name for path in out if path.suffix.lower()[1:] not in FORMS]:
         raise InputError(f"A report ends in .html, .tex or .json, unlike {unknown[0]}.")
@@ -56,7 +56,7 @@ def analyze(
             file.write(FORMS[path.suffix.lower()[1:]](found).encode())
         tell([f"Wrote {path}."])
     if figures:
-        from analysis.plots import plot_files
+        from analysis.reporting.plots import plot_files
 
         for name, content in plot_files(found).items():
             with replacing(figures / name) as file:
@@ -97,9 +97,9 @@ def power(
     **options: Any,
 ) -> None:
     """Simulate the power to tell two variants apart, and the study's cost."""
-    from analysis import power
-    from analysis.answers import tidy
-    from analysis.reading import read_answers
+    from analysis.planning import power
+    from analysis.tables.answers import tidy
+    from analysis.tables.reading import read_answers
 
     if out and out.suffix not in (".svg", ".pdf"):
         raise InputError(f"A plot ends in .svg or .pdf, unlike {out.name}.")
@@ -118,8 +118,8 @@ def power(
         )
     curves = power.power_curves(assumed, list(participants), simulations)
     if out:
-        from analysis.power_plot import plot
-        from explainers.figures import drawn
+        from analysis.planning.power_plot import plot
+        from explainers.common.figures import drawn
 
         with replacing(out) as file:
             file.write(drawn(lambda figure: plot(curves, figure), out.suffix[1:]))

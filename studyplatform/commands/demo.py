@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from explainers.errors import InputError
-from explainers.yamlfile import read_text
+from explainers.common.errors import InputError
+from explainers.common.yamlfile import read_text
 from studyplatform.commands.operating import port_option, require_free
 from studyplatform.home import SHIPPED, kept_secret, prepare
 from surveys import domain

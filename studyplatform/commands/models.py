@@ -41,7 +41,7 @@ def shared_options(command: Command) -> Command:
 
 def recipe_fields(command: str, recipe: Path | None, options: dict[str, Any]) -> dict[str, Any]:
     """The recipe file, with the command's options over it."""
-    from explainers.recipe import read_recipe
+    from explainers.training.recipe import read_recipe
 
     fields = read_recipe(recipe, command) if recipe else {}
     columns = fields.setdefault("columns", {})
@@ -77,7 +77,7 @@ def make(
 
     fields = recipe_fields(command, recipe, options)
     writer.check_destination(out, overwrite)
-    from explainers.commands import build
+    from explainers.training.commands import build
 
     with progress_bars() as progress:
         bundle = build(command, data, fields, device, progress, tell)
@@ -154,10 +154,10 @@ def replicate(
 
     DATA defaults to lsat, compas-paper and mnist479.
     """
-    from explainers import replication
-    from explainers.device import choose_device
-    from explainers.errors import validated
-    from explainers.recipe import Recipe, read_recipe
+    from explainers.common.errors import validated
+    from explainers.models.device import choose_device
+    from explainers.training import replication
+    from explainers.training.recipe import Recipe, read_recipe
 
     chosen = validated(
         Recipe, {"preset": preset} | (read_recipe(recipe, "explain") if recipe else {})

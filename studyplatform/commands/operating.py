@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from studyplatform.commands.output import PATH, json_option, report, tell
 from studyplatform.home import home, load_django, named_home, prepare, prepare_existing
 from surveys import domain

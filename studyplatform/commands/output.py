@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from explainers.progress import Progress
+from explainers.common.progress import Progress
 
 PATH = click.Path(path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")

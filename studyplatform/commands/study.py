@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from explainers.errors import InputError
-from explainers.files import replacing
-from explainers.yamlfile import read_text
+from explainers.common.errors import InputError
+from explainers.common.files import replacing
+from explainers.common.yamlfile import read_text
 from studyplatform.commands.output import PATH, json_option, report, table, tell
 from studyplatform.home import is_installed, nothing_installed, prepare, prepare_existing
 from surveys import domain

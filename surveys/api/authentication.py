@@ -8,7 +8,7 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed, ValidationError
 from rest_framework.response import Response
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 
 

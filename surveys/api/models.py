@@ -13,8 +13,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from explainers.errors import InputError
-from explainers.vocabulary import KINDS
+from explainers.common.errors import InputError
+from explainers.common.vocabulary import KINDS
 from surveys import domain
 from surveys.api.base import Resource
 from surveys.models import Job, Role, StoredBundle, Upload

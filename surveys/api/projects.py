@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from analysis.plan import Assumptions
-from explainers.errors import validated
+from explainers.common.errors import validated
 from surveys import domain
 from surveys.api.base import Resource
 from surveys.models import Membership, Project, Role

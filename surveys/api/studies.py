@@ -9,8 +9,8 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from explainers.errors import InputError, validated
-from explainers.yamlfile import decoded
+from explainers.common.errors import InputError, validated
+from explainers.common.yamlfile import decoded
 from surveys import domain
 from surveys.access import require
 from surveys.api import serializers as schemas

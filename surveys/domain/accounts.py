@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.models import ApiToken, FailedLogin, Invitation, Membership, Project, Role
 from surveys.tokens import digest, new_token
 

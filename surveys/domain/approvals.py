@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import listings, prolific
 from surveys.domain.ledger import AWAITING, PAID, SETTLING, Ledger, Payment, Proposal
 from surveys.domain.places import GIVEN_UP

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.http import QueryDict
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 from surveys.domain.identities import identity_of
 from surveys.models import PersonalLink, Study

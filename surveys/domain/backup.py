@@ -27,8 +27,8 @@ from django.db import DataError, IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from pydantic import BaseModel
 
-from explainers.errors import InputError, listing
-from explainers.files import replacing
+from explainers.common.errors import InputError, listing
+from explainers.common.files import replacing
 from surveys import disk
 from surveys.domain import identities
 from surveys.domain.snapshots import snapshot

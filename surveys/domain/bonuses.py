@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.utils import timezone
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import listings, prolific
 from surveys.domain.ledger import (
     AWAITING,

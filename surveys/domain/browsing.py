@@ -3,7 +3,7 @@
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
-from explainers.vocabulary import Kind
+from explainers.common.vocabulary import Kind
 from surveys.domain import display
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import Fields

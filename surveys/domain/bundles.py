@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from explainers.bundle.reader import Bundle, open_bundle
-from explainers.errors import InputError, listing
+from explainers.common.errors import InputError, listing
 from surveys.models import Project, StoredBundle
 from surveys.nul import refuse_nul
 from surveys.storage import provisional, reading

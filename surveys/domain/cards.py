@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from analysis.formats import Section, amount, with_span
 from explainers.bundle import quality
 from explainers.bundle.reader import Bundle
-from explainers.figures import Draw, drawn, look
+from explainers.common.figures import Draw, drawn, look
 from surveys.domain import browsing, bundles, concept_cards
 from surveys.domain.changes import feature_changes
 from surveys.tasktypes.base import Fields

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
-from explainers.schema import Table
-from explainers.vocabulary import Kind
+from explainers.common.vocabulary import Kind
+from explainers.data.schema import Table
 
 
 @dataclass(frozen=True)

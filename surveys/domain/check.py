@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from analysis.plan import LARGEST_SIZE, Assumptions
-from analysis.power import WANTED, power
+from analysis.planning.power import WANTED, power
 from explainers.bundle.reader import Bundle
-from explainers.errors import InputError, listing
+from explainers.common.errors import InputError, listing
 from surveys.domain import bundles, design
 from surveys.domain.places import would_extend
 from surveys.domain.survey import Survey

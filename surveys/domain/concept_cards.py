@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from analysis.formats import NOTHING, Section, amount, with_span
 from explainers.bundle.reader import Bundle
-from explainers.figures import Draw, look
+from explainers.common.figures import Draw, look
 
 SETUPS = {
     "direct": "X → y",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from explainers.bundle.reader import Bundle
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import bundles, display
 from surveys.models import Project
 from surveys.studyfile.schema import StudyFile, without_codes

@@ -12,7 +12,7 @@ import pandas as pd
 from analysis.formats import amount
 from explainers.bundle.manifest import Form
 from explainers.bundle.reader import Bundle
-from explainers.schema import Picture, Table, png
+from explainers.data.schema import Picture, Table, png
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import Fields
 from surveys.tasktypes.forecast import Forecast

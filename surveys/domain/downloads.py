@@ -2,7 +2,7 @@
 
 from typing import IO
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 from surveys.domain.snapshots import snapshot
 from surveys.models import Study

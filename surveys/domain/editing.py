@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from explainers.errors import InputError, validated
+from explainers.common.errors import InputError, validated
 from surveys import domain
 from surveys.domain import studies
 from surveys.models import Project, StoredBundle, Study

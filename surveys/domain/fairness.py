@@ -5,8 +5,8 @@ import pandas as pd
 
 from explainers.bundle.quality import hardly_ever_unsure
 from explainers.bundle.reader import Bundle
-from explainers.errors import listing
-from explainers.schema import Table
+from explainers.common.errors import listing
+from explainers.data.schema import Table
 from surveys.domain import headroom, selection
 from surveys.domain.changes import feature_changes
 from surveys.domain.check import Inspection

@@ -10,7 +10,7 @@ from functools import cache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.models import IdentityKey
 from surveys.tokens import digest
 

@@ -11,9 +11,9 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from explainers.common.errors import InputError, listing, validated
 from explainers.data import builtin
-from explainers.errors import InputError, listing, validated
-from explainers.recipe import RECIPES
+from explainers.training.recipe import RECIPES
 from surveys.models import Job, Project, Upload
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explainers.schema import Table
+from explainers.data.schema import Table
 from surveys.domain.forecast_pool import ForecastPool
 from surveys.domain.matching import Picked
 from surveys.tasktypes.forecast import pair_for

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.models import Participant, State
 
 AWAITING = "AWAITING REVIEW"

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from django.db import transaction
 from django.db.models import QuerySet
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import identities, places, prolific
 from surveys.domain.arrivals import entry_link, prolific_identity
 from surveys.domain.endings import PROLIFIC_TYPES, shared_codes

@@ -13,7 +13,7 @@ from itertools import chain
 
 import numpy as np
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain.forecast_pool import ForecastPool
 from surveys.domain.pool import Picker, least_used
 

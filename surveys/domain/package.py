@@ -8,8 +8,8 @@ from typing import IO
 
 from django.template.loader import render_to_string
 
-from analysis.plots import plot_files
-from explainers.errors import InputError
+from analysis.reporting.plots import plot_files
+from explainers.common.errors import InputError
 from surveys.domain import bundles, design, results, stimuli
 from surveys.domain.preview import side_by_side
 from surveys.domain.survey import survey_of

@@ -4,7 +4,7 @@ import re
 
 from django.db import transaction
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import places, scrubbing
 from surveys.domain.studies import log
 from surveys.models import ERASED, Participant, State, Study

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from analysis import power, power_plot
 from analysis.plan import Assumptions
-from explainers.errors import InputError
-from explainers.figures import embedded
+from analysis.planning import power, power_plot
+from explainers.common.errors import InputError
+from explainers.common.figures import embedded
 from surveys.domain import results
 from surveys.models import Study
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
-from explainers.errors import InputError, listing
+from explainers.common.errors import InputError, listing
 
 T = TypeVar("T")
 MOST_PER_STRATUM = 5_000  # items of one label and stratum; of more, an arbitrary 5,000 are used

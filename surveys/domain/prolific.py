@@ -12,7 +12,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.views.decorators.debug import sensitive_variables
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.models import Project
 from surveys.tokens import cipher
 

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from analysis import render
-from analysis.answers import tidy
-from analysis.plots import plots
-from analysis.report import FORMS, Report
-from explainers.figures import drawn
+from analysis.reporting import render
+from analysis.reporting.plots import plots
+from analysis.reporting.report import FORMS, Report
+from analysis.tables.answers import tidy
+from explainers.common.figures import drawn
 from surveys.domain.snapshots import snapshot
 from surveys.domain.tables import Tables
 from surveys.models import Study

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import learners
 from surveys.domain.design import Drawing
 from surveys.domain.forecast_pool import ForecastPool

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from django.db import transaction
 from django.http import QueryDict
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.domain import check, studies
 from surveys.domain.answering import Place, after, row_of
 from surveys.domain.exclusions import plan_exclusion

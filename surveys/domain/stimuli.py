@@ -7,9 +7,9 @@ from typing import IO
 
 import pandas as pd
 
-from analysis.export import writer_for
+from analysis.tables.export import writer_for
 from explainers.bundle.reader import Bundle
-from explainers.schema import Number, Table
+from explainers.data.schema import Number, Table
 from surveys.domain import bundles, design, studies
 from surveys.domain.codebook import STIMULI
 from surveys.domain.survey import Survey, opened_surveys, variant_labels

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from explainers.errors import InputError, listing
+from explainers.common.errors import InputError, listing
 from surveys import domain
 from surveys.domain import places
 from surveys.domain.survey import opened_surveys, survey_of

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from analysis.export import writer_for
+from analysis.tables.export import writer_for
 from surveys import disk
 from surveys.domain import places
 from surveys.domain.codebook import CODEBOOK, STIMULI

@@ -10,12 +10,12 @@ from django.core.files import File
 from django.utils.text import slugify
 
 from explainers.bundle.reader import checked_paths
-from explainers.cells import decimal_mark
+from explainers.common.cells import decimal_mark
+from explainers.common.errors import InputError
+from explainers.common.files import scratch
+from explainers.common.sheets import MOST_BYTES, read_sheet
 from explainers.data.columns import infer
 from explainers.data.options import Column
-from explainers.errors import InputError
-from explainers.files import scratch
-from explainers.sheets import MOST_BYTES, read_sheet
 from surveys import disk
 from surveys.models import Project, Upload
 from surveys.nul import refuse_nul

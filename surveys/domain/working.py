@@ -10,9 +10,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from explainers.bundle.reader import Bundle
-from explainers.commands import build
-from explainers.errors import InputError
-from explainers.files import scratch
+from explainers.common.errors import InputError
+from explainers.common.files import scratch
+from explainers.training.commands import build
 from surveys.domain import bundles, uploads
 from surveys.models import Job
 

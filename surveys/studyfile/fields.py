@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from explainers.vocabulary import Frozen
+from explainers.common.vocabulary import Frozen
 
 
 def storable(text: str) -> str:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from analysis.plan import Plan
-from explainers.errors import listing
-from explainers.vocabulary import Name
+from explainers.common.errors import listing
+from explainers.common.vocabulary import Name
 from surveys.studyfile.fields import Line, Markdown, Part
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes import AnyBlock

@@ -4,8 +4,8 @@ from typing import Any
 
 import yaml
 
-from explainers.errors import InputError, validated
-from explainers.yamlfile import parse_yaml
+from explainers.common.errors import InputError, validated
+from explainers.common.yamlfile import parse_yaml
 from surveys.studyfile.schema import StudyFile
 
 

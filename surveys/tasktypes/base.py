@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import Field
 
-from explainers.vocabulary import Kind
+from explainers.common.vocabulary import Kind
 from surveys.studyfile.fields import Line, Markdown, Part
 from surveys.studyfile.wording import Wording
 

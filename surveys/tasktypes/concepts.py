@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from explainers.bundle.layout import WEIGHTS
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 from surveys.studyfile.wording import Wording, fill
 from surveys.tasktypes.base import Drawn, Fields, ItemBlock, Mistake, Record, Reply, Step

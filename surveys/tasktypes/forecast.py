@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar
 
 from pydantic import Field
 
-from explainers.vocabulary import Kind
+from explainers.common.vocabulary import Kind
 from surveys import domain
 from surveys.studyfile.wording import Wording, fill
 from surveys.tasktypes.base import (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys.studyfile.wording import Wording, fill
 from surveys.tasktypes.base import Fields
 from surveys.tasktypes.forecast import Forecast

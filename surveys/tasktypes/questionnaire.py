@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from explainers.errors import listing
-from explainers.vocabulary import Name
+from explainers.common.errors import listing
+from explainers.common.vocabulary import Name
 from surveys.studyfile.fields import Line, Part, Text
 from surveys.studyfile.wording import Wording, fill
 from surveys.tasktypes.base import (

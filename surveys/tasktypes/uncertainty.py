@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from explainers.errors import InputError, listing
+from explainers.common.errors import InputError, listing
 from surveys.studyfile.fields import Line
 from surveys.studyfile.wording import Wording
 from surveys.tasktypes.base import Fields

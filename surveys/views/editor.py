@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from pydantic import BaseModel
 
 from analysis.plan import Plan
-from explainers.errors import InputError
-from explainers.yamlfile import MOST_BYTES, decoded
+from explainers.common.errors import InputError
+from explainers.common.yamlfile import MOST_BYTES, decoded
 from surveys.access import Request, member
 from surveys.domain import editing, studies
 from surveys.domain.editing import NEW

@@ -7,7 +7,7 @@ from django import forms
 from django.http import HttpResponse
 from pydantic import BaseModel
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 
 
 class Form(forms.Form):

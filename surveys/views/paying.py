@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 from surveys.access import Request, member
 from surveys.models import Role, Study

@@ -4,7 +4,7 @@ from django.db.models import Count
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
-from explainers.errors import InputError
+from explainers.common.errors import InputError
 from surveys import domain
 from surveys.access import Request, member
 from surveys.models import Role, Study

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from analysis.plan import Assumptions
-from explainers.errors import validated
+from explainers.common.errors import validated
 from surveys import domain
 from surveys.access import Request, logged_in, member, require
 from surveys.models import Role, Study

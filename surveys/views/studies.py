@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
-from explainers.errors import InputError
-from explainers.yamlfile import MOST_BYTES, decoded
+from explainers.common.errors import InputError
+from explainers.common.yamlfile import MOST_BYTES, decoded
 from surveys import domain
 from surveys.access import Request, logged_in, member
 from surveys.domain.editing import TEMPLATES

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import analysis
-from analysis.export import WRITERS
+from analysis.tables.export import WRITERS
 from tests.analysis.test_statistics import answers
 from tests.support import cli
 

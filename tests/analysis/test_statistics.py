@@ -9,10 +9,10 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import analysis
-from analysis import power
-from analysis.answers import tidy
-from analysis.intervals import holm
-from analysis.simulation import simulate
+from analysis.inference.intervals import holm
+from analysis.planning import power
+from analysis.planning.simulation import simulate
+from analysis.tables.answers import tidy
 from benchmarks import calibration
 from tests.support import cli, reference
 

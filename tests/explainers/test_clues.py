@@ -10,11 +10,11 @@ from scipy.spatial.distance import cdist
 import explainers
 from benchmarks.judges import Judges, fours_sevens_and_nines, judged
 from explainers.bundle.quality import model_quality
+from explainers.common.vocabulary import KINDS
 from explainers.data.mnist import FILES
 from explainers.methods import clue
 from explainers.methods.problem import Problem
-from explainers.presets import SEARCH
-from explainers.vocabulary import KINDS
+from explainers.training.presets import SEARCH
 from tests.support import TINY, cli
 
 

@@ -9,14 +9,14 @@ from PIL import Image
 
 from explainers import InputError
 from explainers.bundle.reader import open_bundle
+from explainers.common.progress import silent
 from explainers.concepts import sources
 from explainers.concepts.backbones import backbone
 from explainers.concepts.head import Head, Layout
 from explainers.concepts.intervention import by_expected_change, by_softmax, erring, ranks
 from explainers.concepts.networks import Predictor
 from explainers.concepts.setups import Bottleneck, fit_all
-from explainers.progress import silent
-from explainers.recipe import ConceptRecipe
+from explainers.training.recipe import ConceptRecipe
 from tests.support import cli, reference
 
 CPU = torch.device("cpu")

@@ -12,7 +12,7 @@ from PIL import Image
 
 import explainers
 from explainers import InputError
-from explainers.cells import read_numbers
+from explainers.common.cells import read_numbers
 from tests.support import TINY, cli, reference
 
 

@@ -12,10 +12,10 @@ from torch import nn
 import explainers
 from explainers import InputError
 from explainers.bundle.reader import open_bundle
-from explainers.device import choose_device
 from explainers.methods import METHODS
 from explainers.methods.problem import Problem
-from explainers.presets import SEARCH
+from explainers.models.device import choose_device
+from explainers.training.presets import SEARCH
 from tests.explainers.test_own_data import houses
 from tests.support import ROOT, TINY, cli
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from explainers.bundle.rejection import threshold
+from explainers.common.vocabulary import KINDS
 from explainers.models import bnn
 from explainers.models.posterior import run_layers
 from explainers.models.uncertainty import uncertainty
-from explainers.presets import Sampling
-from explainers.rejection import threshold
-from explainers.vocabulary import KINDS
+from explainers.training.presets import Sampling
 
 
 def test_sampler_recovers_the_posterior_of_a_linear_regression():

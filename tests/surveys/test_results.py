@@ -158,6 +158,6 @@ def test_text_stays_text_in_excel(project, owner, text):
 def test_a_failed_excel_export_leaves_no_answers_behind(study, owner, tmp_path, monkeypatch):
     Visitor().agree().finish()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr("analysis.export.EXCEL_ROWS", 2)
+    monkeypatch.setattr("analysis.tables.export.EXCEL_ROWS", 2)
     assert "Excel holds" in owner.get("/studies/pilot/downloads/long.xlsx", follow=True).text
     assert not list(tmp_path.iterdir())

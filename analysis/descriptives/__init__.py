@@ -1,0 +1,1 @@
+"""What the report describes beside its main result."""

@@ -1,0 +1,1 @@
+"""Estimates, intervals and tests, with people and items both random."""

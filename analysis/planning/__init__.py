@@ -1,0 +1,1 @@
+"""The power of a study that is yet to run."""

@@ -1,0 +1,109 @@
+"""Reads a column of text as numbers or as levels, however they were typed."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from explainers.common.errors import InputError
+
+MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", "-", "--", "."]
+PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
+SPELLINGS = {
+    ".": rf"{PLAIN}|[+-]?[1-9][0-9]{{0,2}}(,[0-9]{{3}})+(\.[0-9]*)?",
+    ",": r"[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?([eE][+-]?[0-9]{1,2})?",
+}
+CURRENCY = "$€£¥₹"
+UNIT = re.compile(rf"[{CURRENCY}%]|(?<=[0-9]) ?[^\W\d_][^\d]{{0,11}}$")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    text: pd.Series  # each cell as a plain decimal number, or missing
+    unit: str  # what every cell had beside its number, such as "kg" or "$"
+    strays: pd.Series  # the cells that are neither a number nor a way to say "missing"
+
+    def require(self) -> pd.Series:
+        if len(self.strays):
+            raise InputError(
+                f"Column {self.strays.name!r} holds numbers, but line {self.strays.index[0]} has "
+                f"{self.strays.iloc[0]!r}. Mend or empty that cell."
+            )
+        return self.text
+
+
+def per_distinct(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    codes, distinct = pd.factorize(column)
+    changed = pd.array([change(cell) for cell in distinct.tolist()], dtype="str")
+    return pd.Series(changed.take(codes), column.index, name=column.name)
+
+
+def tidy_number(cell: str) -> str:
+    """Undoes typography and accounting style, and leaves points and commas alone."""
+    cell = re.sub("[\u2212\u2013]", "-", unicodedata.normalize("NFKC", cell))
+    cell = re.sub(r"(?<=\d)[ '\u2019](?=\d{3}\b)", "", UNIT.sub("", cell).strip())
+    return re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", cell)
+
+
+def unit_of(cell: str) -> str:
+    return "".join(UNIT.findall(cell)).strip()
+
+
+def read_numbers(column: pd.Series, decimal: str | None) -> Numbers:
+    """`decimal` is the file's decimal mark, or None where nothing has shown which it is."""
+    cells = column[~column.str.lower().isin(MISSING)]
+    if decimal == "." and cells.str.fullmatch(PLAIN).all():
+        return Numbers(cells.reindex(column.index), "", cells[:0])
+    tidy, units = per_distinct(cells, tidy_number), per_distinct(cells, unit_of)
+    unit = units.mode()[0] if len(units) else ""
+    fits = {
+        mark: tidy.str.fullmatch(pattern) & units.isin([unit, ""])
+        for mark, pattern in SPELLINGS.items()
+    }
+    mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == decimal))
+    doubtful = cells[tidy.str.contains("[.,]") & fits[mark]]
+    if decimal is None and fits["."].sum() == fits[","].sum() and len(doubtful):
+        raise InputError(
+            f"Column {column.name!r}, line {doubtful.index[0]}: {doubtful.iloc[0]!r} could have "
+            "decimals or thousands. Give the decimal mark with --decimal . or --decimal ,"
+        )
+    plain = tidy.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
+    return Numbers(plain[fits[mark]].reindex(column.index), unit, cells[~fits[mark]])
+
+
+def decimal_mark(table: pd.DataFrame) -> str | None:
+    """The mark that the table's numbers show to be its decimal one, if they do."""
+    cells = pd.Series(table.head(500).to_numpy().ravel(), dtype="str").drop_duplicates()
+    cells = per_distinct(cells[cells.str.contains(r"[0-9][.,][0-9]")], tidy_number)
+    point, comma = (cells.str.fullmatch(SPELLINGS[mark]) for mark in ".,")
+    if (point & ~comma).any() != (comma & ~point).any():
+        return "." if (point & ~comma).any() else ","
+    european = table.attrs.get("separator") == ";"
+    return None if european or cells[point | comma].str.contains(",").any() else "."
+
+
+def read_levels(column: pd.Series, case: str | None = None) -> pd.Series:
+    """Gives all spellings of a level ("male", "Male.") its most common one.
+
+    Case may tell short codes apart, as in the genotypes AA and Aa, so there `case` must say
+    whether to "keep" or "ignore" it.
+    """
+    column = per_distinct(column, lambda cell: unicodedata.normalize("NFC", cell))
+    if case == "keep":
+        return column
+    usual: dict[str, str] = {}
+    counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    for level in map(str, counts.index):
+        first = usual.setdefault(level_key(level), level)
+        if first != level and max(len(first), len(level)) <= 2 and case is None:
+            raise InputError(
+                f"Column {column.name!r} has both {first!r} and {level!r}. Spell them alike if "
+                "they mean the same, or set the column's `case` to keep or ignore."
+            )
+    return per_distinct(column, lambda cell: usual[level_key(cell)])
+
+
+def level_key(level: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".") or level

@@ -1,0 +1,175 @@
+"""Reads CSV, Excel and Parquet files, as people save them, into a table of text.
+
+Every cell is stripped text, empty where the file has nothing. The index is the line (or row)
+number in the file, for messages. Training tables and tables of answers are both read here.
+"""
+
+import csv
+import itertools
+import re
+import unicodedata
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from explainers.common.errors import InputError, listing
+
+MOST_BYTES = 2 * 2**30
+MOST_ROWS = 5_000_000
+MOST_COLUMNS = 2_000
+HEAD = 200  # lines in which the separator and the header are looked for
+UNNAMED = "unnamed column"
+
+
+def read_sheet(path: Path, sheet: str | None = None) -> pd.DataFrame:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"{path.name} is larger than the limit of 2 GiB.")
+    try:
+        match path.suffix.lower():
+            case ".parquet" | ".pq":
+                stored = pq.read_metadata(path)
+                check_size(stored.num_rows, stored.num_columns)
+                return as_text(pd.read_parquet(path, dtype_backend="numpy_nullable"))
+            case ".xlsx" | ".xlsm":
+                return below_header(excel_cells(path, sheet))
+            case ".xls" | ".ods" | ".numbers":
+                raise InputError(f"Save {path.name} as .xlsx or .csv; that format isn't read.")
+            case _:
+                return read_csv(path)
+    except UnicodeDecodeError as error:
+        raise InputError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".') from error
+    except (pd.errors.ParserError, csv.Error, zipfile.BadZipFile, pa.ArrowException) as error:
+        raise InputError(f"{path.name} can't be read: {str(error).strip()}") from error
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS:
+        raise InputError(
+            f"The table is past the limit of {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns."
+        )
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A typed table in the form that `read_sheet` returns."""
+    check_size(*frame.shape)
+    if frame.attrs.get("text") and all(frame.dtypes == "str"):  # from `read_sheet`: keep its lines
+        return frame.fillna("")
+    text = stripped(frame).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return named(text, [str(name).strip() for name in frame.columns])
+
+
+def stripped(frame: pd.DataFrame) -> pd.DataFrame:
+    cells = frame.set_axis(range(frame.shape[1]), axis=1)
+    return pd.DataFrame({i: cells[i].astype("str").fillna("").str.strip() for i in cells})
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        head = list(itertools.islice(file, HEAD))
+    if not any(line.strip() for line in head):
+        raise InputError(f"{path.name} is empty.")
+    if any("\0" in line for line in head):
+        raise InputError(f'{path.name} holds NUL characters. Save it as "CSV UTF-8".')
+    separator = max(";\t|,", key=lambda mark: regular_lines(head, mark))
+    width = max(map(len, csv.reader(head, delimiter=separator)))
+    check_size(0, width)
+    cells = pd.read_csv(
+        path,
+        sep=separator,
+        names=range(width),
+        dtype="str",
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        encoding="utf-8-sig",
+        nrows=MOST_ROWS + HEAD,
+    )
+    table = below_header(stripped(cells))
+    table.attrs["separator"] = separator
+    return table
+
+
+def regular_lines(lines: list[str], separator: str) -> int:
+    """How many lines this separator splits into the same number of cells."""
+    widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def excel_cells(path: Path, sheet: str | None) -> pd.DataFrame:
+    with zipfile.ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+            raise InputError(f"{path.name} unpacks to more than the limit of 2 GiB.")
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(f"{path.name} is not an Excel workbook.")
+    sheets = pd.read_excel(
+        path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+    )
+    tables = [name for name, cells in sheets.items() if min(cells.shape) > 1]
+    if sheet is None and len(tables) == 1:
+        sheet = tables[0]
+    if sheet not in tables:
+        raise InputError(
+            f"Choose a sheet of {path.name} with --sheet. Tables are on: "
+            f"{listing(tables) or 'none'}."
+        )
+    return stripped(sheets[sheet])
+
+
+def below_header(cells: pd.DataFrame) -> pd.DataFrame:
+    """Finds the header under any titles, and drops empty rows, comments, rules and a total."""
+    cells = cells.set_axis(cells.index + 1)
+    filled = cells != ""
+    comment = cells[0].str.startswith("#") & (filled.sum(axis=1) == 1)
+    rule = cells.apply(lambda column: column.str.fullmatch(r"([-=_*]{3,})?")).all(axis=1)
+    cells = cells.loc[~(comment | rule), filled.any()]
+    counts = (cells.head(HEAD) != "").sum(axis=1)
+    if len(cells) < 2 or counts.max() < 2:
+        raise InputError("The file needs a header row with two or more columns, and rows below it.")
+
+    # A header may leave one cell empty, but only the first: that is how row numbers are saved.
+    usual = counts.quantile(0.75, interpolation="higher")
+    spans = counts + (cells.iloc[:HEAD, 0] == "")
+    line = counts.index[(spans >= usual) & (counts > 1)][0]
+    header, body = cells.loc[line], cells.loc[line + 1 :]
+    body = body[~body.eq(header).all(axis=1)]
+    if len(body) and re.fullmatch(r"(grand )?(totals?|sum):?", "".join(body.iloc[-1, :1]), re.I):
+        body = body.iloc[:-1]
+    check_size(*body.shape)
+    for column in header.index[1:][header.iloc[1:] == ""]:
+        if len(extra := body.index[body[column] != ""]):
+            raise InputError(f"Line {extra[0]} has a value beyond the header on line {line}.")
+    keep = (header != "") | (body != "").any()
+    return named(body.loc[:, keep], header[keep].tolist())
+
+
+def named(body: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    names = [unicodedata.normalize("NFC", name) or UNNAMED for name in header]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"More than one column is called {listing(twice)}.")
+    table = body.set_axis(names, axis=1)
+    table.attrs["text"] = True
+    return table
+
+
+def simplified(name: str) -> str:
+    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def matching_columns(table: pd.DataFrame, name: str) -> list[str]:
+    """The column with this very name, or else those that differ only in case and spacing."""
+    return (
+        [name] if name in table else [c for c in table.columns if simplified(c) == simplified(name)]
+    )
+
+
+def find_column(table: pd.DataFrame, name: str) -> str:
+    matches = matching_columns(table, name)
+    if len(matches) != 1:
+        raise InputError(f"There is no column {name!r}. The columns are {listing(table.columns)}.")
+    return matches[0]
