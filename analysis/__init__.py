@@ -1,21 +1,30 @@
 """From a table of answers to estimates, plots and a report."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from analysis.inference.comparisons import compare
+    from analysis.plan import Assumptions, Plan
+    from analysis.planning.curves import power_curves
+    from analysis.reporting.report import analyze
+    from analysis.tables.reading import read_answers
+
+__all__ = ["Assumptions", "Plan", "analyze", "compare", "power_curves", "read_answers"]
 
 # Loaded on first use, so that a process that only needs a plan doesn't load pandas and scipy.
-PUBLIC = {
-    "compare": "reporting.report",
-    "analyze": "reporting.report",
-    "read_answers": "tables.reading",
-    "Plan": "plan",
-    "Assumptions": "plan",
-    "power_curves": "planning.power",
+MODULES = {
+    "Assumptions": "analysis.plan",
+    "Plan": "analysis.plan",
+    "analyze": "analysis.reporting.report",
+    "compare": "analysis.inference.comparisons",
+    "power_curves": "analysis.planning.curves",
+    "read_answers": "analysis.tables.reading",
 }
-__all__ = list(PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in PUBLIC:
+    if name not in MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{PUBLIC[name]}"), name)
+    module = importlib.import_module(MODULES[name])
+    return getattr(module, name)

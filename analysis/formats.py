@@ -1,40 +1,70 @@
 """Numbers as the report writes them, and the titled tables that hold them."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 NOTHING = "\N{EN DASH}"
+MINUS = "\N{MINUS SIGN}"
+MOST_DECIMALS = 12
+SMALLEST_P = 0.001
+
+
+def is_missing(value: Any) -> bool:
+    """True of None, NaN and pandas' NA. Pages format numbers too, and do so without pandas."""
+    return not hasattr(value, "__float__") or math.isnan(value)
 
 
 def amount(value: Any, percent: bool = False, signed: bool = False) -> str:
     """A share as points with one decimal; anything else with three significant digits."""
-    if pd.isna(value):
+    if is_missing(value):
         return NOTHING
-    digits = 1 if percent else int(np.clip(2 - np.floor(np.log10(abs(value) or 1)), 0, 12))
-    text = f"{value * 100 if percent else value:{'+' * signed}z.{digits}f}"
-    return text.replace("-", "\N{MINUS SIGN}")
+    if percent:
+        value = value * 100
+        decimals = 1
+    else:
+        magnitude = np.floor(np.log10(abs(value))) if value else 0
+        decimals = int(np.clip(2 - magnitude, 0, MOST_DECIMALS))
+    sign = "+" if signed else ""
+    return f"{value:{sign}z.{decimals}f}".replace("-", MINUS)
+
+
+def with_unit(value: Any, percent: bool = False) -> str:
+    """An amount, with the percent sign if it is a share."""
+    if percent and not is_missing(value):
+        return f"{amount(value, percent=True)}%"
+    return amount(value)
 
 
 def span(low: Any, high: Any, percent: bool = False, signed: bool = False) -> str:
-    if pd.isna(low):
+    if is_missing(low):
         return NOTHING
     return f"{amount(low, percent, signed)} to {amount(high, percent, signed)}"
 
 
 def with_span(value: Any, low: Any, high: Any, percent: bool = False) -> str:
-    if pd.isna(value):
-        return NOTHING
-    text = amount(value, percent) + "%" * percent
-    return text if pd.isna(low) else f"{text} ({span(low, high, percent)})"
+    text = with_unit(value, percent)
+    if is_missing(value) or is_missing(low):
+        return text
+    return f"{text} ({span(low, high, percent)})"
 
 
-def p_value(p: Any, sign: bool = False) -> str:
-    if pd.isna(p):
+def p_value(p: Any) -> str:
+    """For a table: "0.020" or "< 0.001"."""
+    if is_missing(p):
         return NOTHING
-    return "< 0.001" if p < 0.001 else f"{'= ' * sign}{p:.3f}"
+    if p < SMALLEST_P:
+        return f"< {SMALLEST_P}"
+    return f"{p:.3f}"
+
+
+def p_statement(p: float) -> str:
+    """For a sentence: "p = 0.020" or "p < 0.001"."""
+    if p >= SMALLEST_P:
+        return f"p = {p_value(p)}"
+    return f"p {p_value(p)}"
 
 
 @dataclass(frozen=True)

@@ -29,11 +29,9 @@ class Plan(BaseModel):
             return "failed attention checks"
         if self.exclude_unfinished and not finished:
             return "not finished"
-        if (
-            self.fewest_seconds
-            and median_seconds is not None
-            and median_seconds < self.fewest_seconds
-        ):
+        if self.fewest_seconds is None or median_seconds is None:
+            return ""
+        if median_seconds < self.fewest_seconds:
             return "too fast"
         return ""
 

@@ -1,93 +1,156 @@
 """False positives, coverage and power of the headline test, beside a textbook quasi-F test."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import stats
 
 from analysis.inference import crossed
 from analysis.inference.intervals import anytime_quantile, t_p_value, t_quantile
-from analysis.plan import Assumptions
+from analysis.plan import ALPHA, Assumptions
 from analysis.planning.simulation import simulate
 
-# People in each variant, questions, participant SD, SD of the effect across items, share missing.
+
+class Design(NamedTuple):
+    sizes: tuple[int, int]  # people in each variant
+    questions: int
+    participant_sd: float
+    effect_sd: float = 0  # of the effect across items
+    missing: float = 0  # the share of answers
+
+
+class Rates(NamedTuple):
+    rejects: float  # the headline test
+    covers: float  # its interval
+    quasi_f_rejects: float
+
+
+class VariancePart(NamedTuple):
+    variance: np.ndarray
+    df: int
+
+
 DESIGNS = [
-    ((5, 5), 10, 0.5, 0, 0),
-    ((10, 10), 24, 0.5, 0, 0),
-    ((10, 10), 24, 1, 0, 0),
-    ((30, 30), 24, 0.5, 0.7, 0),
-    ((100, 100), 24, 0.5, 0.7, 0),
-    ((8, 40), 24, 1, 0.7, 0),
-    ((30, 30), 24, 0.5, 0.7, 0.2),
-    ((8, 40), 24, 1, 0, 0.2),
+    Design((5, 5), questions=10, participant_sd=0.5),
+    Design((10, 10), questions=24, participant_sd=0.5),
+    Design((10, 10), questions=24, participant_sd=1),
+    Design((30, 30), questions=24, participant_sd=0.5, effect_sd=0.7),
+    Design((100, 100), questions=24, participant_sd=0.5, effect_sd=0.7),
+    Design((8, 40), questions=24, participant_sd=1, effect_sd=0.7),
+    Design((30, 30), questions=24, participant_sd=0.5, effect_sd=0.7, missing=0.2),
+    Design((8, 40), questions=24, participant_sd=1, missing=0.2),
 ]
 LAYOUTS = 20  # of missing answers, each shared by a twentieth of the studies
+BASELINE = 0.6
+LOOK_EVERY = 5  # participants
+HEADER = [
+    "People",
+    "Questions",
+    "Participant SD",
+    "Effect SD",
+    "Missing",
+    "False positives",
+    "Coverage, no effect",
+    "Coverage, 10 points",
+    "Power",
+    "Quasi-F power",
+]
 
 
-def headline(y, second, kept=None):
+def headline(correct, treated, kept=None):
     """The product's estimates for answers (people, questions, studies)."""
-    person, item = np.nonzero(np.ones(y.shape[:2]) if kept is None else kept)
-    return crossed.contrast(second[person], person, item, 0 * item).estimate(1.0 * y[person, item])
+    if kept is None:
+        kept = np.ones(correct.shape[:2], bool)
+    person, item = np.nonzero(kept)
+    contrast = crossed.contrast(treated[person], person, item)
+    return contrast.estimate(correct[person, item].astype(float))
 
 
-def quasi_f(y, second):
+def quasi_f(correct, treated):
     """The p-value from mean squares of complete data, written without the product's code."""
-    groups, questions = [1.0 * y[~second], 1.0 * y[second]], y.shape[1]
-    differences = groups[1].mean(0) - groups[0].mean(0)
-    parts = [(differences.var(0, ddof=1) / questions, questions - 1)]
-    for g in groups:
-        residual = g - g.mean(0) - g.mean(1, keepdims=True) + g.mean((0, 1))
-        df = (len(g) - 1) * (questions - 1)
-        parts.append((g.mean(1).var(0, ddof=1) / len(g), len(g) - 1))
-        parts.append((-(residual**2).sum((0, 1)) / df / (len(g) * questions), df))
-    variance = np.maximum(sum(v for v, _ in parts), 1e-12)
-    df = variance**2 / sum(v**2 / f for v, f in parts)
+    questions = correct.shape[1]
+    baseline_group = correct[~treated].astype(float)
+    treated_group = correct[treated].astype(float)
+    differences = treated_group.mean(0) - baseline_group.mean(0)
+    parts = [VariancePart(differences.var(0, ddof=1) / questions, questions - 1)]
+    for group in [baseline_group, treated_group]:
+        people = len(group)
+        residual = group - group.mean(0) - group.mean(1, keepdims=True) + group.mean((0, 1))
+        residual_df = (people - 1) * (questions - 1)
+        mean_square = (residual**2).sum((0, 1)) / residual_df
+        parts.append(VariancePart(group.mean(1).var(0, ddof=1) / people, people - 1))
+        parts.append(VariancePart(-mean_square / (people * questions), residual_df))
+    variance = np.maximum(sum(part.variance for part in parts), 1e-12)
+    df = variance**2 / sum(part.variance**2 / part.df for part in parts)
     return 2 * stats.t.sf(np.abs(differences.mean(0)) / np.sqrt(variance), df)
 
 
 def rates(design, effect, studies, rng):
-    """How often the headline test rejects, its interval covers, and the quasi-F test rejects."""
-    sizes, questions, participant_sd, effect_sd, missing = design
     assumed = Assumptions(
-        baseline=0.6, treated=0.6 + effect, participant_sd=participant_sd, effect_sd=effect_sd
+        baseline=BASELINE,
+        treated=BASELINE + effect,
+        participant_sd=design.participant_sd,
+        effect_sd=design.effect_sd,
     )
-    second, results = np.repeat([False, True], sizes), []
+    treated = np.repeat([False, True], design.sizes)
+    rejects = []
+    covers = []
+    quasi_f_rejects = []
     for _ in range(LAYOUTS):
-        y = simulate(assumed, second, questions, studies // LAYOUTS, rng)
-        kept = rng.random(y.shape[:2]) >= missing
-        kept &= kept[second].any(0) & kept[~second].any(0)
-        found = headline(y, second, kept)
-        covers = np.abs(found.value - effect) <= t_quantile(found.df) * np.sqrt(found.variance)
-        rejects = t_p_value(found.value, found.variance, found.df) < 0.05
-        results.append([rejects, covers, quasi_f(y, second) < 0.05])
-    return np.mean(results, axis=(0, 2))
+        correct = simulate(assumed, treated, design.questions, studies // LAYOUTS, rng)
+        kept = rng.random(correct.shape[:2]) >= design.missing
+        in_both_variants = kept[treated].any(0) & kept[~treated].any(0)
+        estimate = headline(correct, treated, kept & in_both_variants)
+        half_width = t_quantile(estimate.df) * np.sqrt(estimate.variance)
+        rejects.append(t_p_value(estimate.value, estimate.variance, estimate.df) < ALPHA)
+        covers.append(np.abs(estimate.value - effect) <= half_width)
+        quasi_f_rejects.append(quasi_f(correct, treated) < ALPHA)
+    return Rates(np.mean(rejects), np.mean(covers), np.mean(quasi_f_rejects))
 
 
 def false_verdicts(planned, effect_sd, studies, rng):
     """Looks after every fifth participant, with the fixed test at the planned size."""
-    second = np.arange(planned) % 2 == 1
-    y = simulate(Assumptions(treated=0.61, effect_sd=effect_sd), second, 24, studies, rng)
-    ever = np.zeros(studies, bool)
-    for seen in range(5, planned + 1, 5):
-        found = headline(y[:seen], second[:seen])
-        bar = t_quantile(found.df) if seen == planned else anytime_quantile(found.df, seen)
-        ever |= np.abs(found.value) > bar * np.sqrt(found.variance)
-    return ever.mean()
+    no_effect = Assumptions(baseline=0.61, treated=0.61, effect_sd=effect_sd)
+    treated = np.arange(planned) % 2 == 1
+    correct = simulate(no_effect, treated, no_effect.questions, studies, rng)
+    ever_rejected = np.zeros(studies, bool)
+    for seen in range(LOOK_EVERY, planned + 1, LOOK_EVERY):
+        estimate = headline(correct[:seen], treated[:seen])
+        if seen == planned:
+            quantile = t_quantile(estimate.df)
+        else:
+            quantile = anytime_quantile(estimate.df, seen)
+        ever_rejected |= np.abs(estimate.value) > quantile * np.sqrt(estimate.variance)
+    return ever_rejected.mean()
+
+
+def design_row(design, studies, rng):
+    no_effect = rates(design, 0, studies, rng)
+    with_effect = rates(design, 0.1, studies, rng)
+    return [
+        " + ".join(map(str, design.sizes)),
+        str(design.questions),
+        str(design.participant_sd),
+        str(design.effect_sd),
+        f"{design.missing:.0%}",
+        f"{no_effect.rejects:.1%}",
+        f"{no_effect.covers:.1%}",
+        f"{with_effect.covers:.1%}",
+        f"{with_effect.rejects:.1%}",
+        "" if design.missing else f"{with_effect.quasi_f_rejects:.1%}",
+    ]
+
+
+def print_row(cells):
+    print(f"| {' | '.join(cells)} |")
 
 
 def main(studies=10_000):
     rng = np.random.default_rng(0)
-    print(
-        "| People | Questions | Participant SD | Effect SD | Missing | False positives "
-        "| Coverage, no effect | Coverage, 10 points | Power | Quasi-F power |"
-    )
-    print("| --- " * 10 + "|")
+    print_row(HEADER)
+    print_row(["---" for _ in HEADER])
     for design in DESIGNS:
-        null, real = rates(design, 0, studies, rng), rates(design, 0.1, studies, rng)
-        (a, b), questions, participant_sd, effect_sd, missing = design
-        rival = "" if missing else f"{real[2]:.1%}"
-        print(
-            f"| {a} + {b} | {questions} | {participant_sd} | {effect_sd} | {missing:.0%} "
-            f"| {null[0]:.1%} | {null[1]:.1%} | {real[1]:.1%} | {real[0]:.1%} | {rival} |"
-        )
+        print_row(design_row(design, studies, rng))
     for planned, effect_sd in [(40, 0), (140, 0), (140, 0.7)]:
         rate = false_verdicts(planned, effect_sd, studies // 2, rng)
         print(

@@ -26,21 +26,30 @@ cat(median(replicate(5, system.time(coef(summary(fit())))["elapsed"])), found[, 
 
 
 def main(file, *columns):
-    answers, times = tidy(read_answers(file), *columns), []
-    for _ in range(6):
-        began = time.perf_counter()
-        model = fit_mixed(answers.table, answers.variants, answers.binary)
-        times.append(time.perf_counter() - began)
+    answers = tidy(read_answers(file), *columns)
+    model = fit(answers)  # untimed, like lme4's first fit
+    our_seconds = statistics.median(seconds_to_fit(answers) for _ in range(5))
+    ours = np.append(model.terms["estimate"], model.terms["se"])
+
     printed = subprocess.check_output(["Rscript", "-e", LME4, file, *columns], text=True)
-    seconds, *theirs = map(float, printed.split())
-    ours, median = (
-        np.append(model.terms["estimate"], model.terms["se"]),
-        statistics.median(times[1:]),
-    )
+    their_seconds, *theirs = map(float, printed.split())
+
+    speedup = their_seconds / our_seconds
+    largest_gap = np.abs(ours / theirs - 1).max()
     print(
-        f"{model.family}: {median:.3f} s against lme4's {seconds:.3f} s, {seconds / median:.1f}x; "
-        f"estimates and standard errors within {np.abs(ours / theirs - 1).max():.2%}"
+        f"{model.family}: {our_seconds:.3f} s against lme4's {their_seconds:.3f} s, "
+        f"{speedup:.1f}x; estimates and standard errors within {largest_gap:.2%}"
     )
+
+
+def fit(answers):
+    return fit_mixed(answers.table, answers.variants, answers.binary)
+
+
+def seconds_to_fit(answers):
+    began = time.perf_counter()
+    fit(answers)
+    return time.perf_counter() - began
 
 
 if __name__ == "__main__":

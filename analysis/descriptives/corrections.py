@@ -1,10 +1,9 @@
 """What people's corrections did to a concept model's predictions."""
 
-import numpy as np
 import pandas as pd
 
-from analysis.inference.groups import summary
-from analysis.tables.answers import CORRECTIONS
+from analysis.inference.groups import summarise
+from analysis.tables.answers import CORRECTION_COUNTS
 
 GROUP = ["block", "cohort", "variant"]
 
@@ -12,27 +11,42 @@ GROUP = ["block", "cohort", "variant"]
 def curves(table: pd.DataFrame) -> pd.DataFrame:
     """Each group's outcome after 0, 1, 2, ... checks, with the simulated oracle's beside it."""
     rows = []
-    for key, part in table[table["curve"] != ""].groupby(GROUP, sort=False):
-        people, oracle = (
-            part[name].str.split(expand=True).astype(float).ffill(axis=1)
-            for name in ["curve", "oracle_curve"]
-        )
-        measure = part["measure"].iloc[0]
+    for (block, cohort, variant), group in corrected(table).groupby(GROUP, sort=False):
+        people = outcomes_by_checks(group["curve"])
+        oracle = outcomes_by_checks(group["oracle_curve"])
+        measure = group["measure"].iloc[0]
         for checks in people.columns:
-            found = summary(
-                part.assign(y=people[checks], chance=np.nan), binary=measure == "accuracy"
-            )
-            row = {"measure": measure, "checks": checks, "oracle": oracle[checks].mean()}
+            summary = summarise(group.assign(y=people[checks]), binary=measure == "accuracy")
             rows.append(
-                dict(zip(GROUP, key, strict=True))
-                | row
-                | {k: found.get(k) for k in ["mean", "ci_low", "ci_high"]}
+                {
+                    "block": block,
+                    "cohort": cohort,
+                    "variant": variant,
+                    "measure": measure,
+                    "checks": checks,
+                    "oracle": oracle[checks].mean(),
+                    "mean": summary.mean,
+                    "ci_low": summary.ci_low,
+                    "ci_high": summary.ci_high,
+                }
             )
     return pd.DataFrame(rows)
 
 
 def counts(table: pd.DataFrame) -> pd.DataFrame:
-    if (corrected := table[table["curve"] != ""]).empty:
+    """Each group's checks, and how many of them helped or harmed."""
+    table = corrected(table)
+    if table.empty:
         return pd.DataFrame()
-    groups = corrected.groupby(GROUP, sort=False)
-    return groups[CORRECTIONS[1]].sum().astype(int).assign(questions=groups.size()).reset_index()
+    groups = table.groupby(GROUP, sort=False)
+    totals = groups[CORRECTION_COUNTS].sum().astype(int)
+    return totals.assign(questions=groups.size()).reset_index()
+
+
+def corrected(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["curve"] != ""]
+
+
+def outcomes_by_checks(curve: pd.Series) -> pd.DataFrame:
+    """A column for each number of checks. Whoever stopped early stays at their last value."""
+    return curve.str.split(expand=True).astype(float).ffill(axis=1)

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from analysis.inference.intervals import holm
 from analysis.tables.answers import Answers
@@ -11,25 +12,30 @@ from analysis.tables.answers import Answers
 
 def participant_flow(answers: Answers, people: pd.DataFrame | None) -> pd.DataFrame:
     """`people` has variant, finished and excluded for all who consented, with answers or not."""
-    steps = {"consented": "size", "finished": "sum"}
     if people is None:
-        people, steps = answers.table.drop_duplicates("participant"), {"answered": "size"}
-    marks = people.assign(finished=people.get("finished", True)).groupby("variant")["finished"]
-    flow = pd.DataFrame({step: marks.agg(how) for step, how in steps.items()}, answers.variants)
+        people = answers.table.drop_duplicates("participant")
+        stages = {"answered": people.groupby("variant").size()}
+    else:
+        finished = people.groupby("variant")["finished"]
+        stages = {"consented": finished.size(), "finished": finished.sum()}
     left_out = people[people["excluded"] != ""]
     reasons = pd.crosstab(left_out["variant"], left_out["excluded"]).add_prefix("excluded: ")
     analysed = answers.included.groupby("variant")["participant"].nunique()
-    flow = flow.join(reasons).assign(analysed=analysed).fillna(0).astype(int)
-    return flow.rename_axis("variant").reset_index()
+
+    flow = pd.DataFrame(stages, index=answers.variants).join(reasons).assign(analysed=analysed)
+    return flow.fillna(0).astype(int).rename_axis("variant").reset_index()
 
 
 def dropout_p(flow: pd.DataFrame) -> float | None:
     """Fisher's exact test of who is analysed, for each pair of variants; the least p after Holm."""
-    kept, began = flow["analysed"].to_numpy(), flow.iloc[:, 1].to_numpy()
-    counts = np.column_stack([kept, began - kept])[began > 0]
-    if len(counts) < 2 or not counts[:, 1].any():
+    first_stage = "consented" if "consented" in flow else "answered"
+    began = flow[first_stage].to_numpy()
+    kept = flow["analysed"].to_numpy()
+    lost = began - kept
+    has_people = began > 0
+    if np.count_nonzero(has_people) < 2 or not lost[has_people].any():
         return None
-    from scipy import stats  # slow to import, and most tables lose nobody
-
-    p = [stats.fisher_exact(np.array(pair)).pvalue for pair in itertools.combinations(counts, 2)]
-    return float(holm(np.array(p)).min())
+    counts = np.column_stack([kept, lost])[has_people]
+    pairs = itertools.combinations(counts, 2)
+    p_values = np.array([stats.fisher_exact(np.array(pair)).pvalue for pair in pairs])
+    return float(holm(p_values).min())

@@ -12,6 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from analysis.inference.factors import summing_matrix
+
+NEGLIGIBLE_VARIANCE = 1e-20  # of an outcome of about 1; anything less is rounding error
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -24,12 +28,6 @@ class Estimate:
     fixed_df: np.ndarray
 
 
-def summing(codes: np.ndarray) -> sparse.csr_array:
-    """The matrix (distinct codes, answers) that adds up the answers with each code."""
-    codes = np.unique_inverse(codes).inverse_indices
-    return sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
-
-
 class WeightedMean:
     """sum(weight * y) for one layout of answers, ready for any number of outcomes y."""
 
@@ -37,63 +35,105 @@ class WeightedMean:
         self, weight: np.ndarray, person: np.ndarray, item: np.ndarray, group: np.ndarray
     ) -> None:
         """All are (answers,). Positive weights sum to 1, and are equal within a group's item."""
-        people, items, groups = summing(person), summing(item), summing(group)
-        cells = summing(group * (item.max() + 1) + item)
-        peers = cells.T @ cells.sum(1)  # answers to the same item in the same group
-        # An answer is measured against its peers; with none, its group's mean is the safe side.
-        pools = sparse.vstack([cells, groups]).tocsr()
-        self.means = (pools / pools.sum(1)[:, None]).tocsr()
-        self.centres = sparse.vstack([cells * (peers > 1), groups * (peers == 1)]).T.tocsr()
-        self.centres.eliminate_zeros()
+        people = summing_matrix(person)
+        items = summing_matrix(item)
+        groups = summing_matrix(group)
+        cells = summing_matrix(group * (item.max() + 1) + item)  # a cell is one item in one group
+        cell_size = cells.T @ cells.sum(1)  # (answers,)
 
-        self.share = items @ weight.clip(min=0)
-        self.by_item = (items * weight).tocsr()
-        self.own = (people * (weight * np.sqrt(peers / np.maximum(peers - 1, 1)))).tocsr()
-        self.shared, self.squared = (self.own * (items.T @ self.share)).tocsr(), self.own.power(2)
+        # A residual is taken from its cell's mean. An answer that is alone in its cell takes its
+        # group's mean instead, which errs towards a larger variance.
+        pools = sparse.vstack([cells, groups]).tocsr()
+        self.pool_means = (pools / pools.sum(1)[:, None]).tocsr()  # (pools, answers)
+        chosen_pools = sparse.vstack([cells * (cell_size > 1), groups * (cell_size == 1)])
+        self.pool_of_answer = chosen_pools.T.tocsr()  # (answers, pools)
+        self.pool_of_answer.eliminate_zeros()
+
+        self.item_share = items @ weight.clip(min=0)  # (items,)
+        self.item_weights = (items * weight).tocsr()  # (items, answers)
+
+        # These three are (people, answers). Bessel's correction makes up for the cell's mean.
+        bessel = np.sqrt(cell_size / np.maximum(cell_size - 1, 1))
+        self.person_weights = (people * (weight * bessel)).tocsr()
+        self.person_weights_by_share = (self.person_weights * (items.T @ self.item_share)).tocsr()
+        self.person_weights_squared = self.person_weights.power(2)
+
         self.members = ((groups @ people.T) > 0).astype(float)  # (groups, people)
-        self.people_df = np.maximum(self.members @ (people @ (1 - 1 / peers) / people.sum(1)), 1)[
-            :, None
-        ]
+        person_df = people @ (1 - 1 / cell_size) / people.sum(1)
+        self.group_df = np.maximum(self.members @ person_df, 1)[:, None]  # (groups, 1)
 
     def estimate(self, y: np.ndarray) -> Estimate:
         """For outcomes y (answers, studies)."""
-        by_item, item_df = self.by_item @ y, max(len(self.share) - 1, 1)
-        value, scale = by_item.sum(0), len(self.share) / item_df
-        v_items = scale * ((by_item - self.share[:, None] * value) ** 2).sum(0)
+        item_count = len(self.item_share)
+        item_df = max(item_count - 1, 1)
+        bessel = item_count / item_df
+        item_sums = self.item_weights @ y
+        value = item_sums.sum(0)
+        v_items = bessel * ((item_sums - self.item_share[:, None] * value) ** 2).sum(0)
 
-        residual = y - self.centres @ (self.means @ y)
-        own = self.own @ residual
-        noise = self.squared @ residual**2 - 2 * own * (self.shared @ residual)
-        v_both = scale * (self.members @ (noise + own**2 * (self.share**2).sum()))
-        v_people = self.members @ own**2
+        # V_people and V_both are (groups, studies), as each group has its own degrees of freedom.
+        residual = y - self.pool_of_answer @ (self.pool_means @ y)
+        person_sums = self.person_weights @ residual
+        v_people = self.members @ person_sums**2
 
-        fixed, fixed_spread = v_people.sum(0), (v_people**2 / self.people_df).sum(0)
-        spread = fixed_spread + (v_items**2 + (v_both**2 / self.people_df).sum(0)) / item_df
+        # For each person, sum((weighted residual - item's share * person's sum)^2), multiplied out.
+        squares = self.person_weights_squared @ residual**2
+        products = 2 * person_sums * (self.person_weights_by_share @ residual)
+        squared_sums = person_sums**2 * (self.item_share**2).sum()
+        v_both = bessel * (self.members @ (squares - products + squared_sums))
+
+        fixed_variance = v_people.sum(0)
+        noise = v_both.sum(0)
         # The noise of single answers is there for certain, however the two other parts fall out.
-        variance = np.maximum(fixed + v_items - v_both.sum(0), v_both.sum(0))
+        variance = np.maximum(fixed_variance + v_items - noise, noise)
+
+        people_terms = (v_people**2 / self.group_df).sum(0)
+        item_terms = (v_items**2 + (v_both**2 / self.group_df).sum(0)) / item_df
         return Estimate(
-            value, variance, freedom(variance, spread), fixed, freedom(fixed, fixed_spread)
+            value=value,
+            variance=variance,
+            df=satterthwaite_df(variance, people_terms + item_terms),
+            fixed_variance=fixed_variance,
+            fixed_df=satterthwaite_df(fixed_variance, people_terms),
         )
 
 
-def freedom(variance: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """Satterthwaite's degrees of freedom."""
-    return np.maximum(variance**2 / np.maximum(spread, 1e-300), 1)
+def satterthwaite_df(variance: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """`terms` is the sum of V^2 / df over the parts V of the variance."""
+    return np.maximum(variance**2 / np.maximum(terms, 1e-300), 1)
+
+
+def mean(person: np.ndarray, item: np.ndarray) -> WeightedMean:
+    """The plain mean of one group's answers."""
+    weight = np.full(len(item), 1 / len(item))
+    return WeightedMean(weight, person, item, group=np.zeros_like(item))
 
 
 def contrast(
-    second: np.ndarray, person: np.ndarray, item: np.ndarray, cohort: np.ndarray
+    treated: np.ndarray, person: np.ndarray, item: np.ndarray, cohort: np.ndarray | None = None
 ) -> WeightedMean:
-    """The mean of the answers marked `second`, less the others', item by item within cohorts.
+    """The mean of the answers marked `treated`, less the others', item by item within cohorts.
 
     Every item of a cohort must have answers on both sides. Items weigh equally, and a cohort
     weighs by its precision, n_a n_b / (n_a + n_b).
     """
-    weight = np.zeros(len(second))
+    if cohort is None:
+        cohort = np.zeros_like(item)
+    weight = np.zeros(len(treated))
     for code in np.unique(cohort):
-        sides = [(cohort == code) & ~second, (cohort == code) & second]
-        precision = 1 / sum(1 / len(np.unique(person[side])) for side in sides)
-        for sign, side in zip([-1, 1], sides, strict=True):
-            peers = np.bincount(item[side])
-            weight[side] = sign * precision / (np.count_nonzero(peers) * peers[item[side]])
-    return WeightedMean(weight / weight[second].sum(), person, item, 2 * cohort + second)
+        in_a = (cohort == code) & ~treated
+        in_b = (cohort == code) & treated
+        n_a = len(np.unique(person[in_a]))
+        n_b = len(np.unique(person[in_b]))
+        precision = 1 / (1 / n_a + 1 / n_b)
+        weight[in_a] = divide_between_items(-precision, item[in_a])
+        weight[in_b] = divide_between_items(precision, item[in_b])
+    group = np.where(treated, 2 * cohort + 1, 2 * cohort)
+    return WeightedMean(weight / weight[treated].sum(), person, item, group)
+
+
+def divide_between_items(total: float, item: np.ndarray) -> np.ndarray:
+    """Weights (answers,) that give each item an equal part of the total."""
+    answers_per_item = np.bincount(item)
+    item_count = np.count_nonzero(answers_per_item)
+    return total / (item_count * answers_per_item[item])

@@ -1,56 +1,83 @@
 """Table 1: each group's mean, by block and in total, with intervals for people and items."""
 
-from typing import Any
+import math
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from analysis.inference import crossed
-from analysis.inference.comparisons import codes
-from analysis.inference.intervals import t_quantile, wilson
+from analysis.inference.factors import codes
+from analysis.inference.intervals import NO_INTERVAL, Interval, t_quantile, wilson
 from analysis.tables.answers import Answers
 
-SUMMARY = ["participants", "items", "answers", "mean", "ci_low", "ci_high", "chance"]
 
-
-def summary(table: pd.DataFrame, binary: bool) -> dict[str, Any]:
-    people, items, size = table["participant"].nunique(), table["item"].nunique(), len(table)
-    mean = table["y"].mean()
-    row = {"participants": people, "items": items, "answers": size, "mean": mean}
-    row["chance"] = table["chance"].mean(skipna=False) if binary else None
-    if people < 2 or items < 2:
-        return row
-    person, item = codes(table["participant"]), codes(table["item"])
-    found = crossed.WeightedMean(np.full(size, 1 / size), person, item, 0 * item).estimate(
-        table[["y"]].to_numpy()
-    )
-    variance, varies = found.variance.item(), table["y"].nunique() > 1
-    quantile = t_quantile(found.df if varies else min(people, items) - 1).item()
-    if binary:  # as many independent answers as would give this variance; if none, the fewest
-        worth = mean * (1 - mean) / variance if variance > 1e-20 else min(people, items)
-        row["ci_low"], row["ci_high"] = wilson(mean, min(worth, size), quantile)
-    elif varies:
-        row["ci_low"], row["ci_high"] = mean + quantile * np.sqrt(variance) * np.array([-1, 1])
-    return row
+class Summary(NamedTuple):
+    participants: int
+    items: int
+    answers: int
+    mean: float
+    ci_low: float
+    ci_high: float
+    chance: float | None  # the accuracy of guessing
 
 
 def by_group(answers: Answers) -> pd.DataFrame:
     """A row for each variant within each cohort; an empty variant has no mean."""
-    table, binary = answers.included, answers.binary
-    rows = [
-        {"cohort": cohort, "variant": variant}
-        | summary(table[(table["cohort"] == cohort) & (table["variant"] == variant)], binary)
-        for cohort in sorted(table["cohort"].unique()) or [""]
-        for variant in answers.variants
-    ]
-    return pd.DataFrame(rows, columns=["cohort", "variant", *SUMMARY])
+    table = answers.included
+    binary = answers.binary
+    cohorts = sorted(table["cohort"].unique()) or [""]
+    rows = []
+    for cohort in cohorts:
+        for variant in answers.variants:
+            group = table[(table["cohort"] == cohort) & (table["variant"] == variant)]
+            rows.append([cohort, variant, *summarise(group, binary)])
+    return pd.DataFrame(rows, columns=["cohort", "variant", *Summary._fields])
 
 
 def by_block(answers: Answers) -> pd.DataFrame:
-    keys, binary = ["cohort", "variant", "block"], answers.binary
-    table = answers.included[answers.included["block"] != ""]
-    rows = [
-        dict(zip(keys, key, strict=True)) | summary(part, binary)
-        for key, part in table.groupby(keys, sort=False)
-    ]
-    return pd.DataFrame(rows, columns=[*keys, *SUMMARY])
+    table = answers.included
+    binary = answers.binary
+    keys = ["cohort", "variant", "block"]
+    parts = table[table["block"] != ""].groupby(keys, sort=False)
+    rows = [[*key, *summarise(part, binary)] for key, part in parts]
+    return pd.DataFrame(rows, columns=[*keys, *Summary._fields])
+
+
+def summarise(table: pd.DataFrame, binary: bool) -> Summary:
+    people = table["participant"].nunique()
+    items = table["item"].nunique()
+    interval = interval_for_mean(table, binary, fewest_levels=min(people, items))
+    return Summary(
+        participants=people,
+        items=items,
+        answers=len(table),
+        mean=table["y"].mean(),
+        ci_low=interval.low,
+        ci_high=interval.high,
+        chance=table["chance"].mean(skipna=False) if binary else None,
+    )
+
+
+def interval_for_mean(table: pd.DataFrame, binary: bool, fewest_levels: int) -> Interval:
+    """`fewest_levels` is the number of participants or of items, whichever is smaller."""
+    if fewest_levels < 2:
+        return NO_INTERVAL
+    mean = table["y"].mean()
+    varies = table["y"].nunique() > 1
+    layout = crossed.mean(codes(table["participant"]), codes(table["item"]))
+    estimate = layout.estimate(table[["y"]].to_numpy())
+    variance = estimate.variance.item()
+    df = estimate.df.item() if varies else fewest_levels - 1
+    quantile = t_quantile(df).item()
+
+    if binary:
+        # The effective size is the number of independent answers that would give this variance.
+        if variance > crossed.NEGLIGIBLE_VARIANCE:
+            effective_size = min(mean * (1 - mean) / variance, len(table))
+        else:
+            effective_size = fewest_levels
+        return wilson(mean, effective_size, quantile)
+    if not varies:
+        return NO_INTERVAL
+    half_width = quantile * math.sqrt(variance)
+    return Interval(mean - half_width, mean + half_width)

@@ -1,5 +1,8 @@
 """Intervals and p-values from an estimate, its variance and its degrees of freedom."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
@@ -7,6 +10,15 @@ from analysis.plan import ALPHA
 
 INTERIM_ALPHA = 0.01  # spent on all looks before the planned size together
 TUNING = 5.0  # makes the interim interval narrowest at about 60 participants
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float
+    high: float
+
+
+NO_INTERVAL = Interval(math.nan, math.nan)
 
 
 def t_p_value(value: np.ndarray, variance: np.ndarray, df: np.ndarray) -> np.ndarray:
@@ -33,15 +45,20 @@ def anytime_quantile(df: np.ndarray | float, people: int, variants: int = 2) -> 
         return np.sqrt(df * (1 - ratio) / np.maximum(ratio - shrink, 0))
 
 
-def wilson(share: float, size: float, quantile: float) -> tuple[float, float]:
-    pull = quantile**2 / size
-    half = quantile * np.sqrt(share * (1 - share) / size + pull / size / 4)
-    low, high = (share + pull / 2 + np.array([-half, half])) / (1 + pull)
-    return max(min(low, share), 0.0), min(max(high, share), 1.0)
+def wilson(share: float, size: float, quantile: float) -> Interval:
+    """Wilson's score interval for a share of `size` independent answers."""
+    shrink = quantile**2 / size
+    centre = share + shrink / 2
+    half_width = quantile * np.sqrt(share * (1 - share) / size + shrink / size / 4)
+    low = (centre - half_width) / (1 + shrink)
+    high = (centre + half_width) / (1 + shrink)
+    # Rounding must not put a bound on the wrong side of the share, or outside 0 to 1.
+    return Interval(float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
 
 
-def holm(p: np.ndarray) -> np.ndarray:
+def holm(p_values: np.ndarray) -> np.ndarray:
     """Holm's step-down adjustment. A comparison that couldn't be tested (NaN) still counts."""
-    order = np.argsort(p)
-    steps = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(steps, 1)[np.argsort(order)]
+    order = np.argsort(p_values)
+    tests_left = np.arange(len(p_values), 0, -1)
+    adjusted = np.maximum.accumulate(p_values[order] * tests_left)
+    return np.minimum(adjusted, 1)[np.argsort(order)]

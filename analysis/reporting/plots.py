@@ -1,156 +1,222 @@
 """The report's plots."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.reporting.report import Report
+from analysis.formats import MINUS
+from analysis.reporting.results import Results
+from analysis.tables.answers import Answers
 from explainers.common.figures import Draw, drawn, look
 
+GROUPS_WIDTH = 0.5  # of the groups' points side by side, where blocks are 1 apart
+CHANCE_HALF_WIDTH = 0.45
+INTERVAL_GAP = 0.3  # between a comparison's two intervals, where comparisons are 1 apart
+GREY_SERIES = 6
 
-def plots(report: Report) -> dict[str, Draw]:
-    """The plots that this report has the data for, by name."""
-    wanted = {
-        groups: report.groups["mean"].notna().any(),
-        differences: report.comparisons["ci_low"].notna().any(),
-        curves: len(report.details["curves"]),
-        items: len(report.details["items"]),
-        confidence: len(report.details["confidence"]),
-    }
-    return {
-        draw.__name__: partial(marked, draw, report)
-        for draw, possible in wanted.items()
-        if possible
-    }
+Plot = Callable[[Results, Figure], None]
 
 
-def plot_files(report: Report) -> dict[str, bytes]:
+@dataclass(frozen=True)
+class Scale:
+    """How an outcome is shown on an axis."""
+
+    factor: int
+    label: str
+
+
+def plots(results: Results) -> dict[str, Draw]:
+    """The plots that these results have the data for, by name."""
+    available: dict[str, Plot] = {}
+    if results.groups["mean"].notna().any():
+        available["groups"] = plot_groups
+    if results.comparisons["ci_low"].notna().any():
+        available["differences"] = plot_differences
+    if not results.details["curves"].empty:
+        available["curves"] = plot_curves
+    if not results.details["items"].empty:
+        available["items"] = plot_items
+    if not results.details["confidence"].empty:
+        available["confidence"] = plot_confidence
+    return {name: partial(draw_with_notes, plot, results) for name, plot in available.items()}
+
+
+def plot_files(results: Results) -> dict[str, bytes]:
     return {
         f"{name}.{form}": drawn(draw, form)
-        for name, draw in plots(report).items()
+        for name, draw in plots(results).items()
         for form in ["svg", "pdf"]
     }
 
 
-def marked(draw: Callable[[Report, Figure], None], report: Report, figure: Figure) -> None:
-    draw(report, figure)
-    if report.marks:
-        figure.suptitle(". ".join(report.marks), fontweight="bold")
+def draw_with_notes(plot: Plot, results: Results, figure: Figure) -> None:
+    plot(results, figure)
+    if results.short_notes:
+        figure.suptitle(". ".join(results.short_notes), fontweight="bold")
 
 
-def scale(report: Report) -> tuple[int, str]:
-    return (
-        (100, f"{report.answers.measure} (%)")
-        if report.answers.binary
-        else (1, report.answers.measure)
-    )
+def scale_of(answers: Answers) -> Scale:
+    if answers.binary:
+        return Scale(100, f"{answers.mean_label} (%)")
+    return Scale(1, answers.mean_label)
 
 
-def groups(report: Report, figure: Figure) -> None:
-    (factor, label), axes = scale(report), figure.subplots()
-    blocks = report.blocks if report.blocks["block"].nunique() > 1 else report.blocks[:0]
-    table = pd.concat([blocks, report.groups.assign(block=None)]).dropna(subset="mean")
-    table["at"], names = pd.factorize(table["block"], use_na_sentinel=False)
-    series = report.groups.dropna(subset="mean")
-    for i, group in enumerate(series.itertuples()):
-        part = table[(table["cohort"] == group.cohort) & (table["variant"] == group.variant)]
-        x = part["at"] + 0.5 * ((i + 0.5) / len(series) - 0.5)
-        low, mean, high = factor * part[["ci_low", "mean", "ci_high"]].to_numpy(float).T
-        name = (
-            f"{group.cohort}: " * (series["cohort"].nunique() > 1)
-            + f"{group.variant} (n = {group.participants})"
-        )
-        axes.errorbar(x, mean, [mean - low, high - mean], linestyle="", label=name, **look(i))
-    chance = table.groupby("at")["chance"].mean().dropna().astype(float)
-    if len(chance):
-        axes.hlines(
-            100 * chance, chance.index - 0.45, chance.index + 0.45, "grey", "dashed", label="Chance"
-        )
-    axes.set_xticks(
-        range(len(names)), ["Total" if pd.isna(n) else n.replace(" ", "\n", 1) for n in names]
-    )
-    axes.set(ylabel=label, xlim=(-0.5, len(names) - 0.5), ylim=(-2, 102) if factor > 1 else None)
-    figure.legend(loc="outside right center")
+def group_label(cohort: str, variant: str, table: pd.DataFrame) -> str:
+    """The cohort is named only if the table has several."""
+    if table["cohort"].nunique() > 1:
+        return f"{cohort}: {variant}"
+    return variant
 
 
-def differences(report: Report, figure: Figure) -> None:
-    factor, axes = scale(report)[0], figure.subplots()
-    table = report.comparisons.dropna(subset="ci_low")
-    figure.set_figheight(1.3 + 0.45 * len(table))
-    for i, (prefix, name) in enumerate(
-        {"": "Questions of this kind", "fixed_": "These very questions"}.items()
-    ):
-        columns = [f"{prefix}ci_low", "difference", f"{prefix}ci_high"]
-        low, middle, high = factor * table[columns].to_numpy(float, na_value=np.nan).T
-        y = np.arange(len(table)) + 0.3 * i - 0.15
+def plot_groups(results: Results, figure: Figure) -> None:
+    """Each group's mean in total and, if there are several blocks, in each of them."""
+    scale = scale_of(results.answers)
+    axes = figure.subplots()
+    groups = results.groups.dropna(subset="mean")
+    means = groups.assign(block=None)
+    if results.blocks["block"].nunique() > 1:
+        means = pd.concat([results.blocks, means])
+    positions, blocks = pd.factorize(means["block"], use_na_sentinel=False)
+    means = means.assign(position=positions)
+
+    for series, group in enumerate(groups.itertuples()):
+        points = means[(means["cohort"] == group.cohort) & (means["variant"] == group.variant)]
+        offset = GROUPS_WIDTH * ((series + 0.5) / len(groups) - 0.5)
+        low, mean, high = scale.factor * points[["ci_low", "mean", "ci_high"]].to_numpy(float).T
         axes.errorbar(
-            middle, y, xerr=[middle - low, high - middle], linestyle="", label=name, **look(6 * i)
+            points["position"] + offset,
+            mean,
+            yerr=[mean - low, high - mean],
+            linestyle="",
+            label=f"{group_label(group.cohort, group.variant, groups)} (n = {group.participants})",
+            **look(series),
         )
-    axes.axvline(0, color="grey", linestyle="dashed")
-    axes.set_yticks(range(len(table)), table["b"] + " \N{MINUS SIGN} " + table["a"])
-    axes.set(xlabel="Difference" + " (points)" * (factor > 1), ylim=(len(table) - 0.5, -0.5))
+    draw_chance(axes, means)
+
+    axes.set_xticks(range(len(blocks)), [block_label(block) for block in blocks])
+    axes.set(ylabel=scale.label, xlim=(-0.5, len(blocks) - 0.5))
+    if results.answers.binary:
+        axes.set_ylim(-2, 102)
     figure.legend(loc="outside right center")
 
 
-def lines(report: Report, figure: Figure, table: pd.DataFrame, xlabel: str, linestyle: str) -> None:
-    (factor, label), axes = scale(report), figure.subplots()
-    for i, variant in enumerate(report.answers.variants):
-        part = table[table["variant"] == variant]
+def block_label(block: str | None) -> str:
+    if pd.isna(block):
+        return "Total"
+    return str(block).replace(" ", "\n", 1)
+
+
+def draw_chance(axes: Axes, means: pd.DataFrame) -> None:
+    chance = means.groupby("position")["chance"].mean().dropna().astype(float)
+    if chance.empty:
+        return
+    axes.hlines(
+        100 * chance,
+        xmin=chance.index - CHANCE_HALF_WIDTH,
+        xmax=chance.index + CHANCE_HALF_WIDTH,
+        colors="grey",
+        linestyles="dashed",
+        label="Chance",
+    )
+
+
+def plot_differences(results: Results, figure: Figure) -> None:
+    axes = figure.subplots()
+    table = results.comparisons.dropna(subset="ci_low")
+    figure.set_figheight(1.3 + 0.45 * len(table))
+    factor = scale_of(results.answers).factor
+    rows = np.arange(len(table))
+
+    headline = table[["ci_low", "difference", "ci_high"]]
+    fixed = table[["fixed_ci_low", "difference", "fixed_ci_high"]]
+    above = rows - INTERVAL_GAP / 2
+    below = rows + INTERVAL_GAP / 2
+    draw_intervals(axes, factor * headline, above, "Questions of this kind", series=0)
+    draw_intervals(axes, factor * fixed, below, "These very questions", series=GREY_SERIES)
+
+    axes.axvline(0, color="grey", linestyle="dashed")
+    axes.set_yticks(rows, table["b"] + f" {MINUS} " + table["a"])
+    label = "Difference (points)" if results.answers.binary else "Difference"
+    axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
+    figure.legend(loc="outside right center")
+
+
+def draw_intervals(
+    axes: Axes, intervals: pd.DataFrame, positions: np.ndarray, label: str, series: int
+) -> None:
+    """The columns of `intervals` are the lower bound, the estimate and the upper bound."""
+    low, estimate, high = intervals.to_numpy(float, na_value=np.nan).T
+    errors = [estimate - low, high - estimate]
+    axes.errorbar(estimate, positions, xerr=errors, linestyle="", label=label, **look(series))
+
+
+def plot_items(results: Results, figure: Figure) -> None:
+    table = results.details["items"]
+    ranks = table.groupby("item")["mean"].mean().rank(method="first")
+    points = table.assign(x=table["item"].map(ranks))
+    draw_variants(figure, results.answers, points, "Questions, lowest first", linestyle="")
+
+
+def plot_confidence(results: Results, figure: Figure) -> None:
+    table = results.details["confidence"]
+    points = table.assign(x=table["confidence"])
+    draw_variants(figure, results.answers, points, "Stated confidence", linestyle="-")
+
+
+def draw_variants(
+    figure: Figure, answers: Answers, points: pd.DataFrame, xlabel: str, linestyle: str
+) -> None:
+    """A series for each variant. `points` has variant, x and mean."""
+    scale = scale_of(answers)
+    axes = figure.subplots()
+    for series, variant in enumerate(answers.variants):
+        own = points[points["variant"] == variant]
         axes.plot(
-            part["x"],
-            factor * part["mean"],
+            own["x"],
+            scale.factor * own["mean"],
             linestyle=linestyle,
             markersize=4,
             label=variant,
-            **look(i),
+            **look(series),
         )
-    axes.set(xlabel=xlabel, ylabel=label)
+    axes.set(xlabel=xlabel, ylabel=scale.label)
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside right center")
 
 
-def items(report: Report, figure: Figure) -> None:
-    table = report.details["items"]
-    rank = table.groupby("item")["mean"].mean().rank(method="first")
-    lines(report, figure, table.assign(x=table["item"].map(rank)), "Questions, lowest first", "")
-
-
-def confidence(report: Report, figure: Figure) -> None:
-    table = report.details["confidence"]
-    lines(report, figure, table.assign(x=table["confidence"]), "Stated confidence", "-")
-
-
-def curves(report: Report, figure: Figure) -> None:
-    blocks = report.details["curves"].groupby("block", sort=False)
+def plot_curves(results: Results, figure: Figure) -> None:
+    """A panel for each block: the outcome after each correction."""
+    blocks = results.details["curves"].groupby("block", sort=False)
     figure.set_figheight(3 * len(blocks))
-    for axes, (block, table) in zip(
-        figure.subplots(len(blocks), squeeze=False)[:, 0], blocks, strict=True
-    ):
-        factor, label = (
-            (100, "Accuracy (%)") if table["measure"].iloc[0] == "accuracy" else (1, "Mean error")
+    panels = figure.subplots(len(blocks), squeeze=False)[:, 0]
+    for axes, (block, table) in zip(panels, blocks, strict=True):
+        draw_curves(axes, block, table)
+
+
+def draw_curves(axes: Axes, block: str, table: pd.DataFrame) -> None:
+    is_accuracy = table["measure"].iloc[0] == "accuracy"
+    scale = Scale(100, "Accuracy (%)") if is_accuracy else Scale(1, "Mean error")
+    groups = table.groupby(["cohort", "variant"], sort=False)
+    for series, ((cohort, variant), curve) in enumerate(groups):
+        name = group_label(cohort, variant, table)
+        style = look(series)
+        checks = curve["checks"]
+        low, mean, high = scale.factor * curve[["ci_low", "mean", "ci_high"]].to_numpy(float).T
+        axes.fill_between(checks, low, high, color=style["color"], alpha=0.1, linewidth=0)
+        axes.plot(
+            checks,
+            scale.factor * curve["oracle"],
+            linestyle="dashed",
+            fillstyle="none",
+            label=f"{name}, simulated oracle",
+            **style,
         )
-        for i, ((cohort, variant), part) in enumerate(
-            table.groupby(["cohort", "variant"], sort=False)
-        ):
-            name = f"{cohort}: " * (table["cohort"].nunique() > 1) + str(variant)
-            low, mean, high, oracle = (
-                factor * part[["ci_low", "mean", "ci_high", "oracle"]].to_numpy(float).T
-            )
-            axes.fill_between(
-                part["checks"], low, high, color=look(i)["color"], alpha=0.1, linewidth=0
-            )
-            axes.plot(
-                part["checks"],
-                oracle,
-                linestyle="dashed",
-                fillstyle="none",
-                label=f"{name}, simulated oracle",
-                **look(i),
-            )
-            axes.plot(part["checks"], mean, label=f"{name}, participants", **look(i))
-        axes.set(xlabel="Attributes checked", ylabel=label, title=block)
-        axes.locator_params(axis="x", integer=True)
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.plot(checks, mean, label=f"{name}, participants", **style)
+    axes.set(xlabel="Attributes checked", ylabel=scale.label, title=block)
+    axes.locator_params(axis="x", integer=True)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

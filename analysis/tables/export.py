@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
 import pandas as pd
@@ -18,32 +18,36 @@ from explainers.common.files import scratch
 EXCEL_ROWS = 1_048_575
 EXCEL_CELL = 32_767  # characters; XlsxWriter would cut the rest off
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+FORMULA_START = r"^(?:\s*[=+\-@]|[\t\r])"
+
 Pieces = Iterable[pd.DataFrame]  # at least one, all with the same columns and types
+Writer = Callable[[Pieces, IO[bytes], pd.DataFrame], None]
 
 
 def write_csv(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
     """A CSV file has no room for the codebook, which is a file of its own."""
-    for i, piece in enumerate(pieces):
-        safe = piece.assign(
-            **{name: defused(piece[name]) for name in piece.select_dtypes("str").columns}
-        )
-        header = defused(piece.columns.to_series().astype("str")).tolist() if i == 0 else False
-        file.write(safe.to_csv(index=False, header=header, lineterminator="\r\n").encode())
+    for number, piece in enumerate(pieces):
+        text_columns = piece.select_dtypes("str").columns
+        escaped = piece.assign(**{name: escape_formulas(piece[name]) for name in text_columns})
+        names = escape_formulas(piece.columns.to_series().astype("str"))
+        header = names.tolist() if number == 0 else False
+        lines = escaped.to_csv(index=False, header=header, lineterminator="\r\n")
+        file.write(lines.encode())
 
 
-def defused(text: pd.Series) -> pd.Series:
+def escape_formulas(text: pd.Series) -> pd.Series:
     """An apostrophe in front keeps a spreadsheet from running text as a formula."""
-    risky = text.str.contains(r"^(?:\s*[=+\-@]|[\t\r])") & ~text.str.fullmatch(PLAIN)
-    return text.mask(risky, "'" + text) if risky.any() else text
+    is_formula = text.str.contains(FORMULA_START) & ~text.str.fullmatch(PLAIN)
+    if not is_formula.any():
+        return text
+    return text.mask(is_formula, "'" + text)
 
 
 def write_parquet(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None:
     tables = (pa.Table.from_pandas(piece, preserve_index=False) for piece in pieces)
     first = next(tables)
-    notes = {b"codebook": codebook.to_json(orient="records").encode()}
-    with pq.ParquetWriter(
-        file, first.schema.with_metadata(first.schema.metadata | notes)
-    ) as writer:
+    metadata = first.schema.metadata | {b"codebook": codebook.to_json(orient="records").encode()}
+    with pq.ParquetWriter(file, first.schema.with_metadata(metadata)) as writer:
         for table in itertools.chain([first], tables):
             writer.write_table(table)
 
@@ -57,18 +61,22 @@ def write_excel(pieces: Pieces, file: IO[bytes], codebook: pd.DataFrame) -> None
 
 
 def fill_sheet(sheet: Worksheet, pieces: Pieces) -> None:
-    number = 0
-    for piece in pieces:
-        rows = piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
-        for row in rows if number else [list(piece.columns), *rows]:
-            if number > EXCEL_ROWS:
-                raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
-            for column, value in enumerate(row):
-                if isinstance(value, str):
-                    write_text(sheet, number, column, value)
-                elif value is not None:
-                    sheet.write_number(number, column, value)
-            number += 1
+    for row, cells in enumerate(header_and_rows(pieces)):
+        if row > EXCEL_ROWS:
+            raise InputError(f"Excel holds only {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
+        for column, value in enumerate(cells):
+            if isinstance(value, str):
+                write_text(sheet, row, column, value)
+            elif value is not None:
+                sheet.write_number(row, column, value)
+
+
+def header_and_rows(pieces: Pieces) -> Iterator[list[object]]:
+    """A missing value is None."""
+    for number, piece in enumerate(pieces):
+        if number == 0:
+            yield list(piece.columns)
+        yield from piece.astype(object).where(piece.notna(), None).to_numpy().tolist()
 
 
 def write_text(sheet: Worksheet, row: int, column: int, text: str) -> None:
@@ -85,7 +93,7 @@ def write_text(sheet: Worksheet, row: int, column: int, text: str) -> None:
 WRITERS = {"csv": write_csv, "xlsx": write_excel, "parquet": write_parquet}
 
 
-def writer_for(form: str) -> Callable[[Pieces, IO[bytes], pd.DataFrame], None]:
+def writer_for(form: str) -> Writer:
     if form not in WRITERS:
         raise InputError(f"An export ends in one of {listing(WRITERS)}, not {form!r}.")
     return WRITERS[form]

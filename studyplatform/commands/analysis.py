@@ -1,8 +1,12 @@
-"""Commands that analyse answers and plan a study's size."""
+"""Commands that analyse answers and plan a study's size.
+
+They import pandas, SciPy and matplotlib only when they run, so that `--help` is quick.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +14,10 @@ from analysis.plan import Assumptions
 from explainers.common.errors import InputError, validated
 from explainers.common.files import replacing
 from studyplatform.commands.output import PATH, json_option, report, table, tell
+
+if TYPE_CHECKING:
+    from analysis.planning.curves import Curves
+    from analysis.reporting.results import Results
 
 
 @click.command()
@@ -39,43 +47,62 @@ def analyze(
     **options: Any,
 ) -> None:
     """Analyse a table of answers: an export, or answers collected elsewhere."""
-    from analysis.reporting.report import FORMS, analyze
-    from analysis.reporting.sections import sections
+    from analysis.reporting.results import Results
+    from analysis.tables.answers import answers_from
     from analysis.tables.reading import read_answers
 
-    if unknown := [path.name for path in out if path.suffix.lower()[1:] not in FORMS]:
-        raise InputError(f"A report ends in .html, .tex or .json, unlike {unknown[0]}.")
+    writers = {path: report_writer(path) for path in out}
     frame = read_answers(files, key, options["participant"], options["variant"], sheet)
-    found = analyze(frame, **options)
-    if found.answers.table.empty:
-        raise InputError(
-            f"{files[0].name} holds no answer with a value for {found.answers.outcome!r}."
-        )
+    answers = answers_from(frame, **options)
+    if answers.table.empty:
+        raise InputError(f"{files[0].name} holds no answer with a value for {answers.outcome!r}.")
+    results = Results(answers)
     for path in out:
         with replacing(path) as file:
-            file.write(FORMS[path.suffix.lower()[1:]](found).encode())
+            file.write(writers[path](results).encode())
         tell([f"Wrote {path}."])
     if figures:
-        from analysis.reporting.plots import plot_files
+        write_figures(results, figures)
+    report(as_json, results.to_dict(), results_as_text(results))
 
-        for name, content in plot_files(found).items():
-            with replacing(figures / name) as file:
-                file.write(content)
-    parts = ["\n".join([*found.notes, *found.comparisons["sentence"]])]
-    for section in (s for s in sections(found) if not s.exploratory):
+
+def report_writer(path: Path) -> Callable[["Results"], str]:
+    from analysis.reporting.report import FORMS
+
+    form = path.suffix.lower().removeprefix(".")
+    if form not in FORMS:
+        raise InputError(f"A report ends in .html, .tex or .json, unlike {path.name}.")
+    return FORMS[form]
+
+
+def write_figures(results: "Results", folder: Path) -> None:
+    from analysis.reporting.plots import plot_files
+
+    for name, content in plot_files(results).items():
+        with replacing(folder / name) as file:
+            file.write(content)
+
+
+def results_as_text(results: "Results") -> str:
+    from analysis.reporting.sections import main_sections
+
+    summary = "\n".join([*results.notes, *results.comparisons["sentence"]])
+    paragraphs = [summary]
+    for section in main_sections(results):
         body = table(section.header, section.rows) if section.rows else section.note
-        parts.append(f"{section.title}\n{body}")
-    report(as_json, found.to_dict(), "\n\n".join(parts))
+        paragraphs.append(f"{section.title}\n{body}")
+    return "\n\n".join(paragraphs)
 
 
 def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command an option for each field of Assumptions."""
     for name, field in reversed(Assumptions.model_fields.items()):
         if name == "participants":  # the command has an option that takes several
             continue
-        text = f"{field.description} Default: {field.default:g}."
-        command = click.option(f"--{name.replace('_', '-')}", type=field.annotation, help=text)(
-            command
-        )
+        flag = "--" + name.replace("_", "-")
+        help_text = f"{field.description} Default: {field.default:g}."
+        add_option = click.option(flag, type=field.annotation, help=help_text)
+        command = add_option(command)
     return command
 
 
@@ -97,35 +124,45 @@ def power(
     **options: Any,
 ) -> None:
     """Simulate the power to tell two variants apart, and the study's cost."""
-    from analysis.planning import power
-    from analysis.tables.answers import tidy
-    from analysis.tables.reading import read_answers
+    from analysis.planning.curves import power_curves
 
     if out and out.suffix not in (".svg", ".pdf"):
         raise InputError(f"A plot ends in .svg or .pdf, unlike {out.name}.")
     stated = {name: value for name, value in options.items() if value is not None}
-    assumed = (
-        power.from_pilot(tidy(read_answers(pilot)), **stated)
-        if pilot
-        else validated(Assumptions, stated)
-    )
-    if pilot and "treated" not in stated:
-        tell(
-            [
-                "A pilot's effect is a noisy guess. Better state the smallest one that matters, "
-                "with --treated."
-            ]
-        )
-    curves = power.power_curves(assumed, list(participants), simulations)
+    assumed = assumptions_from_pilot(pilot, stated) if pilot else validated(Assumptions, stated)
+    curves = power_curves(assumed, list(participants), simulations)
     if out:
-        from analysis.planning.power_plot import plot
-        from explainers.common.figures import drawn
+        write_power_plot(curves, out)
+    report(as_json, curves.to_dict(), curves_as_text(curves))
 
-        with replacing(out) as file:
-            file.write(drawn(lambda figure: plot(curves, figure), out.suffix[1:]))
-    said = ", ".join(f"{name} {value:g}" for name, value in assumed if value is not None)
-    report(
-        as_json,
-        curves.to_dict(),
-        f"Assuming {said}.\n\n{table(*curves.tabulated())}\n\n{curves.advice}",
-    )
+
+def assumptions_from_pilot(pilot: Path, stated: dict[str, float]) -> Assumptions:
+    from analysis.planning.pilot import from_pilot
+    from analysis.tables.answers import tidy
+    from analysis.tables.reading import read_answers
+
+    answers = tidy(read_answers(pilot))
+    assumed = from_pilot(answers, **stated)
+    if "treated" not in stated:
+        warning = (
+            "A pilot's effect is a noisy guess. Better state the smallest one that matters, "
+            "with --treated."
+        )
+        tell([warning])
+    return assumed
+
+
+def write_power_plot(curves: "Curves", path: Path) -> None:
+    from analysis.planning.power_plot import plot
+    from explainers.common.figures import drawn
+
+    form = path.suffix.removeprefix(".")
+    with replacing(path) as file:
+        file.write(drawn(partial(plot, curves), form))
+
+
+def curves_as_text(curves: "Curves") -> str:
+    values = curves.assumed.model_dump(exclude_none=True)
+    assumptions = ", ".join(f"{name} {value:g}" for name, value in values.items())
+    cells = curves.tabulated()
+    return f"Assuming {assumptions}.\n\n{table(cells.header, cells.rows)}\n\n{curves.advice}"

@@ -1,0 +1,47 @@
+"""Results as LaTeX tables."""
+
+import pandas as pd
+
+from analysis.formats import Section
+from analysis.reporting.results import Results
+from analysis.reporting.sections import sections
+
+ESCAPES = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": "$<$",
+        ">": "$>$",
+        "|": "$|$",
+        "[": "{[}",
+        "*": "{*}",
+        "“": "``",
+        "”": "''",
+        "\n": " ",
+        "\N{MINUS SIGN}": "$-$",
+        "\N{EN DASH}": "--",
+        "\N{PRIME}": "$'$",
+    }
+)
+
+
+def tables(results: Results) -> str:
+    """One table environment for each section. They need the booktabs package."""
+    with_rows = [section for section in sections(results) if section.rows]
+    return "\n".join(table(section, results.short_notes) for section in with_rows)
+
+
+def table(section: Section, short_notes: list[str]) -> str:
+    title = section.title
+    if section.exploratory:
+        title += " (exploratory)"
+    caption = ". ".join([*short_notes, title, section.note])
+    header = [escape(name) for name in section.header]
+    rows = [[escape(cell) for cell in row] for row in section.rows]
+    return pd.DataFrame(rows, columns=header).to_latex(index=False, caption=escape(caption))
+
+
+def escape(text: str) -> str:
+    return text.translate(ESCAPES)
