@@ -8,15 +8,17 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from explainers.bundle.manifest import Form, Manifest, MethodInfo
+from explainers.bundle.manifest import Aid, Form, Manifest
 from explainers.bundle.reader import Bundle
 from explainers.bundle.rejection import threshold
+from explainers.bundle.spaces import columns_of
 from explainers.bundle.writer import assemble, save
 from explainers.common.errors import InputError, listing, validated
 from explainers.common.sheets import as_text
 from explainers.common.vocabulary import KINDS, Kind
+from explainers.data.features import Category, Number
 from explainers.data.options import DataOptions
-from explainers.data.schema import Category, Number, Picture, Table, require_columns
+from explainers.data.schema import Picture, Table, parse_column, require_columns
 from explainers.data.tables import read_columns
 
 Ask = Callable[[pd.DataFrame], pd.DataFrame]
@@ -35,13 +37,13 @@ class Explanations:
     of: Attributed | None = None  # what the scores attribute
     towards: object = None  # for scores of a class's prediction, such as SHAP's: that class
 
-    def described(self, target: Number | Category) -> MethodInfo:
+    def described(self, target: Number | Category) -> Aid:
         if self.of not in (None, *get_args(Attributed)):
             raise InputError(f"{self.method!r}: `of` is one of {listing(get_args(Attributed))}.")
         for_a_class = self.of == "prediction" and isinstance(target, Category)
         if self.towards is not None and not for_a_class:
             raise InputError(f"{self.method!r}: `towards` goes with of='prediction' of a class.")
-        return MethodInfo(form=self.form, caption=self.caption or self.meaning(target))
+        return Aid(form=self.form, caption=self.caption or self.meaning(target))
 
     def meaning(self, target: Number | Category) -> str:
         if self.of is None:
@@ -89,53 +91,67 @@ def write_bundle(
     if not (pd.api.types.is_integer_dtype(items.index) and items.index.is_unique):
         raise InputError("Index the items by distinct whole numbers: they become the items' ids.")
     options = validated(DataOptions, {"columns": columns or {}})
-    space, outcome, contents = describe(items, target, options, picture)
+    read = read_items(items, target, options, picture)
     features = items.drop(columns=target)
-    heights = ask(uncertainty, features)
-    table = heights.assign(
-        item=items.index, content=contents, target=items[target].astype(str).array
-    )
+    uncertainties = ask(uncertainty, features)
+    table = uncertainties.assign(item=items.index, content=read.contents, target=read.targets)
     if predictions is not None:
-        table["prediction"] = outcome.text(outcome.values(predictions.reindex(items.index)))
+        predicted = parse_column(read.target, predictions.reindex(items.index))
+        table["prediction"] = read.target.text(predicted)
+    thresholds = {kind: threshold(column.to_numpy()) for kind, column in uncertainties.items()}
     manifest = {
         "name": Path(out).resolve().name,
         "about": about,
         "noun": noun,
-        "space": space,
-        "target": outcome,
-        "thresholds": {kind: threshold(heights[kind].to_numpy()) for kind in heights},
-        "methods": {e.method: e.described(outcome) for e in explanations},
+        "columns": columns_of(read.space),
+        "target": read.target,
+        "aids": {given.method: given.described(read.target) for given in explanations},
+        "uncertainty": {"thresholds": thresholds},
     }
-    parts = [
-        rows_of(e, space, features, table.set_index("item"), uncertainty) for e in explanations
-    ]
+    by_item = table.set_index("item")
+    parts = [rows_of(given, read.space, features, by_item, uncertainty) for given in explanations]
     bundle = assemble(validated(Manifest, manifest), table, parts)
     save(bundle, Path(out), overwrite)
     return bundle
 
 
-def describe(
+@dataclass(frozen=True)
+class ReadItems:
+    space: Table | Picture
+    contents: list[Any]
+    target: Number | Category
+    targets: list[str]
+
+
+def read_items(
     items: pd.DataFrame, target: str, options: DataOptions, picture: tuple[int, int, int] | None
-) -> tuple[Table | Picture, Number | Category, list[Any]]:
+) -> ReadItems:
     text = as_text(items[[target]] if picture else items)
     found, _ = read_columns(text, options.columns, target, None, ".")
-    if gaps := [name for name, column in found.items() if column.text.isna().any()]:
-        raise InputError(f"The items have missing numbers in {listing(gaps)}.")
-    outcome = found.pop(target).feature
+    incomplete = [name for name, column in found.items() if column.text.isna().any()]
+    if incomplete:
+        raise InputError(f"The items have missing numbers in {listing(incomplete)}.")
+    outcome = found.pop(target)
+    space: Table | Picture
+    contents: list[Any]
     if picture:
-        space = validated(Picture, dict(zip(["channels", "height", "width"], picture, strict=True)))
-        return space, outcome, space.pack(space.values(items))
-    cells = pd.DataFrame({name: column.text for name, column in found.items()})
-    return Table(features=[c.feature for c in found.values()]), outcome, cells.to_numpy().tolist()
+        channels, height, width = picture
+        space = validated(Picture, {"channels": channels, "height": height, "width": width})
+        contents = space.pack(space.values(items))
+    else:
+        space = Table(features=[column.feature for column in found.values()])
+        cells = pd.DataFrame({name: column.text for name, column in found.items()})
+        contents = cells.to_numpy().tolist()
+    return ReadItems(space, contents, outcome.feature, outcome.text.tolist())
 
 
 def ask(uncertainty: Ask, rows: pd.DataFrame) -> pd.DataFrame:
-    heights = pd.DataFrame(uncertainty(rows)).reset_index(drop=True)
-    if heights.empty or set(heights) - set(KINDS) or len(heights) != len(rows):
+    uncertainties = pd.DataFrame(uncertainty(rows)).reset_index(drop=True)
+    if uncertainties.empty or set(uncertainties) - set(KINDS) or len(uncertainties) != len(rows):
         raise InputError(f"`uncertainty` must return each row's value in any of {listing(KINDS)}.")
-    if not np.isfinite(heights.to_numpy(float)).all():
+    if not np.isfinite(uncertainties.to_numpy(float)).all():
         raise InputError("`uncertainty` returned a missing or infinite value.")
-    return heights.astype(float)
+    return uncertainties.astype(float)
 
 
 def rows_of(
@@ -145,8 +161,10 @@ def rows_of(
     items: pd.DataFrame,
     model: Ask,
 ) -> pd.DataFrame:
+    """One method's part of the explanations. A changed row that looks unchanged is left out."""
     frame = given.frame.dropna(how="all")
-    if len(unknown := frame.index.difference(features.index)):
+    unknown = frame.index.difference(features.index)
+    if len(unknown):
         raise InputError(f"{given.method!r} explains rows that aren't items: {listing(unknown)}.")
     if given.kind not in items:
         raise InputError(f"{given.method!r} explains {given.kind!r}, which `uncertainty` lacks.")
@@ -157,9 +175,12 @@ def rows_of(
     if given.form == "attribution":
         require_columns(frame, space.columns)
         return part.assign(scores=frame[space.columns].to_numpy(float).tolist())
+
     originals = items["content"][frame.index]
     contents = space.pack(space.values(frame), like=originals)
-    shown = space.frame(space.unpack(pd.Series(contents)))
-    rows = features.loc[frame.index].assign(**{str(name): shown[name].array for name in shown})
+    before = space.frame(space.unpack(originals))
+    after = space.frame(space.unpack(pd.Series(contents)))
+    rows = features.loc[frame.index].assign(**{str(name): after[name].array for name in after})
     part = part.assign(content=contents, uncertainty=ask(model, rows)[given.kind])
-    return part[(shown.to_numpy() != space.frame(space.unpack(originals)).to_numpy()).any(axis=1)]
+    is_changed = (after.to_numpy() != before.to_numpy()).any(axis=1)
+    return part[is_changed]

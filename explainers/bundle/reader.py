@@ -2,9 +2,8 @@
 
 import hashlib
 import io
-import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -13,40 +12,69 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import ValidationError
 
-from explainers.bundle.layout import EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
-from explainers.bundle.manifest import Manifest
-from explainers.common.errors import InputError, field_errors, listing
+from explainers.bundle import checks, views
+from explainers.bundle.layout import AIDS, EXPLANATIONS, ITEMS, MANIFEST
+from explainers.bundle.manifest import Capability, Manifest, decoded, stored_format
+from explainers.bundle.spaces import OpenedManifest
+from explainers.bundle.tables import EXPLANATION_COLUMNS, Tables, aids_with_outputs, from_contents
+from explainers.common.errors import InputError, listing
 from explainers.common.sheets import MOST_BYTES
 from explainers.common.vocabulary import Kind
 
 MOST_FILES = 200_000
-EXPLANATION_COLUMNS = ["method", "kind", "item", "rank", "content", "scores", "uncertainty"]
+WITHOUT: dict[Capability, str] = {
+    "uncertainty": "no uncertainty. Make one that has with `studyplatform explain`",
+    "concepts": "no attributes. Make one that has with `studyplatform concepts`",
+}
 
 
 @dataclass(frozen=True)
 class Bundle:
     id: str
-    manifest: Manifest
-    files: dict[str, bytes]  # by name, the manifest included
+    manifest: OpenedManifest = field(repr=False)  # this and the tables are always in format 2
+    tables: Tables = field(repr=False, compare=False)
+    files: dict[str, bytes] = field(repr=False)  # as stored, by name, the manifest included
+
+    def require(self, capability: Capability) -> None:
+        if capability not in self.manifest.capabilities:
+            raise InputError(f"The bundle {self.manifest.name!r} has {WITHOUT[capability]}.")
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        """Indexed by item, with `content` and a column for each kind of uncertainty."""
-        extra = ["target", "chances", "levels"] if self.manifest.concepts else []
-        return self.table(ITEMS, ["item", "content", *self.manifest.thresholds, *extra]).set_index(
-            "item"
-        )
+        """Indexed by item: its `content`, the bundle's own columns, and the model's outputs.
+
+        `prediction` and `confidence` are the best of the first aid in each of these forms.
+        """
+        return views.items(self.manifest, self.tables)
+
+    def aid(self, name: str) -> pd.DataFrame:
+        """One aid's rows, best first for each item."""
+        if name not in self.manifest.aids:
+            raise InputError(
+                f"The bundle {self.manifest.name!r} has no aid {name!r}. "
+                f"It has {listing(self.manifest.aids) or 'none'}."
+            )
+        return views.aid(self.manifest, self.tables.aids, name)
 
     @cached_property
     def explanations(self) -> pd.DataFrame:
-        return self.table(EXPLANATIONS, EXPLANATION_COLUMNS)
+        """The rows of all the aids in `manifest.methods`."""
+        return views.explanations(self.manifest, self.tables.aids)
 
     @cached_property
     def by_method_and_kind(self) -> dict[tuple[str, str], pd.DataFrame]:
         ranked = self.explanations.sort_values("rank", kind="stable")
         return dict(iter(ranked.groupby(["method", "kind"])))
+
+    def explained(self, method: str, kind: Kind) -> pd.DataFrame:
+        """One method's explanations of one kind of uncertainty, best first for each item."""
+        if method not in self.manifest.methods:
+            raise InputError(
+                f"The bundle {self.manifest.name!r} has no method {method!r}, "
+                f"only {listing(self.manifest.methods)}."
+            )
+        return self.by_method_and_kind.get((method, kind), self.explanations.iloc[:0])
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -54,8 +82,9 @@ class Bundle:
         return self.unpack(self.items["content"])
 
     def unpack(self, contents: pd.Series) -> np.ndarray:
+        space = self.manifest.space
         try:
-            values = self.manifest.space.unpack(contents)
+            values = space.unpack(contents)
         except (ValueError, TypeError, OSError) as error:
             raise InputError(f"The bundle's content doesn't fit its manifest: {error}") from error
         if len(values) != len(contents):
@@ -66,38 +95,19 @@ class Bundle:
         """Any rows as points, on the scale of this bundle's items."""
         return self.manifest.space.points(values, self.values)
 
-    def table(self, name: str, columns: list[str]) -> pd.DataFrame:
-        try:
-            file = pq.ParquetFile(io.BytesIO(self.files.get(name, b"")))
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > MOST_BYTES:
-                raise InputError(f"The bundle's {name} unpacks to more than the limit of 2 GiB.")
-            table = file.read().to_pandas()
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"The bundle's {name} is missing or not a Parquet file.") from error
-        if missing := [column for column in columns if column not in table]:
-            raise InputError(f"The bundle's {name} has no column {listing(missing)}.")
-        return table
-
     def threshold(self, kind: Kind) -> float:
-        if kind not in self.manifest.thresholds:
-            raise InputError(
-                f"The bundle {self.manifest.name!r} has no {kind!r} uncertainty, "
-                f"only {listing(self.manifest.thresholds) or 'attributes, for task: concepts'}."
-            )
-        return self.manifest.thresholds[kind]
+        thresholds = self.manifest.thresholds
+        if kind in thresholds:
+            return thresholds[kind]
+        if not self.manifest.concepts:
+            self.require("uncertainty")
+        raise InputError(
+            f"The bundle {self.manifest.name!r} has no {kind!r} uncertainty, "
+            f"only {listing(thresholds) or 'attributes, for task: concepts'}."
+        )
 
     def is_rejected(self, kind: Kind) -> pd.Series:
         return self.threshold(kind) < self.items[kind]
-
-    def explained(self, method: str, kind: Kind) -> pd.DataFrame:
-        """One method's explanations, best first for each item."""
-        if method not in self.manifest.methods:
-            raise InputError(
-                f"The bundle {self.manifest.name!r} has no method {method!r}, "
-                f"only {listing(self.manifest.methods)}."
-            )
-        return self.by_method_and_kind.get((method, kind), self.explanations.iloc[:0])
 
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
@@ -109,12 +119,13 @@ class Bundle:
 
 def open_bundle(source: str | Path | IO[bytes]) -> Bundle:
     if isinstance(source, str | Path) and not Path(source).is_file():
-        return read(Path(source))
+        return from_files(verified_files(Path(source)))
     try:
         with zipfile.ZipFile(source) as archive:
-            return read(folder_in(archive))
+            files = verified_files(folder_in(archive))
     except (zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:
         raise InputError(f"A bundle is a folder or a sound, unencrypted zip ({error}).") from error
+    return from_files(files)
 
 
 def checked_paths(archive: zipfile.ZipFile) -> list[PurePosixPath]:
@@ -122,7 +133,8 @@ def checked_paths(archive: zipfile.ZipFile) -> list[PurePosixPath]:
     if len(entries) > MOST_FILES or sum(entry.file_size for entry in entries) > MOST_BYTES:
         raise InputError(f"The zip is past the limit of {MOST_FILES:,} files and 2 GiB unpacked.")
     paths = [PurePosixPath(entry.filename.replace("\\", "/")) for entry in entries]
-    if outside := [path for path in paths if path.is_absolute() or ".." in path.parts]:
+    outside = [path for path in paths if path.is_absolute() or ".." in path.parts]
+    if outside:
         raise InputError(f"The zip has a path outside its folder: {listing(outside)}.")
     return paths
 
@@ -134,46 +146,51 @@ def folder_in(archive: zipfile.ZipFile) -> zipfile.Path:
     return zipfile.Path(archive, "".join(f"{part}/" for part in folders[0]))
 
 
-def read(folder: Path | zipfile.Path) -> Bundle:
+def verified_files(folder: Path | zipfile.Path) -> dict[str, bytes]:
+    """The manifest, and the files that it lists with their hashes."""
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a bundle: it has no {MANIFEST}.")
     files = {MANIFEST: (folder / MANIFEST).read_bytes()}
-    try:
-        manifest = Manifest.model_validate_json(files[MANIFEST])
-    except ValidationError as error:
-        if any(problem["loc"] == ("format",) for problem in error.errors()):
-            version = json.loads(files[MANIFEST])["format"]
-            raise InputError(f"The bundle has format {version}; this release reads 1.") from error
-        raise InputError(f"The bundle's {MANIFEST}: {'; '.join(field_errors(error))}") from error
-    for name, digest in manifest.files.items():
-        files[name] = (folder / name).read_bytes() if (folder / name).is_file() else b""
+    for name, digest in Manifest.parse(files[MANIFEST]).files.items():
+        path = folder / name
+        files[name] = path.read_bytes() if path.is_file() else b""
         if hashlib.sha256(files[name]).hexdigest() != digest:
             raise InputError(f"The bundle's {name} is missing or was changed after it was written.")
-    return checked(Bundle(Manifest.identify(files[MANIFEST]), manifest, files))
+    return files
 
 
-def checked(bundle: Bundle) -> Bundle:
-    """Refuses what would make a survey say something unfounded."""
-    items, table = bundle.items, bundle.explanations
-    forms = table["method"].map({name: info.form for name, info in bundle.manifest.methods.items()})
-    scored, concepts = forms.isin(["attribution", "concepts"]), bundle.manifest.concepts
-    width = len(concepts.attributes if concepts else bundle.manifest.space.columns)
-    faults = {
-        "no items, or an item twice": items.empty or items.index.has_duplicates,
-        "attributes but no head": concepts and WEIGHTS not in bundle.files,
-        "an item with no content or uncertainty": (
-            items[["content", *bundle.manifest.thresholds]].isna().to_numpy().any()
-        ),
-        "explanations by a method that the manifest doesn't list": forms.isna().any(),
-        "an explanation of an unknown item": not table["item"].dropna().isin(items.index).all(),
-        "a changed item without the model's uncertainty about it": (
-            table.loc[~scored, ["item", "content", "uncertainty"]].isna().to_numpy().any()
-        ),
-        "an attribution without a score for each feature": any(
-            np.shape(row) != (width,) or not np.isfinite(row).all()
-            for row in table["scores"][scored]
-        ),
-    }
-    if found := [fault for fault, present in faults.items() if present]:
-        raise InputError(f"The bundle has {'; '.join(found)}.")
-    return bundle
+def from_files(files: dict[str, bytes]) -> Bundle:
+    fields = decoded(files[MANIFEST])
+    manifest = OpenedManifest.parse(fields)
+    if stored_format(fields) == 1:
+        return from_format_1(manifest, files)
+    tables = checks.typed_tables(manifest, read_table(files, ITEMS), read_table(files, AIDS))
+    checks.check_references(manifest, tables)
+    checks.check_cells(manifest, tables)
+    return Bundle(Manifest.identify(files[MANIFEST]), manifest, tables, files)
+
+
+def from_format_1(manifest: OpenedManifest, files: dict[str, bytes]) -> Bundle:
+    """It is held only to format 1's own rules, so that whatever opened before still opens."""
+    items = read_table(files, ITEMS).to_pandas()
+    explanations = read_table(files, EXPLANATIONS).to_pandas()
+    checks.require(["item", "content", *checks.capability_columns(manifest)], list(items), ITEMS)
+    checks.require(EXPLANATION_COLUMNS, list(explanations), EXPLANATIONS)
+    changes = explanations[explanations["method"].isin(manifest.changing_methods)]
+    if items["content"].isna().any() or changes["content"].isna().any():
+        raise InputError("The bundle has an item or a changed item with no content.")
+    manifest = manifest.model_copy(update={"aids": aids_with_outputs(manifest, items)})
+    tables = from_contents(manifest, items, explanations)
+    checks.check_references(manifest, tables)
+    return Bundle(Manifest.identify(files[MANIFEST]), manifest, tables, files)
+
+
+def read_table(files: dict[str, bytes], name: str) -> pa.Table:
+    try:
+        file = pq.ParquetFile(io.BytesIO(files.get(name, b"")))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > MOST_BYTES:
+            raise InputError(f"The bundle's {name} unpacks to more than the limit of 2 GiB.")
+        return file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"The bundle's {name} is missing or not a Parquet file.") from error

@@ -1,39 +1,57 @@
 """Assembles a bundle, and writes it whole or not at all."""
 
 import hashlib
+import io
 import shutil
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from explainers.bundle.layout import EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
+from explainers.bundle.layout import AIDS, EXPLANATIONS, ITEMS, MANIFEST, WEIGHTS
 from explainers.bundle.manifest import Manifest
-from explainers.bundle.reader import EXPLANATION_COLUMNS, Bundle, checked
+from explainers.bundle.reader import Bundle, from_files
+from explainers.bundle.tables import EXPLANATION_COLUMNS, Tables, aids_with_outputs, from_contents
 from explainers.common.errors import InputError
 from explainers.common.files import scratch, sweep
+
+REPLACEABLE = {MANIFEST, ITEMS, AIDS, EXPLANATIONS, WEIGHTS, ".DS_Store"}
 
 
 def assemble(
     manifest: Manifest, items: pd.DataFrame, parts: list[pd.DataFrame], weights: bytes | None = None
 ) -> Bundle:
-    """`parts` are pieces of the table of explanations; each may lack the columns it doesn't use."""
-    table = pd.concat([pd.DataFrame(columns=EXPLANATION_COLUMNS), *parts], ignore_index=True)
-    table = table.astype({"item": "Int64", "rank": int, "uncertainty": float})
-    files = {
-        name: frame.to_parquet(index=False, compression="zstd")
-        for name, frame in [(ITEMS, items), (EXPLANATIONS, table)]
-    }
-    files |= {WEIGHTS: weights} if weights else {}
+    """From rows with a `content`, as `Bundle.items` and `Bundle.explanations` give them.
+
+    `parts` are pieces of the explanations, and each may lack the columns that it doesn't use.
+    The items' `prediction` and `confidence` become aids.
+    """
+    explanations = pd.concat([pd.DataFrame(columns=EXPLANATION_COLUMNS), *parts], ignore_index=True)
+    manifest = manifest.model_copy(update={"aids": aids_with_outputs(manifest, items)})
+    return assemble_tables(manifest, from_contents(manifest, items, explanations), weights)
+
+
+def assemble_tables(manifest: Manifest, tables: Tables, weights: bytes | None = None) -> Bundle:
+    """From the typed tables. The result is read back, so it passes every check of the reader."""
+    files = {ITEMS: as_parquet(tables.items), AIDS: as_parquet(tables.aids)}
+    if weights:
+        files[WEIGHTS] = weights
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    manifest = manifest.model_copy(update={"files": digests})
-    text = manifest.model_dump_json(indent=1).encode()
-    return checked(Bundle(Manifest.identify(text), manifest, {MANIFEST: text} | files))
+    text = manifest.model_copy(update={"files": digests}).model_dump_json(indent=1)
+    return from_files({MANIFEST: text.encode()} | files)
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    buffer = io.BytesIO()
+    pq.write_table(table, buffer, compression="zstd")
+    return buffer.getvalue()
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
     """Called before the work as well, so that nobody trains for minutes and is then refused."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if folder.is_file() or names - {MANIFEST, ITEMS, EXPLANATIONS, WEIGHTS, ".DS_Store"}:
+    if folder.is_file() or names - REPLACEABLE:
         raise InputError(f"{folder} holds something other than a bundle. Name a new folder.")
     if names and not overwrite:
         raise InputError(

@@ -12,7 +12,7 @@ from explainers.common.errors import InputError
 from explainers.concepts.head import Layout
 from explainers.data.columns import category, infer
 from explainers.data.options import Column
-from explainers.data.schema import Category, Number, Picture, Table
+from explainers.data.schema import Category, Number, Picture, Table, parse_column
 
 MOST_LEVELS = 30  # that a participant can choose between
 YES_NO = {"0": "No", "1": "Yes"}
@@ -32,6 +32,7 @@ class ConceptData:
     is_test: np.ndarray  # (n,)
     about: str
     noun: str
+    same_size: bool = True  # false for photos, which keep their own shape
     credit: str = ""
     notes: list[str] = field(default_factory=list)
 
@@ -87,7 +88,7 @@ def read_attributes(
             notes.append(f"The attribute {name!r} is left out: it is the same in every row.")
         elif isinstance(found.feature, Category):
             attributes.append(found.feature)
-            levels.append(found.feature.values(found.text).astype(int))
+            levels.append(parse_column(found.feature, found.text).astype(int))
     if not attributes:
         raise InputError(
             "There is no attribute that varies. Name the attribute columns with --attributes."
@@ -106,4 +107,4 @@ def read_target(
             f"Column {column.name!r} can't be the target: "
             f"{found if isinstance(found, str) else 'it never varies'}."
         )
-    return found.feature, found.feature.values(found.text)
+    return found.feature, parse_column(found.feature, found.text)

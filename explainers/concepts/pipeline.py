@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from explainers.bundle.manifest import Concepts, Manifest, MethodInfo
+from explainers.bundle.manifest import Aid, Concepts, Manifest
 from explainers.bundle.reader import Bundle
+from explainers.bundle.spaces import columns_of
 from explainers.bundle.writer import assemble
 from explainers.common.progress import Progress, silent
 from explainers.concepts import scores
@@ -50,12 +51,12 @@ def make_bundle(
         about=data.about,
         noun=data.noun,
         credit=data.credit,
-        space=data.space,
+        columns=columns_of(data.space, data.same_size),
         target=data.target,
         concepts=Concepts(
             attributes=data.attributes, card=scores.card(data, fitted, priorities, recipe)
         ),
-        methods=dict.fromkeys(suggestions, MethodInfo(form="concepts")),
+        aids=dict.fromkeys(suggestions, Aid(form="concepts")),
         recipe=recipe.model_dump(include=kept)
         | {"backbone": features.name, "training_items": int((~data.is_test).sum())}
         | {"device": device.type, "torch": str(torch.__version__)},

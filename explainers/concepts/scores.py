@@ -9,7 +9,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from explainers.concepts.dataset import ConceptData
 from explainers.concepts.intervention import after_corrections, erring, ranks
 from explainers.concepts.setups import Bottleneck, Fitted
-from explainers.data.schema import class_count
+from explainers.data.schema import class_count, in_own_units
 from explainers.training.recipe import ConceptRecipe
 
 RESAMPLES = 400
@@ -57,7 +57,7 @@ def attribute_scores(data: ConceptData, model: Bottleneck) -> dict[str, Any]:
     layout, true = data.layout, data.levels[data.is_test]
     scores = {"attributes": summarise((layout.likeliest(model.chances) == true).mean(1), False)}
     errors = [
-        merit(chances @ np.array(attribute.levels, float), attribute.native(levels), True)
+        merit(chances @ np.array(attribute.levels, float), in_own_units(attribute, levels), True)
         for attribute, chances, levels in zip(
             data.attributes, layout.parts(model.chances), true.T, strict=True
         )

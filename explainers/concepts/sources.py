@@ -90,6 +90,7 @@ def from_labels(
         is_test,
         about,
         noun,
+        same_size=folder is None,
         notes=notes,
     )
 

@@ -11,7 +11,7 @@ from explainers.common.sheets import find_column
 from explainers.data.columns import Inferred, infer
 from explainers.data.dataset import FEWEST_ROWS, Dataset, Rows, hold_out
 from explainers.data.options import Column, DataOptions
-from explainers.data.schema import Category, Table
+from explainers.data.schema import Category, Table, parse_column
 
 MOST_INCOMPLETE = 0.2  # leaving out more rows than this would describe another population
 
@@ -37,7 +37,7 @@ def dataset(name: str, text: pd.DataFrame, options: DataOptions) -> Dataset:
     cells = cells[complete]
     outcome = columns.pop(target).feature
     space = Table(features=[column.feature for column in columns.values()])
-    rows = Rows(np.flatnonzero(complete), space.values(cells), outcome.values(cells[target]))
+    rows = Rows(np.flatnonzero(complete), space.values(cells), parse_column(outcome, cells[target]))
     is_test = (
         marked_rows(text[split][complete]) if split else hold_out(len(rows), options.test_share)
     )

@@ -32,7 +32,7 @@ def restore(bundle: Bundle, device: torch.device, own: Sequence[nn.Module] | Non
         raise InputError("Only a bundle that `explain` wrote holds a model to ask about new rows.")
     preset, classes = (
         Preset.model_validate(manifest.recipe["settings"]),
-        class_count(manifest.target),
+        class_count(manifest.require_target()),
     )
     tensors = load(bundle.files[WEIGHTS])
     count = sum(name.startswith("bnn.") for name in tensors)

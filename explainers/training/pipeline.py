@@ -7,8 +7,9 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from explainers.bundle.manifest import Manifest, MethodInfo
+from explainers.bundle.manifest import Aid, Manifest, Uncertainty
 from explainers.bundle.reader import Bundle
+from explainers.bundle.spaces import columns_of
 from explainers.bundle.writer import assemble
 from explainers.common.errors import InputError, listing
 from explainers.common.progress import Progress, silent, tracked
@@ -48,13 +49,12 @@ def make_bundle(
         about=data.about,
         noun=data.noun,
         credit=data.credit,
-        space=data.space,
+        columns=columns_of(data.space),
         target=data.target,
-        thresholds={problem.kind: problem.threshold for problem in problems},
-        methods={
-            name: MethodInfo(form=METHODS[name].form, caption=METHODS[name].caption)
-            for name in names
-        },
+        uncertainty=Uncertainty(
+            thresholds={problem.kind: problem.threshold for problem in problems}
+        ),
+        aids={name: Aid(form=METHODS[name].form, caption=METHODS[name].caption) for name in names},
         recipe={
             "preset": recipe.preset,
             "seed": recipe.seed,

@@ -17,7 +17,7 @@ from explainers.common.progress import Progress, silent
 from explainers.common.vocabulary import KINDS, Kind
 from explainers.data.dataset import Dataset
 from explainers.data.options import DataOptions
-from explainers.data.schema import Category
+from explainers.data.schema import Category, in_own_units
 from explainers.data.sources import Source, read
 from explainers.models import weights
 from explainers.models.device import choose_device
@@ -47,8 +47,9 @@ class Run:
         predicted = (
             self.model.predict(self.model.tensor(manifest.space.values(frame))).cpu().numpy()
         )
-        best = predicted.argmax(1) if isinstance(manifest.target, Category) else predicted[:, 0]
-        return pd.Series(manifest.target.native(best), frame.index, name=manifest.target.name)
+        target = manifest.require_target()
+        best = predicted.argmax(1) if isinstance(target, Category) else predicted[:, 0]
+        return pd.Series(in_own_units(target, best), frame.index, name=target.name)
 
     def threshold(self, kind: Kind) -> float:
         return self.bundle.threshold(kind)

@@ -187,10 +187,10 @@ def test_a_bundle_opens_from_a_zip_and_notices_changes(compas, tmp_path):
         open_bundle(shutil.make_archive(tmp_path / "z", "zip", compas.parent, compas.name)).id
         == open_bundle(compas).id
     )
-    newer = json.dumps(json.loads(files["manifest.json"]) | {"format": 2})
+    newer = json.dumps(json.loads(files["manifest.json"]) | {"format": 3})
     for change, message in [
         ({"items.parquet": b"other"}, "was changed"),
-        ({"manifest.json": newer}, "format 2"),
+        ({"manifest.json": newer}, "format 3"),
         ({"manifest.json": "{"}, "Invalid JSON"),
         ({"../outside": "x"}, "outside its folder"),
     ]:
