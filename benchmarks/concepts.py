@@ -20,36 +20,41 @@ def corrections_needed(curve, share=0.9):
     return curve["counts"][np.argmax(gain / gain[-1] >= share)] if gain[-1] else np.nan
 
 
-def spread(table):
-    cells = table.groupby("name", sort=False).agg(lambda x: f"{x.mean():.3f} ± {x.std():.3f}")
+def mean_and_sd(values):
+    return f"{values.mean():.3f} ± {values.std():.3f}"
+
+
+def over_seeds(rows):
+    cells = pd.DataFrame(rows).groupby("name", sort=False).agg(mean_and_sd)
     return cells.replace("nan ± nan", "").to_string()
 
 
-def main(source, fields):
+def setup_row(setup):
+    scores = [key for key in ["target", "attributes", "ordinal"] if key in setup]
+    return {"name": setup["name"]} | {key: setup[key]["value"] for key in scores}
+
+
+def curve_row(curve):
+    exponent = curve["exponent"] or "inf"
+    return {
+        "name": f"{curve['rule']}, S={exponent}, oracle errs {curve['oracle_error']:.0%}",
+        "area": curve["area"],
+        "all corrected": curve["value"][-1],
+        "needed for 90%": np.nan if curve["oracle_error"] else corrections_needed(curve),
+    }
+
+
+def main(source):
     cards = [
-        build("concepts", source, fields | {"seed": seed}, "auto", silent).manifest.concepts.card
+        build("concepts", source, {"seed": seed}, "auto", silent).manifest.concepts.card
         for seed in SEEDS
     ]
-    setups = [
-        {"name": setup["name"]}
-        | {key: setup[key]["value"] for key in ["target", "attributes", "ordinal"] if key in setup}
-        for card in cards
-        for setup in card["setups"]
-    ]
-    curves = [
-        {
-            "name": f"{c['rule']}, S={c['exponent'] or 'inf'}, oracle errs {c['oracle_error']:.0%}",
-            "area": c["area"],
-            "all corrected": c["value"][-1],
-            "needed for 90%": np.nan if c["oracle_error"] else corrections_needed(c),
-        }
-        for card in cards
-        for c in card["curves"]
-    ]
-    print(source, fields, f"{cards[0]['curves'][0]['counts'][-1]} attributes")
-    print(spread(pd.DataFrame(setups)), spread(pd.DataFrame(curves)), sep="\n", flush=True)
+    attribute_count = cards[0]["curves"][0]["counts"][-1]
+    print(source, f"{attribute_count} attributes")
+    print(over_seeds([setup_row(setup) for card in cards for setup in card["setups"]]))
+    print(over_seeds([curve_row(curve) for card in cards for curve in card["curves"]]), flush=True)
 
 
 if __name__ == "__main__":
     for source in sys.argv[1:]:
-        main(source, {})
+        main(source)

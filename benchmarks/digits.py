@@ -28,8 +28,25 @@ def contact_sheet(run):
     return Image.fromarray(255 - pixels.astype(np.uint8).repeat(2, 0).repeat(2, 1))
 
 
-if __name__ == "__main__":
-    source, sheet, *bundles = sys.argv[1:]
+def print_rows(judges, run):
+    rejected = run.rejected("epistemic")
+    shown = {"The items": rejected}
+    shown |= {method: run.shown(method, "epistemic").dropna() for method in METHODS}
+    for name, pictures in shown.items():
+        found = judged(judges, run, pictures)
+        gone_by_pattern = found.groupby("pattern")["gone"].mean()
+        shares = [found["read"].mean(), found["gone"].mean(), *gone_by_pattern]
+        distance = (pictures - rejected).dropna().abs().sum(axis=1).mean() / 255
+        cells = [
+            str(run.bundle.manifest.recipe["seed"]),
+            name,
+            *(f"{share:.1%}" for share in shares),
+            f"{distance:.0f}",
+        ]
+        print("|", " | ".join(cells), "|")
+
+
+def main(source, sheet, *bundles):
     mnist = explainers.read_data(source)
     judges = Judges.trained(mnist.train.values, mnist.train.targets)
     accuracy = np.mean(judges.read(mnist.test.values) == mnist.test.targets)
@@ -38,12 +55,8 @@ if __name__ == "__main__":
     contact_sheet(runs[0]).save(sheet, optimize=True)
     print("| Seed | Shown | Read as the true digit | Pattern gone | Fours | Sevens | L1 |")
     for run in runs:
-        rejected = run.rejected("epistemic")
-        shown = {"The items": rejected} | {m: run.shown(m, "epistemic").dropna() for m in METHODS}
-        for name, pictures in shown.items():
-            found = judged(judges, run, pictures)
-            gone = found.groupby("pattern")["gone"].mean()
-            distance = (pictures - rejected).dropna().abs().sum(axis=1).mean() / 255
-            shares = [found["read"].mean(), found["gone"].mean(), *gone]
-            cells = [run.bundle.manifest.recipe["seed"], name, *(f"{s:.1%}" for s in shares)]
-            print("|", " | ".join(map(str, cells)), f"| {distance:.0f} |")
+        print_rows(judges, run)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

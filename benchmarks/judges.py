@@ -9,8 +9,7 @@ from torch import nn
 from torch.nn import functional as F
 
 from explainers.data import label_patterns, mnist
-
-PATTERNS = {"closed four": 4, "dashed seven": 7}
+from explainers.data.label_patterns import PATTERNS
 
 
 def as_images(pixels):
@@ -18,10 +17,9 @@ def as_images(pixels):
 
 
 def fours_sevens_and_nines():
-    """All of the bundled training digits, with none removed: their positions, pixels and digits."""
-    with np.load(mnist.FILES / "mnist479.npz") as data:
-        training = data["positions"] < mnist.TRAINING_IMAGES
-        return [data[key][training] for key in ("positions", "images", "digits")]
+    """All of the bundled training digits, with none removed."""
+    rows = mnist.bundled()
+    return rows[rows.ids < mnist.TRAINING_IMAGES]
 
 
 def train_reader(pixels, digits, steps):
@@ -47,14 +45,13 @@ def train_reader(pixels, digits, steps):
 
 def train_detector(pattern):
     """Learns the digits that were removed for this pattern against those with no sign of it."""
-    positions, pixels, digits = fours_sevens_and_nines()
-    chances = pd.read_csv(mnist.FILES / "patterns.csv", index_col="position")["chance"]
-    chances = chances.reindex(positions, fill_value=0).to_numpy()
-    of_this_digit = digits == PATTERNS[pattern]
+    digits = fours_sevens_and_nines()
+    chances = mnist.read_patterns()["chance"].reindex(digits.ids, fill_value=0).to_numpy()
+    of_this_digit = digits.targets == PATTERNS[pattern]
     positive = np.flatnonzero(of_this_digit & (chances >= mnist.REMOVED_FROM))
     negative = np.flatnonzero(of_this_digit & (chances == 0))
     return label_patterns.detector(
-        as_images(pixels), torch.tensor(positive), torch.tensor(negative)
+        as_images(digits.values), torch.tensor(positive), torch.tensor(negative)
     )
 
 
@@ -83,10 +80,11 @@ def judged(judges, run, pictures):
     The last two are missing for an item of a kind that wasn't removed from training.
     """
     digits = run.bundle.items["target"][pictures.index].astype(int)
-    patterns = pd.read_csv(mnist.FILES / "patterns.csv", index_col="position")
+    patterns = mnist.read_patterns()
     removed = patterns["pattern"][patterns["chance"] >= mnist.REMOVED_FROM]
     found = pd.DataFrame({"read": judges.read(pictures) == digits, "gone": np.nan})
     found["pattern"] = removed
     for pattern, group in found.groupby("pattern"):
-        found.loc[group.index, "gone"] = 1.0 - judges.sees(pattern, pictures.loc[group.index])
+        is_gone = ~judges.sees(pattern, pictures.loc[group.index])
+        found.loc[group.index, "gone"] = is_gone.astype(float)
     return found

@@ -9,6 +9,7 @@ most valid CLUEs a second. "Stopping early" is the same with the paper's stoppin
 
 import sys
 import time
+from dataclasses import dataclass
 
 import pandas as pd
 import torch
@@ -20,28 +21,49 @@ from explainers.common.progress import silent
 from explainers.common.vocabulary import KINDS
 from explainers.methods import clue
 from explainers.methods.problem import Problem
+from explainers.methods.settings import paper_search
 from explainers.models.device import choose_device, seeded
 from explainers.models.model import train
-from explainers.training.presets import PRESETS, paper_search
+from explainers.training.presets import PRESETS
 
 DIVISORS = [1, 3, 10, 30, 100]  # of the published lambda_x
 OTHERS = {  # the search was tuned on the first, and never on the rest
-    "breast cancer": lambda: (load_breast_cancer(as_frame=True).frame, "target"),
-    "wine": lambda: (load_wine(as_frame=True).frame, "target"),
-    "anes96": lambda: (anes96.load_pandas().data.drop(columns="logpopul"), "vote"),
+    "breast cancer": lambda: read_table(load_breast_cancer(as_frame=True).frame, "target"),
+    "wine": lambda: read_table(load_wine(as_frame=True).frame, "target"),
+    "anes96": lambda: read_table(anes96.load_pandas().data.drop(columns="logpopul"), "vote"),
 }
 
 
-def searched(problems, search):
-    """The valid CLUEs of all three kinds, and how many were found a second."""
-    tables, seconds = [], 0
+@dataclass(frozen=True)
+class Outcome:
+    valid: pd.DataFrame  # the size of each valid CLUE, by kind and row
+    rate: float  # how many of them were found a second
+
+
+@dataclass(frozen=True)
+class PaperOutcomes:
+    published: Outcome
+    best: Outcome
+
+    def speedups(self, ours):
+        return f"{ours.rate / self.published.rate:.1f}x, {ours.rate / self.best.rate:.1f}x"
+
+
+def read_table(frame, target):
+    return explainers.read_data(frame, target=target)
+
+
+def run_search(problems, search):
+    tables = []
+    seconds = 0
     for problem in problems:
         with seeded(0, problem.model.device):
             began = time.perf_counter()
             found = clue.find(problem, search)
             rows = found.rows.cpu()  # which waits for a GPU
             seconds += time.perf_counter() - began
-        origin, codec = problem.origin[found.rows], problem.model.codec
+        origin = problem.origin[found.rows]
+        codec = problem.model.codec
         sizes = {
             "changed": (found.values != origin.values).sum(1).cpu(),
             "l1": codec.distance(codec.encode(found.values), origin.inputs).cpu(),
@@ -49,37 +71,41 @@ def searched(problems, search):
         table = pd.DataFrame(sizes).assign(kind=problem.kind, row=rows)
         tables.append(table[problem.certain(found.values).cpu().numpy()])
     valid = pd.concat(tables).set_index(["kind", "row"])
-    return valid, len(valid) / seconds
+    return Outcome(valid, len(valid) / seconds)
+
+
+def run_paper_search(problems, published, early_stopping):
+    outcomes = []
+    for divisor in DIVISORS:
+        changes = {"lambda_x": published.lambda_x / divisor, "early_stopping": early_stopping}
+        outcomes.append(run_search(problems, published.model_copy(update=changes)))
+    return PaperOutcomes(outcomes[0], best=max(outcomes, key=lambda outcome: outcome.rate))
 
 
 def compare(name):
-    frame, target = OTHERS[name]() if name in OTHERS else (name, None)
-    data = explainers.read_data(frame, **({"target": target} if target else {}))
-    preset, device = PRESETS["quick"][data.space.material], choose_device()
+    data = OTHERS[name]() if name in OTHERS else explainers.read_data(name)
+    preset = PRESETS["quick"][data.space.material]
+    device = choose_device()
     with seeded(0, device):
         model = train(data, preset, device, silent)
     problems = [Problem.of(model, data, kind, preset.clue) for kind in KINDS]
     rejected = pd.Series({problem.kind: len(problem.items) for problem in problems})
+
+    run_search(problems, preset.clue)  # a warm-up
+    ours = run_search(problems, preset.clue)
     published = paper_search(name, data.space.type)
-    searched(problems, preset.clue)  # a warm-up
-    ours, rate = searched(problems, preset.clue)
-
-    def paper(stopping):
-        changes = [
-            {"lambda_x": published.lambda_x / d, "early_stopping": stopping} for d in DIVISORS
-        ]
-        runs = [searched(problems, published.model_copy(update=change)) for change in changes]
-        return runs[0], max(runs, key=lambda run: run[1])
-
-    (first, best), early = paper(False), paper(True)
-    both = ours.join(best[0].add_suffix("_paper"), how="inner").mean()
+    paper = run_paper_search(problems, published, early_stopping=False)
+    stopping_early = run_paper_search(problems, published, early_stopping=True)
+    both = ours.valid.join(paper.best.valid.add_suffix("_paper"), how="inner").mean()
+    published_share = len(paper.published.valid) / rejected.sum()
+    best_share = len(paper.best.valid) / rejected.sum()
     cells = [
         name,
-        f"{(ours.groupby('kind').size() / rejected).min():.1%}",
-        f"{len(first[0]) / rejected.sum():.0%}, {len(best[0]) / rejected.sum():.0%}",
-        f"{rate:,.0f}",
-        f"{rate / first[1]:.1f}x, {rate / best[1]:.1f}x",
-        f"{rate / early[0][1]:.1f}x, {rate / early[1][1]:.1f}x",
+        f"{(ours.valid.groupby('kind').size() / rejected).min():.1%}",
+        f"{published_share:.0%}, {best_share:.0%}",
+        f"{ours.rate:,.0f}",
+        paper.speedups(ours),
+        stopping_early.speedups(ours),
         f"{both['changed']:.1f} / {both['changed_paper']:.1f}",
         f"{both['l1']:.1f} / {both['l1_paper']:.1f}",
     ]

@@ -1,23 +1,40 @@
 """Datasets, models, uncertainty and explanations. The result of it all is a bundle."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-# Loaded on first use: the web process imports this package for the bundle reader, without torch.
-PUBLIC = {
-    "InputError": "common.errors",
-    "load": "training.run",
-    "explain": "training.run",
-    "read_data": "training.run",
-    "training_tensors": "training.run",
-    "mc_dropout": "models.own",
-    "write_bundle": "bundle.external",
+if TYPE_CHECKING:
+    from explainers.bundle.external import Explanations, write_bundle
+    from explainers.common.errors import InputError
+    from explainers.models.own import mc_dropout
+    from explainers.training.explaining import explain, read_data, training_tensors
+    from explainers.training.run import load
+
+# Loaded on first use: the web process imports this package's light modules, and must not get torch.
+MODULE_OF = {
     "Explanations": "bundle.external",
+    "InputError": "common.errors",
+    "explain": "training.explaining",
+    "load": "training.run",
+    "mc_dropout": "models.own",
+    "read_data": "training.explaining",
+    "training_tensors": "training.explaining",
+    "write_bundle": "bundle.external",
 }
-__all__ = list(PUBLIC)
+__all__ = [
+    "Explanations",
+    "InputError",
+    "explain",
+    "load",
+    "mc_dropout",
+    "read_data",
+    "training_tensors",
+    "write_bundle",
+]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in PUBLIC:
+    if name not in MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{PUBLIC[name]}"), name)
+    module = importlib.import_module(f"{__name__}.{MODULE_OF[name]}")
+    return getattr(module, name)

@@ -16,13 +16,14 @@ from explainers.bundle.writer import assemble, save
 from explainers.common.errors import InputError, listing, validated
 from explainers.common.sheets import as_text
 from explainers.common.vocabulary import KINDS, Kind
+from explainers.data.columns import infer_table
 from explainers.data.features import Category, Number
 from explainers.data.options import DataOptions
 from explainers.data.schema import Picture, Table, parse_column, require_columns
-from explainers.data.tables import read_columns
 
 Ask = Callable[[pd.DataFrame], pd.DataFrame]
 Attributed = Literal["uncertainty", "prediction", "predicted class"]
+WRITABLE_FORMS = ["attribution", "change", "example"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Explanations:
     towards: object = None  # for scores of a class's prediction, such as SHAP's: that class
 
     def described(self, target: Number | Category) -> Aid:
+        if self.form not in WRITABLE_FORMS:
+            raise InputError(f"{self.method!r}: `form` is one of {listing(WRITABLE_FORMS)}.")
         if self.of not in (None, *get_args(Attributed)):
             raise InputError(f"{self.method!r}: `of` is one of {listing(get_args(Attributed))}.")
         for_a_class = self.of == "prediction" and isinstance(target, Category)
@@ -127,11 +130,11 @@ def read_items(
     items: pd.DataFrame, target: str, options: DataOptions, picture: tuple[int, int, int] | None
 ) -> ReadItems:
     text = as_text(items[[target]] if picture else items)
-    found, _ = read_columns(text, options.columns, target, None, ".")
-    incomplete = [name for name, column in found.items() if column.text.isna().any()]
+    inferred = infer_table(text, options.columns, target, ".")
+    incomplete = [name for name, column in inferred.columns.items() if column.text.isna().any()]
     if incomplete:
         raise InputError(f"The items have missing numbers in {listing(incomplete)}.")
-    outcome = found.pop(target)
+    outcome = inferred.columns[target]
     space: Table | Picture
     contents: list[Any]
     if picture:
@@ -139,13 +142,13 @@ def read_items(
         space = validated(Picture, {"channels": channels, "height": height, "width": width})
         contents = space.pack(space.values(items))
     else:
-        space = Table(features=[column.feature for column in found.values()])
-        cells = pd.DataFrame({name: column.text for name, column in found.items()})
-        contents = cells.to_numpy().tolist()
+        space = Table(features=inferred.features(without=target))
+        contents = inferred.cells()[space.columns].to_numpy().tolist()
     return ReadItems(space, contents, outcome.feature, outcome.text.tolist())
 
 
 def ask(uncertainty: Ask, rows: pd.DataFrame) -> pd.DataFrame:
+    """The researcher's uncertainty about these rows, checked."""
     uncertainties = pd.DataFrame(uncertainty(rows)).reset_index(drop=True)
     if uncertainties.empty or set(uncertainties) - set(KINDS) or len(uncertainties) != len(rows):
         raise InputError(f"`uncertainty` must return each row's value in any of {listing(KINDS)}.")

@@ -35,6 +35,7 @@ class Numbers:
 
 
 def per_distinct(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """Changes every cell, with one call for each distinct one."""
     codes, distinct = pd.factorize(column)
     changed = pd.array([change(cell) for cell in distinct.tolist()], dtype="str")
     return pd.Series(changed.take(codes), column.index, name=column.name)
@@ -55,33 +56,41 @@ def read_numbers(column: pd.Series, decimal: str | None) -> Numbers:
     """`decimal` is the file's decimal mark, or None where nothing has shown which it is."""
     cells = column[~column.str.lower().isin(MISSING)]
     if decimal == "." and cells.str.fullmatch(PLAIN).all():
-        return Numbers(cells.reindex(column.index), "", cells[:0])
-    tidy, units = per_distinct(cells, tidy_number), per_distinct(cells, unit_of)
+        return Numbers(text=cells.reindex(column.index), unit="", strays=cells[:0])
+    tidy = per_distinct(cells, tidy_number)
+    units = per_distinct(cells, unit_of)
     unit = units.mode()[0] if len(units) else ""
     fits = {
         mark: tidy.str.fullmatch(pattern) & units.isin([unit, ""])
         for mark, pattern in SPELLINGS.items()
     }
+    # The mark that fits the most cells, and in a tie the file's.
     mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == decimal))
-    doubtful = cells[tidy.str.contains("[.,]") & fits[mark]]
-    if decimal is None and fits["."].sum() == fits[","].sum() and len(doubtful):
+    is_number = fits[mark]
+    ambiguous = cells[tidy.str.contains("[.,]") & is_number]
+    if decimal is None and fits["."].sum() == fits[","].sum() and len(ambiguous):
         raise InputError(
-            f"Column {column.name!r}, line {doubtful.index[0]}: {doubtful.iloc[0]!r} could have "
+            f"Column {column.name!r}, line {ambiguous.index[0]}: {ambiguous.iloc[0]!r} could have "
             "decimals or thousands. Give the decimal mark with --decimal . or --decimal ,"
         )
-    plain = tidy.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
-    return Numbers(plain[fits[mark]].reindex(column.index), unit, cells[~fits[mark]])
+    thousands_mark = "," if mark == "." else "."
+    plain = tidy.str.replace(thousands_mark, "").str.replace(",", ".")
+    return Numbers(text=plain[is_number].reindex(column.index), unit=unit, strays=cells[~is_number])
 
 
 def decimal_mark(table: pd.DataFrame) -> str | None:
     """The mark that the table's numbers show to be its decimal one, if they do."""
     cells = pd.Series(table.head(500).to_numpy().ravel(), dtype="str").drop_duplicates()
     cells = per_distinct(cells[cells.str.contains(r"[0-9][.,][0-9]")], tidy_number)
-    point, comma = (cells.str.fullmatch(SPELLINGS[mark]) for mark in ".,")
-    if (point & ~comma).any() != (comma & ~point).any():
-        return "." if (point & ~comma).any() else ","
-    european = table.attrs.get("separator") == ";"
-    return None if european or cells[point | comma].str.contains(",").any() else "."
+    fits_point = cells.str.fullmatch(SPELLINGS["."])
+    fits_comma = cells.str.fullmatch(SPELLINGS[","])
+    needs_point = (fits_point & ~fits_comma).any()
+    needs_comma = (fits_comma & ~fits_point).any()
+    if needs_point != needs_comma:
+        return "." if needs_point else ","
+    may_be_european = table.attrs.get("separator") == ";"
+    has_commas = cells[fits_point | fits_comma].str.contains(",").any()
+    return None if may_be_european or has_commas else "."
 
 
 def read_levels(column: pd.Series, case: str | None = None) -> pd.Series:
@@ -106,4 +115,6 @@ def read_levels(column: pd.Series, case: str | None = None) -> pd.Series:
 
 
 def level_key(level: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".") or level
+    """What all spellings of a level have in common."""
+    words = unicodedata.normalize("NFKC", level).casefold().split()
+    return " ".join(words).rstrip(".") or level

@@ -29,7 +29,8 @@ def field_errors(error: ValidationError) -> list[str]:
     }
     lines = []
     for problem in error.errors():
-        path = ".".join(str(p + 1) if isinstance(p, int) else p for p in problem["loc"])
+        steps = [str(step + 1) if isinstance(step, int) else step for step in problem["loc"]]
+        path = ".".join(steps)
         message = wording.get(problem["type"], problem["msg"].removeprefix("Value error, "))
         lines.append(f"{path}: {message}" if path else message)
     return lines

@@ -10,15 +10,8 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 
-COLOURS = [
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#555555",
-]  # Okabe and Ito
+# Okabe and Ito's palette
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
 MARKERS = "osD^vPX"
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -30,6 +23,7 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "studyplatform",
 }
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so that files repeat exactly
 DRAWING = threading.Lock()  # the style is global to matplotlib
 Draw = Callable[[Figure], None]
 
@@ -40,11 +34,11 @@ def look(series: int) -> dict[str, Any]:
 
 
 def drawn(draw: Draw, form: str = "svg") -> bytes:
+    buffer = io.BytesIO()
     with DRAWING, mpl.rc_context(STYLE):
-        figure, buffer = Figure((6.5, 3), layout="constrained"), io.BytesIO()
+        figure = Figure((6.5, 3), layout="constrained")
         draw(figure)
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form)
-        figure.savefig(buffer, format=form, metadata=undated, dpi=160)
+        figure.savefig(buffer, format=form, metadata=UNDATED.get(form), dpi=160)
     return buffer.getvalue()
 
 

@@ -23,6 +23,7 @@ MOST_ROWS = 5_000_000
 MOST_COLUMNS = 2_000
 HEAD = 200  # lines in which the separator and the header are looked for
 UNNAMED = "unnamed column"
+TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_sheet(path: Path, sheet: str | None = None) -> pd.DataFrame:
@@ -65,8 +66,9 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def stripped(frame: pd.DataFrame) -> pd.DataFrame:
-    cells = frame.set_axis(range(frame.shape[1]), axis=1)
-    return pd.DataFrame({i: cells[i].astype("str").fillna("").str.strip() for i in cells})
+    """Every cell as stripped text, under its column's position."""
+    columns = [column.astype("str").fillna("").str.strip() for _, column in frame.items()]
+    return pd.DataFrame(dict(enumerate(columns)))
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -123,34 +125,48 @@ def excel_cells(path: Path, sheet: str | None) -> pd.DataFrame:
 
 def below_header(cells: pd.DataFrame) -> pd.DataFrame:
     """Finds the header under any titles, and drops empty rows, comments, rules and a total."""
-    cells = cells.set_axis(cells.index + 1)
-    filled = cells != ""
-    comment = cells[0].str.startswith("#") & (filled.sum(axis=1) == 1)
-    rule = cells.apply(lambda column: column.str.fullmatch(r"([-=_*]{3,})?")).all(axis=1)
-    cells = cells.loc[~(comment | rule), filled.any()]
-    counts = (cells.head(HEAD) != "").sum(axis=1)
-    if len(cells) < 2 or counts.max() < 2:
-        raise InputError("The file needs a header row with two or more columns, and rows below it.")
-
-    # A header may leave one cell empty, but only the first: that is how row numbers are saved.
-    usual = counts.quantile(0.75, interpolation="higher")
-    spans = counts + (cells.iloc[:HEAD, 0] == "")
-    line = counts.index[(spans >= usual) & (counts > 1)][0]
-    header, body = cells.loc[line], cells.loc[line + 1 :]
-    body = body[~body.eq(header).all(axis=1)]
-    if len(body) and re.fullmatch(r"(grand )?(totals?|sum):?", "".join(body.iloc[-1, :1]), re.I):
+    cells = without_decoration(cells.set_axis(cells.index + 1))
+    line = header_line(cells)
+    header = cells.loc[line]
+    body = cells.loc[line + 1 :]
+    repeats_header = body.eq(header).all(axis=1)
+    body = body[~repeats_header]
+    if len(body) and TOTAL.fullmatch(body.iloc[-1, 0]):
         body = body.iloc[:-1]
     check_size(*body.shape)
     for column in header.index[1:][header.iloc[1:] == ""]:
-        if len(extra := body.index[body[column] != ""]):
-            raise InputError(f"Line {extra[0]} has a value beyond the header on line {line}.")
+        filled_lines = body.index[body[column] != ""]
+        if len(filled_lines):
+            raise InputError(
+                f"Line {filled_lines[0]} has a value beyond the header on line {line}."
+            )
     keep = (header != "") | (body != "").any()
     return named(body.loc[:, keep], header[keep].tolist())
 
 
+def without_decoration(cells: pd.DataFrame) -> pd.DataFrame:
+    """Drops comments, ruled lines, and empty rows and columns."""
+    filled = cells != ""
+    is_comment = cells[0].str.startswith("#") & (filled.sum(axis=1) == 1)
+    is_rule = cells.apply(lambda column: column.str.fullmatch(r"([-=_*]{3,})?")).all(axis=1)
+    return cells.loc[~(is_comment | is_rule), filled.any()]
+
+
+def header_line(cells: pd.DataFrame) -> int:
+    """The first line that is as wide as the usual one."""
+    counts = (cells.head(HEAD) != "").sum(axis=1)
+    if len(cells) < 2 or counts.max() < 2:
+        raise InputError("The file needs a header row with two or more columns, and rows below it.")
+    usual = counts.quantile(0.75, interpolation="higher")
+    # A header may leave one cell empty, but only the first: that is how row numbers are saved.
+    widths = counts.mask(cells.iloc[:HEAD, 0] == "", counts + 1)
+    return counts.index[(widths >= usual) & (counts > 1)][0]
+
+
 def named(body: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     names = [unicodedata.normalize("NFC", name) or UNNAMED for name in header]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
+    twice = [name for name, count in Counter(names).items() if count > 1]
+    if twice:
         raise InputError(f"More than one column is called {listing(twice)}.")
     table = body.set_axis(names, axis=1)
     table.attrs["text"] = True
@@ -163,9 +179,9 @@ def simplified(name: str) -> str:
 
 def matching_columns(table: pd.DataFrame, name: str) -> list[str]:
     """The column with this very name, or else those that differ only in case and spacing."""
-    return (
-        [name] if name in table else [c for c in table.columns if simplified(c) == simplified(name)]
-    )
+    if name in table:
+        return [name]
+    return [column for column in table.columns if simplified(column) == simplified(name)]
 
 
 def find_column(table: pd.DataFrame, name: str) -> str:

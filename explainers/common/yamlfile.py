@@ -35,7 +35,10 @@ class Loader(yaml.BaseLoader):
         return super().compose_node(parent, index)
 
     def construct_scalar(self, node: Any) -> Any:
-        return None if not node.style and node.value in ("", "~", "null") else node.value
+        is_quoted = bool(node.style)
+        if not is_quoted and node.value in ("", "~", "null"):
+            return None
+        return node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()

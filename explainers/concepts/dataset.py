@@ -10,9 +10,10 @@ import pandas as pd
 from explainers.common.cells import read_levels
 from explainers.common.errors import InputError
 from explainers.concepts.head import Layout
-from explainers.data.columns import category, infer
+from explainers.data.columns import Inferred, as_category, infer
+from explainers.data.features import Category, Number
 from explainers.data.options import Column
-from explainers.data.schema import Category, Number, Picture, Table, parse_column
+from explainers.data.schema import Picture, Table, parse_column
 
 MOST_LEVELS = 30  # that a participant can choose between
 YES_NO = {"0": "No", "1": "Yes"}
@@ -41,6 +42,13 @@ class ConceptData:
         return Layout(tuple(len(attribute.levels) for attribute in self.attributes))
 
 
+@dataclass(frozen=True)
+class Attributes:
+    categories: list[Category]
+    levels: np.ndarray  # (n, attributes)
+    notes: list[str]
+
+
 def readable(name: str) -> str:
     """`has_bill_shape::hooked_seabird` becomes `Bill shape: hooked seabird`."""
     words = re.sub(r"^has_", "", name).replace("::", ": ").replace("_", " ")
@@ -50,61 +58,67 @@ def readable(name: str) -> str:
 def merge_exclusive(table: pd.DataFrame) -> pd.DataFrame:
     """Yes/no columns `group::level` of which no row has two become one column, corrected as one."""
     merged = {}
-    for group, names in table.columns.groupby(
-        table.columns.str.partition("::").get_level_values(0)
-    ).items():
-        part = table[names]
-        on = part == "1"
-        if len(names) > 1 and part.isin(["0", "1"]).all(axis=None) and on.sum(axis=1).max() == 1:
-            chosen = on.idxmax(axis=1).str.partition("::")[2].str.replace("_", " ")
-            merged[names[0]] = chosen.where(on.any(axis=1), NONE).rename(group)
+    groups = table.columns.str.partition("::").get_level_values(0)
+    for group, names in table.columns.groupby(groups).items():
+        members = table[names]
+        is_yes = members == "1"
+        are_binary = members.isin(list(YES_NO)).all(axis=None)
+        if len(names) > 1 and are_binary and is_yes.sum(axis=1).max() == 1:
+            level = is_yes.idxmax(axis=1).str.partition("::")[2].str.replace("_", " ")
+            merged[names[0]] = level.where(is_yes.any(axis=1), NONE).rename(group)
         else:
-            merged |= {name: part[name] for name in names}
+            merged |= {name: members[name] for name in names}
     return pd.concat([merged[name] for name in table.columns if name in merged], axis=1)
 
 
-def read_attributes(
-    table: pd.DataFrame, said: dict[str, Column], notes: list[str]
-) -> tuple[list[Category], np.ndarray]:
+def require_values(column: pd.Series, role: str) -> None:
+    blank = column.index[column == ""]
+    if len(blank):
+        raise InputError(f"The {role} {column.name!r} has no value on line {blank[0]}.")
+
+
+def read_attributes(table: pd.DataFrame, options: dict[str, Column]) -> Attributes:
     for name in table.columns:
-        if len(blank := table.index[table[name] == ""]):
-            raise InputError(f"The attribute {name!r} has no value on line {blank[0]}.")
-        if (flags := table[name].str.lower().replace(BINARY)).isin(YES_NO).all():
-            table = table.assign(**{name: flags})
-    attributes, levels = [], []
+        require_values(table[name], "attribute")
+        as_binary = table[name].str.lower().replace(BINARY)
+        if as_binary.isin(YES_NO).all():
+            table = table.assign(**{name: as_binary})
+    categories = []
+    levels = []
+    notes = []
     for name, column in merge_exclusive(table).items():
-        given = said.get(str(name), Column())
-        labels = given.levels or (YES_NO if column.isin(YES_NO).all() else {})
-        given = given.model_copy(
-            update={"label": given.label or readable(str(name)), "levels": labels}
-        )
-        if column.nunique() > MOST_LEVELS:
-            raise InputError(
-                f"The attribute {name!r} has over {MOST_LEVELS} levels. Grade it, or leave it "
-                "out with --ignore."
-            )
-        found = category(read_levels(column, given.case), given)
+        found = read_attribute(column, options.get(str(name), Column()))
         if found.text.nunique() < 2:
             notes.append(f"The attribute {name!r} is left out: it is the same in every row.")
         elif isinstance(found.feature, Category):
-            attributes.append(found.feature)
+            categories.append(found.feature)
             levels.append(parse_column(found.feature, found.text).astype(int))
-    if not attributes:
+    if not categories:
         raise InputError(
             "There is no attribute that varies. Name the attribute columns with --attributes."
         )
-    return attributes, np.column_stack(levels)
+    return Attributes(categories, np.column_stack(levels), notes)
 
 
-def read_target(
-    column: pd.Series, said: Column, decimal: str | None
-) -> tuple[Number | Category, np.ndarray]:
-    if len(blank := column.index[column == ""]):
-        raise InputError(f"The target {column.name!r} has no value on line {blank[0]}.")
-    found = infer(column, said, decimal)
-    if isinstance(found, str) or found.text.nunique() < 2:
+def read_attribute(column: pd.Series, given: Column) -> Inferred:
+    if column.nunique() > MOST_LEVELS:
         raise InputError(
-            f"Column {column.name!r} can't be the target: "
-            f"{found if isinstance(found, str) else 'it never varies'}."
+            f"The attribute {column.name!r} has over {MOST_LEVELS} levels. Grade it, or leave it "
+            "out with --ignore."
         )
-    return found.feature, parse_column(found.feature, found.text)
+    label = given.label or readable(str(column.name))
+    level_labels = given.levels
+    if not level_labels and column.isin(YES_NO).all():
+        level_labels = YES_NO
+    labelled = given.model_copy(update={"label": label, "levels": level_labels})
+    return as_category(read_levels(column, given.case), labelled)
+
+
+def read_target(column: pd.Series, given: Column, decimal: str | None) -> Inferred:
+    require_values(column, "target")
+    found = infer(column, given, decimal)
+    if isinstance(found, str):
+        raise InputError(f"Column {column.name!r} can't be the target: {found}.")
+    if found.text.nunique() < 2:
+        raise InputError(f"Column {column.name!r} can't be the target: it never varies.")
+    return found

@@ -19,14 +19,20 @@ class Head:
     def __call__(self, bottleneck: np.ndarray) -> np.ndarray:
         """(n, levels) -> (n, classes) scores, or (n, 1) numbers in the target's units."""
         hidden = bottleneck.astype(float)
-        if (support := self.arrays.get("support")) is not None:
-            squares = (hidden**2).sum(1)[:, None] - 2 * hidden @ support.T + (support**2).sum(1)
-            hidden = np.exp(-self.arrays["gamma"] * squares)
-        for i in range(sum(name.startswith("weight") for name in self.arrays)):
-            hidden = (hidden.clip(min=0) if i else hidden) @ self.arrays[
-                f"weight{i}"
-            ] + self.arrays[f"bias{i}"]
+        if "support" in self.arrays:
+            hidden = self.kernel(hidden)
+        layer_count = sum(name.startswith("weight") for name in self.arrays)
+        for layer in range(layer_count):
+            if layer > 0:
+                hidden = hidden.clip(min=0)
+            hidden = hidden @ self.arrays[f"weight{layer}"] + self.arrays[f"bias{layer}"]
         return hidden
+
+    def kernel(self, rows: np.ndarray) -> np.ndarray:
+        """(n, levels) -> (n, support vectors)."""
+        support = self.arrays["support"]
+        squared_distances = (rows**2).sum(1)[:, None] - 2 * rows @ support.T + (support**2).sum(1)
+        return np.exp(-self.arrays["gamma"] * squared_distances)
 
     def predict(self, bottleneck: np.ndarray) -> np.ndarray:
         """(n,) numbers, or positions of classes."""
@@ -51,9 +57,11 @@ class Layout:
 
     @property
     def attribute_of(self) -> np.ndarray:
+        """(levels,) the attribute that each belongs to."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
     def parts(self, bottleneck: np.ndarray) -> list[np.ndarray]:
+        """For each attribute, the probabilities (n, its levels)."""
         return np.split(bottleneck, np.cumsum(self.sizes)[:-1], axis=-1)
 
     def one_hot(self, levels: np.ndarray) -> np.ndarray:
@@ -62,6 +70,7 @@ class Layout:
         return np.asarray(levels[..., self.attribute_of] == level_of, float)
 
     def likeliest(self, bottleneck: np.ndarray) -> np.ndarray:
+        """(n, levels) -> (n, attributes)."""
         return np.stack([part.argmax(-1) for part in self.parts(bottleneck)], -1)
 
     def corrected(self, bottleneck: np.ndarray, levels: np.ndarray) -> np.ndarray:

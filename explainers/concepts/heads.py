@@ -1,11 +1,13 @@
-"""Trains A -> y heads, and writes each as a Head. The trained original comes back too, to check."""
+"""Trains A -> y heads, and writes each as a Head."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 from torch import Tensor, nn
@@ -15,87 +17,107 @@ from explainers.concepts.head import Head
 from explainers.concepts.networks import Training, perceptron
 
 MOST_SVM_ROWS = 3_000
-Original = Callable[[np.ndarray], np.ndarray]
+Original = Callable[[np.ndarray], np.ndarray]  # (n, levels) -> (n, outputs)
+
+
+class TrainedHead(NamedTuple):
+    head: Head
+    original: Original  # the model that it was exported from, to check it against
 
 
 @dataclass(frozen=True)
-class Goal:
-    """The targets. Networks learn a number as a standard score; a Head gives its own units."""
+class Targets:
+    """Networks learn a number as a standard score; a Head gives its own units."""
 
-    targets: np.ndarray
-    classes: int
-    mean: float
-    sd: float
+    values: np.ndarray  # (items,)
+    classes: int  # zero for a number
+    mean: float = 0.0
+    sd: float = 1.0
 
     @property
     def outputs(self) -> int:
         return self.classes or 1
 
     def loss(self, outputs: Tensor, rows: np.ndarray) -> Tensor:
-        wanted = torch.tensor((self.targets[rows] - self.mean) / self.sd, device=outputs.device)
+        wanted = torch.tensor((self.values[rows] - self.mean) / self.sd, device=outputs.device)
         if self.classes:
             return F.cross_entropy(outputs, wanted.long(), label_smoothing=0.05)
         return F.mse_loss(outputs[:, 0], wanted.float())
 
+    def per_output(self, rows: np.ndarray) -> list[np.ndarray]:
+        """What each output must learn: its class against the rest, or the number."""
+        if self.classes:
+            return [self.values[rows] == label for label in range(self.classes)]
+        return [self.values[rows]]
 
-def exported(network: nn.Sequential, goal: Goal) -> tuple[Head, Original]:
+
+def exported(network: nn.Sequential, targets: Targets) -> TrainedHead:
     network = network.cpu().double().requires_grad_(False)
     layers = [layer for layer in network if isinstance(layer, nn.Linear)]
     arrays: dict[str, np.ndarray] = {}
-    for i, layer in enumerate(layers):
-        sd, mean = (goal.sd, goal.mean) if layer is layers[-1] else (1, 0)
-        arrays |= {
-            f"weight{i}": layer.weight.numpy().T * sd,
-            f"bias{i}": layer.bias.numpy() * sd + mean,
-        }
-    return Head(arrays), lambda rows: network(torch.from_numpy(rows)).numpy() * goal.sd + goal.mean
+    for position, layer in enumerate(layers):
+        weight = layer.weight.numpy().T
+        bias = layer.bias.numpy()
+        if layer is layers[-1]:
+            weight = weight * targets.sd
+            bias = bias * targets.sd + targets.mean
+        arrays[f"weight{position}"] = weight
+        arrays[f"bias{position}"] = bias
+
+    def original(bottleneck: np.ndarray) -> np.ndarray:
+        return network(torch.from_numpy(bottleneck)).numpy() * targets.sd + targets.mean
+
+    return TrainedHead(Head(arrays), original)
 
 
-def mlp(bottleneck: np.ndarray, goal: Goal, training: Training) -> tuple[Head, Original]:
-    inputs, network = (
-        torch.from_numpy(bottleneck).float(),
-        perceptron(bottleneck.shape[1], goal.outputs),
-    )
-    training.fit("Training a head", network, lambda rows: goal.loss(network(inputs[rows]), rows))
-    return exported(network, goal)
+def mlp(bottleneck: np.ndarray, targets: Targets, training: Training) -> TrainedHead:
+    inputs = torch.from_numpy(bottleneck).float()
+    network = perceptron(bottleneck.shape[1], targets.outputs)
+    training.fit("Training a head", network, lambda rows: targets.loss(network(inputs[rows]), rows))
+    return exported(network, targets)
 
 
-def one_against_all(goal: Goal, rows: np.ndarray) -> list[np.ndarray]:
-    return [goal.targets[rows] == label for label in range(goal.classes)] or [goal.targets[rows]]
-
-
-def linear(bottleneck: np.ndarray, goal: Goal, training: Training) -> tuple[Head, Original]:
+def linear(bottleneck: np.ndarray, targets: Targets, training: Training) -> TrainedHead:
     """Logistic regression for each class against the rest, or ridge regression."""
-    x, model = bottleneck[training.train], LogisticRegression if goal.classes else Ridge
-    fits = [model(max_iter=1000).fit(x, y) for y in one_against_all(goal, training.train)]
-    weights = np.column_stack([np.ravel(fit.coef_) for fit in fits])
-    head = Head({"weight0": weights, "bias0": np.ravel([fit.intercept_ for fit in fits])})
-    return head, lambda rows: scores(fits, rows, goal)
+    inputs = bottleneck[training.train]
+    model = LogisticRegression(max_iter=1000) if targets.classes else Ridge(max_iter=1000)
+    fits = [clone(model).fit(inputs, wanted) for wanted in targets.per_output(training.train)]
+    arrays = {
+        "weight0": np.column_stack([np.ravel(fit.coef_) for fit in fits]),
+        "bias0": np.ravel([fit.intercept_ for fit in fits]),
+    }
+    return TrainedHead(Head(arrays), partial(outputs_of, fits, targets))
 
 
-def svm(bottleneck: np.ndarray, goal: Goal, training: Training) -> tuple[Head, Original]:
-    firsts = training.train[np.unique(goal.targets[training.train], return_index=True)[1]]
-    rows = np.union1d(training.train[:MOST_SVM_ROWS], firsts if goal.classes else firsts[:0])
-    x = bottleneck[rows]
-    gamma = 1 / (x.shape[1] * x.var())
-    model = (
-        SVC(gamma=gamma) if goal.classes else SVR(gamma=gamma, C=3 * goal.sd, epsilon=0.1 * goal.sd)
-    )
-    fits = [clone(model).fit(x, y) for y in one_against_all(goal, rows)]
-    weights = np.zeros((len(x), len(fits)))
-    for i, fit in enumerate(fits):
-        weights[fit.support_, i] = fit.dual_coef_[0]
-    used, biases = weights.any(1), np.ravel([fit.intercept_ for fit in fits])
-    head = Head(
-        {"support": x[used], "gamma": np.array([gamma]), "weight0": weights[used], "bias0": biases}
-    )
-    return head, lambda rows: scores(fits, rows, goal)
+def svm(bottleneck: np.ndarray, targets: Targets, training: Training) -> TrainedHead:
+    rows = np.sort(training.train[:MOST_SVM_ROWS])
+    if targets.classes:
+        _, first_of_each_class = np.unique(targets.values[training.train], return_index=True)
+        rows = np.union1d(rows, training.train[first_of_each_class])
+    inputs = bottleneck[rows]
+    gamma = 1 / (inputs.shape[1] * inputs.var())
+    if targets.classes:
+        model = SVC(gamma=gamma)
+    else:
+        model = SVR(gamma=gamma, C=3 * targets.sd, epsilon=0.1 * targets.sd)
+    fits = [clone(model).fit(inputs, wanted) for wanted in targets.per_output(rows)]
+    weights = np.zeros((len(inputs), len(fits)))
+    for output, fit in enumerate(fits):
+        weights[fit.support_, output] = fit.dual_coef_[0]
+    is_support = weights.any(1)
+    arrays = {
+        "support": inputs[is_support],
+        "gamma": np.array([gamma]),
+        "weight0": weights[is_support],
+        "bias0": np.ravel([fit.intercept_ for fit in fits]),
+    }
+    return TrainedHead(Head(arrays), partial(outputs_of, fits, targets))
 
 
-def scores(fits: list[SVC], rows: np.ndarray, goal: Goal) -> np.ndarray:
-    return np.column_stack(
-        [(fit.decision_function if goal.classes else fit.predict)(rows) for fit in fits]
-    )
+def outputs_of(fits: list[BaseEstimator], targets: Targets, bottleneck: np.ndarray) -> np.ndarray:
+    if targets.classes:
+        return np.column_stack([fit.decision_function(bottleneck) for fit in fits])
+    return np.column_stack([fit.predict(bottleneck) for fit in fits])
 
 
 HEADS = {"mlp": mlp, "svm": svm, "linear": linear}

@@ -31,13 +31,14 @@ def by_expected_change(model: Bottleneck, layout: Layout) -> np.ndarray:
         outputs = model.head(bottleneck)
         return outputs if outputs.shape[1] == 1 else np.asarray(softmax(outputs, axis=1))
 
-    now, change = prediction(model.chances), np.zeros_like(model.doubt)
+    current = prediction(model.chances)
+    change = np.zeros_like(model.doubt)
     for attribute, chances in enumerate(layout.parts(model.chances)):
         for level, chance in enumerate(chances.T):
-            known = np.where(np.arange(len(layout.sizes)) == attribute, level, -1)
-            change[:, attribute] += chance * (
-                (prediction(layout.corrected(model.chances, known)) - now) ** 2
-            ).sum(1)
+            known = np.full(len(layout.sizes), -1)
+            known[attribute] = level
+            if_known = prediction(layout.corrected(model.chances, known))
+            change[:, attribute] += chance * ((if_known - current) ** 2).sum(1)
     return change
 
 
@@ -59,17 +60,19 @@ def ranks(priority: np.ndarray, exponent: float, rng: np.random.Generator) -> np
     return (-keys).argsort(1).argsort(1)
 
 
-def erring(levels: np.ndarray, layout: Layout, rate: float, rng: np.random.Generator) -> np.ndarray:
-    """What an oracle says that names some wrong level at this rate."""
+def oracle_answers(
+    levels: np.ndarray, layout: Layout, rate: float, rng: np.random.Generator
+) -> np.ndarray:
+    """The true levels (n, attributes), each replaced by some wrong one at this rate."""
     wrong = (levels + rng.integers(1, layout.sizes, levels.shape)) % layout.sizes
     return np.where(rng.random(levels.shape) < rate, wrong, levels)
 
 
 def after_corrections(
-    model: Bottleneck, layout: Layout, turns: np.ndarray, said: np.ndarray, counts: np.ndarray
+    model: Bottleneck, layout: Layout, turns: np.ndarray, answers: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
-    """Predictions (counts, n) once so many of each item's attributes are set as was said."""
+    """Predictions (counts, n) once so many of each item's attributes are set as answered."""
     corrected = (
-        layout.corrected(model.chances, np.where(turns < count, said, -1)) for count in counts
+        layout.corrected(model.chances, np.where(turns < count, answers, -1)) for count in counts
     )
     return np.array([model.head.predict(bottleneck) for bottleneck in corrected])

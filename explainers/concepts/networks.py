@@ -13,10 +13,11 @@ from torch.nn import functional as F
 from explainers.common.progress import Progress, tracked
 from explainers.concepts.backbones import Backbone
 from explainers.concepts.head import Layout
-from explainers.models.device import fitting, in_batches
+from explainers.models.device import in_batches, within_memory
 
 HIDDEN = 256
 DROPOUT = 0.2
+FEWEST_STEPS = 800
 CHECKS = 10  # on the validation items, during training
 Loss = Callable[[np.ndarray], Tensor]  # positions of items -> their mean loss
 
@@ -26,11 +27,15 @@ class Predictor(nn.Module):
 
     def __init__(self, backbone: Backbone, outputs: int) -> None:
         super().__init__()
-        self.inputs, self.base = backbone.inputs, copy.deepcopy(backbone.network).eval()
+        self.inputs = backbone.inputs
+        self.base = copy.deepcopy(backbone.network).eval()
         example = self.base(self.inputs(np.arange(1)))
         self.top = nn.Sequential(
-            *(nn.Dropout(DROPOUT), nn.Linear(example.shape[1], HIDDEN), nn.ReLU()),
-            *(nn.Dropout(DROPOUT), nn.Linear(HIDDEN, outputs)),
+            nn.Dropout(DROPOUT),
+            nn.Linear(example.shape[1], HIDDEN),
+            nn.ReLU(),
+            nn.Dropout(DROPOUT),
+            nn.Linear(HIDDEN, outputs),
         ).to(example.device)
 
     def forward(self, rows: np.ndarray) -> Tensor:
@@ -42,8 +47,8 @@ class Predictor(nn.Module):
         self.base.eval()
         self.top.train()
 
-        def batch(at: slice) -> Tensor:
-            features = self.base(self.inputs(rows[at]))
+        def batch(part: slice) -> Tensor:
+            features = self.base(self.inputs(rows[part]))
             return read(self.top(features.expand(samples, -1, -1)))
 
         return in_batches(batch, len(rows), 64)
@@ -54,11 +59,13 @@ class Softmaxes(nn.Module):
 
     def __init__(self, layout: Layout, device: torch.device) -> None:
         super().__init__()
-        self.member = F.one_hot(torch.tensor(layout.attribute_of, device=device)).float()
+        attribute_of = torch.tensor(layout.attribute_of, device=device)
+        self.membership = F.one_hot(attribute_of).float()  # (levels, attributes)
 
     def forward(self, logits: Tensor) -> Tensor:
         logits = logits.clamp(-30, 30)
-        return logits - ((logits.exp() @ self.member).log() @ self.member.T)
+        log_totals = (logits.exp() @ self.membership).log()
+        return logits - log_totals @ self.membership.T
 
 
 def perceptron(inputs: int, outputs: int) -> nn.Sequential:
@@ -70,7 +77,7 @@ def perceptron(inputs: int, outputs: int) -> nn.Sequential:
 
 @dataclass(frozen=True)
 class Training:
-    train: np.ndarray
+    train: np.ndarray  # positions of items
     validation: np.ndarray
     epochs: int
     progress: Progress
@@ -83,37 +90,41 @@ class Training:
             module.load_state_dict(start)
             self.descend(stage, module, loss, backbone_rate, batch)
 
-        fitting(attempt, 64)
+        within_memory(attempt, 64)
 
     def descend(
         self, stage: str, module: nn.Module, loss: Loss, backbone_rate: float, batch: int
     ) -> None:
-        weights = dict(module.named_parameters())
-        groups = [
-            [w for name, w in weights.items() if ("base." in name) == slow]
-            for slow in (False, True)
-        ]
-        costly = 0 < backbone_rate < 1e-3  # a pretrained backbone needs no minimum of steps
-        steps = max(self.epochs * math.ceil(len(self.train) / batch), CHECKS if costly else 800)
+        named = list(module.named_parameters())
+        top = [weight for name, weight in named if "base." not in name]
+        base = [weight for name, weight in named if "base." in name]
+        is_fine_tuning = 0 < backbone_rate < 1e-3  # costly, and needs few steps
+        fewest_steps = CHECKS if is_fine_tuning else FEWEST_STEPS
+        steps = max(self.epochs * math.ceil(len(self.train) / batch), fewest_steps)
         optimizer = torch.optim.AdamW(
-            [{"params": group} for group in groups], weight_decay=0.05, fused=True
+            [{"params": top}, {"params": base}], weight_decay=0.05, fused=True
         )
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimizer, [3e-3, backbone_rate], steps, pct_start=0.2
         )
-        best, kept = math.inf, module.state_dict()
+        least_loss = math.inf
+        best_weights = module.state_dict()
         for step in tracked(range(1, steps + 1), stage, self.progress):
+            rows = self.train[torch.randint(len(self.train), (batch,), device="cpu").numpy()]
             module.train()
             optimizer.zero_grad()
-            loss(
-                self.train[torch.randint(len(self.train), (batch,), device="cpu").numpy()]
-            ).backward()
+            loss(rows).backward()
             optimizer.step()
             schedule.step()
             if (steps - step) % (steps // CHECKS) == 0:
                 module.eval()
-                with torch.no_grad():
-                    parts = np.array_split(self.validation, math.ceil(len(self.validation) / batch))
-                    if (score := sum(loss(part).item() * len(part) for part in parts)) <= best:
-                        best, kept = score, copy.deepcopy(module.state_dict())
-        module.load_state_dict(kept)
+                validation_loss = self.validation_loss(loss, batch)
+                if validation_loss <= least_loss:
+                    least_loss = validation_loss
+                    best_weights = copy.deepcopy(module.state_dict())
+        module.load_state_dict(best_weights)
+
+    @torch.no_grad()
+    def validation_loss(self, loss: Loss, batch: int) -> float:
+        parts = np.array_split(self.validation, math.ceil(len(self.validation) / batch))
+        return sum(loss(part).item() * len(part) for part in parts)

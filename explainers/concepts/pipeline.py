@@ -13,9 +13,11 @@ from explainers.concepts import scores
 from explainers.concepts.backbones import backbone
 from explainers.concepts.dataset import ConceptData
 from explainers.concepts.intervention import RULES, ranks
+from explainers.concepts.recipe import ConceptRecipe
 from explainers.concepts.setups import fit_all
 from explainers.models.device import seeded
-from explainers.training.recipe import ConceptRecipe
+
+RECORDED_FIELDS = {"seed", "setup", "joint_lambda", "epochs", "samples", "fine_tune"}
 
 
 def make_bundle(
@@ -25,11 +27,12 @@ def make_bundle(
         features = backbone(data, recipe, device, progress)
         fitted = fit_all(data, features, recipe, progress)
     progress("Simulating corrections", 0)
-    model, ids = fitted.models[recipe.setup], np.flatnonzero(data.is_test)
+    model = fitted.models[recipe.setup]
+    ids = np.flatnonzero(data.is_test)
     priorities = {name: rule(model, data.layout) for name, rule in RULES.items()}
     items = {
         "item": ids,
-        "content": [data.contents[i] for i in ids],
+        "content": [data.contents[item] for item in ids],
         "target": data.target.text(data.targets[ids]),
         "prediction": data.target.text(model.predictions),
         "chances": model.chances.tolist(),
@@ -37,7 +40,7 @@ def make_bundle(
         "levels": data.levels[ids].tolist(),
     }
     rng = np.random.default_rng(recipe.seed)
-    suggestions = {
+    suggestions = {  # the highest score is suggested first
         f"suggest-{name}": -1.0 * ranks(priority, np.inf, rng)
         for name, priority in priorities.items()
     }
@@ -45,7 +48,12 @@ def make_bundle(
         pd.DataFrame({"method": method, "item": ids, "rank": 0, "scores": order.tolist()})
         for method, order in suggestions.items()
     ]
-    kept = {"seed", "setup", "joint_lambda", "epochs", "samples", "fine_tune"}
+    recorded = recipe.model_dump(include=RECORDED_FIELDS) | {
+        "backbone": features.name,
+        "training_items": int((~data.is_test).sum()),
+        "device": device.type,
+        "torch": str(torch.__version__),
+    }
     manifest = Manifest(
         name=data.name,
         about=data.about,
@@ -57,9 +65,7 @@ def make_bundle(
             attributes=data.attributes, card=scores.card(data, fitted, priorities, recipe)
         ),
         aids=dict.fromkeys(suggestions, Aid(form="concepts")),
-        recipe=recipe.model_dump(include=kept)
-        | {"backbone": features.name, "training_items": int((~data.is_test).sum())}
-        | {"device": device.type, "torch": str(torch.__version__)},
+        recipe=recorded,
         notes=data.notes,
     )
     progress("Simulating corrections", 1)

@@ -1,6 +1,7 @@
 """The paper's set-ups: X -> y, joint X -> A -> y, sequential X -> A then A -> y, and the oracle."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,21 +12,28 @@ from explainers.common.progress import Progress
 from explainers.concepts.backbones import Backbone
 from explainers.concepts.dataset import ConceptData
 from explainers.concepts.head import Head
-from explainers.concepts.heads import HEADS, Goal, Original, exported
+from explainers.concepts.heads import HEADS, Original, Targets, exported
 from explainers.concepts.networks import Predictor, Softmaxes, Training, perceptron
-from explainers.data.schema import Category, class_count
-from explainers.training.recipe import ConceptRecipe
+from explainers.concepts.recipe import ConceptRecipe
+from explainers.data.features import Category, class_count
 
-VALIDATION = 0.12
+VALIDATION = 0.12  # a share of the training items
 MOST_VALIDATION = 1_000
+
+
+class Beliefs(NamedTuple):
+    """What a network makes of the attributes of some items."""
+
+    chances: np.ndarray  # (n, levels), the mean over dropout samples
+    doubt: np.ndarray  # (n, attributes), their standard deviation over those samples
 
 
 @dataclass(frozen=True)
 class Bottleneck:
-    """A model with attributes, and what it makes of the test items."""
+    """A model with attributes, and its beliefs about the test items."""
 
-    chances: np.ndarray  # (n, levels), the mean over dropout samples
-    doubt: np.ndarray  # (n, attributes), their standard deviation over those samples
+    chances: np.ndarray  # (n, levels)
+    doubt: np.ndarray  # (n, attributes)
     head: Head
     original: Original
 
@@ -40,70 +48,125 @@ class Fitted:
     models: dict[str, Bottleneck]
 
 
-def plan(data: ConceptData, recipe: ConceptRecipe, progress: Progress) -> tuple[Goal, Training]:
-    rows = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(~data.is_test))
-    targets, classes = data.targets[rows], class_count(data.target)
-    if isinstance(data.target, Category) and len(unseen := np.setdiff1d(range(classes), targets)):
-        raise InputError(
-            f"The class {data.target.levels[unseen[0]]!r} has no training item. Add more of it."
-        )
-    spare = np.delete(rows, np.unique(targets, return_index=True)[1]) if classes else rows
-    validation = spare[: min(int(VALIDATION * len(rows)) + 1, MOST_VALIDATION)]
-    scale = (0.0, 1.0) if classes else (float(targets.mean()), float(targets.std()))
-    training = Training(rows[~np.isin(rows, validation)], validation, recipe.epochs, progress)
-    return Goal(data.targets, classes, *scale), training
-
-
 def fit_all(
     data: ConceptData, backbone: Backbone, recipe: ConceptRecipe, progress: Progress
 ) -> Fitted:
-    goal, training = plan(data, recipe, progress)
-    test, layout, rate = np.flatnonzero(data.is_test), data.layout, backbone.learning_rate
-    device, width = backbone.inputs(test[:1]).device, sum(layout.sizes)
-    softmaxes, true = Softmaxes(layout, device), layout.one_hot(data.levels)
-    wanted = torch.tensor(true, dtype=torch.float32, device=device)
+    trainer = Trainer(data, backbone, recipe, progress)
+    direct = trainer.direct()
+    models = {"joint": trainer.joint()}
+    models |= trainer.with_each_head("sequential", trainer.predicted_attributes())
+    models |= trainer.with_each_head("oracle", trainer.true_attributes())
+    return Fitted(direct, models)
 
-    def attribute_loss(logs: Tensor, rows: np.ndarray) -> Tensor:
-        return -(logs * wanted[rows]).sum(1).mean() / len(layout.sizes)
 
-    def beliefs(network: Predictor, rows: np.ndarray) -> list[np.ndarray]:
+def targets_of(data: ConceptData, rows: np.ndarray) -> Targets:
+    """`rows` are the training items."""
+    trained_on = data.targets[rows]
+    if not isinstance(data.target, Category):
+        return Targets(data.targets, 0, float(trained_on.mean()), float(trained_on.std()))
+    classes = len(data.target.levels)
+    unseen = np.setdiff1d(range(classes), trained_on)
+    if len(unseen):
+        raise InputError(
+            f"The class {data.target.levels[unseen[0]]!r} has no training item. Add more of it."
+        )
+    return Targets(data.targets, classes)
+
+
+def validation_rows(data: ConceptData, rows: np.ndarray) -> np.ndarray:
+    """The first of the shuffled training items `rows`, but never the only one of a class."""
+    size = min(int(VALIDATION * len(rows)) + 1, MOST_VALIDATION)
+    if class_count(data.target):
+        _, first_of_each_class = np.unique(data.targets[rows], return_index=True)
+        rows = np.delete(rows, first_of_each_class)
+    return rows[:size]
+
+
+class Trainer:
+    """Trains each set-up on the same items."""
+
+    def __init__(
+        self, data: ConceptData, backbone: Backbone, recipe: ConceptRecipe, progress: Progress
+    ) -> None:
+        rows = np.random.default_rng(recipe.seed).permutation(np.flatnonzero(~data.is_test))
+        validation = validation_rows(data, rows)
+        self.targets = targets_of(data, rows)
+        self.training = Training(
+            rows[~np.isin(rows, validation)], validation, recipe.epochs, progress
+        )
+        self.test = np.flatnonzero(data.is_test)
+        self.backbone = backbone
+        self.recipe = recipe
+        self.device = backbone.inputs(self.test[:1]).device
+        self.attribute_count = len(data.attributes)
+        self.level_count = sum(data.layout.sizes)
+        self.softmaxes = Softmaxes(data.layout, self.device)
+        self.one_hot = data.layout.one_hot(data.levels)  # (items, levels)
+        self.one_hot_tensor = torch.tensor(self.one_hot, dtype=torch.float32, device=self.device)
+
+    def direct(self) -> np.ndarray:
+        """The test predictions (n,) of a model with no attributes."""
+        network = Predictor(self.backbone, self.targets.outputs)
+
+        def loss(rows: np.ndarray) -> Tensor:
+            return self.targets.loss(network(rows), rows)
+
+        self.training.fit("Training X → y", network, loss, self.backbone.learning_rate)
+        means = network.sampled(self.test, self.recipe.samples, lambda outputs: outputs.mean(0))
+        outputs = means.cpu().numpy()
+        if self.targets.classes:
+            return outputs.argmax(1)
+        return outputs[:, 0] * self.targets.sd + self.targets.mean
+
+    def joint(self) -> Bottleneck:
+        network = Predictor(self.backbone, self.level_count)
+        head = perceptron(self.level_count, self.targets.outputs).to(self.device)
+
+        def loss(rows: np.ndarray) -> Tensor:
+            log_chances = self.softmaxes(network(rows))
+            target_loss = self.targets.loss(head(log_chances.exp()), rows)
+            return target_loss + self.recipe.joint_lambda * self.attribute_loss(log_chances, rows)
+
+        both = nn.ModuleList([network, head])
+        self.training.fit("Training X → A → y", both, loss, self.backbone.learning_rate)
+        beliefs = self.beliefs(network, self.test)
+        trained = exported(head, self.targets)
+        return Bottleneck(beliefs.chances, beliefs.doubt, trained.head, trained.original)
+
+    def predicted_attributes(self) -> Beliefs:
+        """About every item, from a network that is trained on the attributes alone."""
+        network = Predictor(self.backbone, self.level_count)
+
+        def loss(rows: np.ndarray) -> Tensor:
+            return self.attribute_loss(self.softmaxes(network(rows)), rows)
+
+        self.training.fit("Training X → A", network, loss, self.backbone.learning_rate)
+        return self.beliefs(network, np.arange(len(self.one_hot)))
+
+    def true_attributes(self) -> Beliefs:
+        return Beliefs(self.one_hot, doubt=np.zeros((len(self.one_hot), self.attribute_count)))
+
+    def with_each_head(self, setup: str, beliefs: Beliefs) -> dict[str, Bottleneck]:
+        """`beliefs` are about every item."""
+        models = {}
+        for name, fit in HEADS.items():
+            trained = fit(beliefs.chances, self.targets, self.training)
+            models[f"{setup}-{name}"] = Bottleneck(
+                beliefs.chances[self.test], beliefs.doubt[self.test], trained.head, trained.original
+            )
+        return models
+
+    def attribute_loss(self, log_chances: Tensor, rows: np.ndarray) -> Tensor:
+        """The mean cross-entropy of an attribute, from log-probabilities (n, levels)."""
+        return -(log_chances * self.one_hot_tensor[rows]).sum(1).mean() / self.attribute_count
+
+    def beliefs(self, network: Predictor, rows: np.ndarray) -> Beliefs:
         """Algorithm 1. With two levels, the doubt is the deviation of either's probability."""
 
         def read(logits: Tensor) -> Tensor:
-            variance, mean = torch.var_mean(softmaxes(logits).exp(), 0)
-            return torch.cat([mean, (variance @ softmaxes.member / 2).sqrt()], 1)
+            variance, mean = torch.var_mean(self.softmaxes(logits).exp(), 0)
+            doubt = (variance @ self.softmaxes.membership / 2).sqrt()
+            return torch.cat([mean, doubt], 1)
 
-        return np.hsplit(
-            network.sampled(rows, recipe.samples, read).double().cpu().numpy(), [width]
-        )
-
-    direct = Predictor(backbone, goal.outputs)
-    training.fit("Training X → y", direct, lambda rows: goal.loss(direct(rows), rows), rate)
-    outputs = direct.sampled(test, recipe.samples, lambda outputs: outputs.mean(0)).cpu().numpy()
-
-    joint, head = Predictor(backbone, width), perceptron(width, goal.outputs).to(device)
-
-    def joint_loss(rows: np.ndarray) -> Tensor:
-        logs = softmaxes(joint(rows))
-        return goal.loss(head(logs.exp()), rows) + recipe.joint_lambda * attribute_loss(logs, rows)
-
-    training.fit("Training X → A → y", nn.ModuleList([joint, head]), joint_loss, rate)
-    chances, doubt = beliefs(joint, test)
-    models = {"joint": Bottleneck(chances, doubt, *exported(head, goal))}
-
-    reader = Predictor(backbone, width)
-    training.fit(
-        "Training X → A", reader, lambda rows: attribute_loss(softmaxes(reader(rows)), rows), rate
-    )
-    chances, doubt = beliefs(reader, np.arange(len(true)))
-    for name, fit in HEADS.items():
-        models[f"sequential-{name}"] = Bottleneck(
-            chances[test], doubt[test], *fit(chances, goal, training)
-        )
-    for name, fit in HEADS.items():
-        models[f"oracle-{name}"] = Bottleneck(
-            true[test], 0 * doubt[test], *fit(true, goal, training)
-        )
-    return Fitted(
-        outputs.argmax(1) if goal.classes else outputs[:, 0] * goal.sd + goal.mean, models
-    )
+        both = network.sampled(rows, self.recipe.samples, read).double().cpu().numpy()
+        return Beliefs(chances=both[:, : self.level_count], doubt=both[:, self.level_count :])

@@ -1,6 +1,7 @@
 """From what a user names as DATA to a concept dataset."""
 
 import io
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,32 @@ from explainers.common.errors import InputError, listing
 from explainers.common.sheets import find_column, matching_columns, read_sheet
 from explainers.concepts import cub, strips
 from explainers.concepts.dataset import ConceptData, read_attributes, read_target
-from explainers.data.dataset import hold_out
+from explainers.concepts.recipe import ConceptRecipe
+from explainers.data.columns import infer_table
+from explainers.data.dataset import hold_out, marked_rows
 from explainers.data.images import MOST_FILES, SUFFIXES, open_image
 from explainers.data.options import Column
-from explainers.data.schema import Picture, Table
-from explainers.data.tables import marked_rows, read_columns
-from explainers.training.recipe import ConceptRecipe
+from explainers.data.schema import Picture, Table, parse_column
 
 LONGEST_SIDE = 320
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What each column of a table of labels is for."""
+
+    target: str
+    attributes: list[str]
+    inputs: list[str]
+    image: str | None  # names each item's file
+    split: str | None  # marks the test items
+
+
+@dataclass(frozen=True)
+class Inputs:
+    space: Table | Picture
+    contents: list[Any]
+    notes: list[str]
 
 
 def read(source: str | Path, recipe: ConceptRecipe) -> ConceptData:
@@ -29,7 +48,8 @@ def read(source: str | Path, recipe: ConceptRecipe) -> ConceptData:
         return from_labels(path.stem, read_sheet(path, recipe.sheet), None, recipe)
     if not path.is_dir():
         raise InputError(f"{source} is not a file, a folder or 'digit-strips'.")
-    if root := cub.root_of(path):
+    root = cub.root_of(path)
+    if root:
         fixed = {"target": "species", "test_column": "split"}
         return from_labels("cub", cub.labels(root), root, recipe.model_copy(update=fixed))
     found = [file for file in path.iterdir() if file.name.lower() == "labels.csv"]
@@ -42,57 +62,66 @@ def from_labels(
     name: str, table: pd.DataFrame, folder: Path | None, recipe: ConceptRecipe
 ) -> ConceptData:
     """With a folder, one column names the images; without, the remaining columns are the input."""
-    said = {
-        (matching_columns(table, key) or [key])[0]: column for key, column in recipe.columns.items()
-    }
-    split = find_column(table, recipe.test_column) if recipe.test_column else None
-    files = image_column(table) if folder else None
-    rest = [
-        c
-        for c in table.columns
-        if c not in (files, split) and said.get(c, Column()).type != "ignore"
-    ]
-    target = find_column(table, recipe.target) if recipe.target else obvious_target(rest)
-    rest = [column for column in rest if column != target]
-    named = [find_column(table, attribute) for attribute in recipe.attributes]
-    if target in named:
-        raise InputError(f"Column {target!r} can't be both the target and an attribute.")
-    named, notes = named or [c for c in rest if folder or "::" in c], list[str]()
-    if not named:
-        raise InputError(f"Name the attribute columns with --attributes: {listing(rest)}.")
-    attributes, levels = read_attributes(table[named], said, notes)
-    if unknown := said.keys() - {*table.columns, *(attribute.name for attribute in attributes)}:
+    options = column_options(table, recipe)
+    roles = assign_roles(table, options, recipe, has_images=folder is not None)
+    attributes = read_attributes(table[roles.attributes], options)
+    merged_names = {attribute.name for attribute in attributes.categories}
+    unknown = options.keys() - set(table.columns) - merged_names
+    if unknown:
         raise InputError(f"There is no column {listing(sorted(unknown))}.")
-    outcome, targets = read_target(
-        table[target], said.get(target, Column()), recipe.decimal or decimal_mark(table)
-    )
-    is_test = (
-        marked_rows(table[split]) if split else hold_out(len(table), recipe.test_share, recipe.seed)
-    )
-    space: Table | Picture
-    if folder and files:
-        space, contents = (
-            Picture(height=LONGEST_SIDE, width=LONGEST_SIDE, channels=3),
-            photos(folder, table[files]),
-        )
+    decimal = recipe.decimal or decimal_mark(table)
+    target = read_target(table[roles.target], options.get(roles.target, Column()), decimal)
+    if roles.split:
+        is_test = marked_rows(table[roles.split])
     else:
-        space, contents = rows(table[[c for c in rest if c not in named]], said, recipe, notes)
-    about = recipe.about or f"The AI predicts “{outcome.label}”."
-    noun = recipe.noun or ("Picture" if folder else "Case")
+        is_test = hold_out(len(table), recipe.test_share, recipe.seed)
+    if folder:
+        inputs = photo_inputs(folder, table[roles.image])
+    else:
+        inputs = table_inputs(table[roles.inputs], options, recipe.decimal)
     return ConceptData(
-        name,
-        space,
-        contents,
-        attributes,
-        levels,
-        outcome,
-        targets,
-        is_test,
-        about,
-        noun,
+        name=name,
+        space=inputs.space,
+        contents=inputs.contents,
+        attributes=attributes.categories,
+        levels=attributes.levels,
+        target=target.feature,
+        targets=parse_column(target.feature, target.text),
+        is_test=is_test,
+        about=recipe.about or f"The AI predicts “{target.feature.label}”.",
+        noun=recipe.noun or ("Picture" if folder else "Case"),
         same_size=folder is None,
-        notes=notes,
+        notes=attributes.notes + inputs.notes,
     )
+
+
+def column_options(table: pd.DataFrame, recipe: ConceptRecipe) -> dict[str, Column]:
+    """Under the table's own spelling. A name that it lacks may be that of a merged attribute."""
+    options = {}
+    for name, column in recipe.columns.items():
+        matches = matching_columns(table, name)
+        options[matches[0] if matches else name] = column
+    return options
+
+
+def assign_roles(
+    table: pd.DataFrame, options: dict[str, Column], recipe: ConceptRecipe, has_images: bool
+) -> Roles:
+    split = find_column(table, recipe.test_column) if recipe.test_column else None
+    image = image_column(table) if has_images else None
+    ignored = [name for name, column in options.items() if column.type == "ignore"]
+    unassigned = [name for name in table.columns if name not in (image, split, *ignored)]
+    target = find_column(table, recipe.target) if recipe.target else obvious_target(unassigned)
+    unassigned = [name for name in unassigned if name != target]
+    attributes = [find_column(table, name) for name in recipe.attributes]
+    if target in attributes:
+        raise InputError(f"Column {target!r} can't be both the target and an attribute.")
+    if not attributes:
+        attributes = [name for name in unassigned if has_images or "::" in name]
+    if not attributes:
+        raise InputError(f"Name the attribute columns with --attributes: {listing(unassigned)}.")
+    inputs = [name for name in unassigned if name not in attributes]
+    return Roles(target, attributes, inputs, image, split)
 
 
 def image_column(table: pd.DataFrame) -> str:
@@ -109,36 +138,34 @@ def obvious_target(columns: list[str]) -> str:
     return plain[0]
 
 
-def photos(folder: Path, names: pd.Series) -> list[bytes]:
+def photo_inputs(folder: Path, names: pd.Series) -> Inputs:
     """Small JPEGs. The model is given these same files, so it sees no more than participants do."""
     if len(names) > MOST_FILES:
         raise InputError(f"There are {len(names):,} images; the limit is {MOST_FILES:,}.")
-    if len(twice := names[names.duplicated()]):
+    twice = names[names.duplicated()]
+    if len(twice):
         raise InputError(f"Line {twice.index[0]} names {twice.iloc[0]!r} a second time.")
     contents = []
     for line, name in names.items():
         relative = Path(name.replace("\\", "/"))
         if relative.is_absolute() or ".." in relative.parts or not (folder / relative).is_file():
             raise InputError(f"Line {line} names {name!r}, which is not a file in the folder.")
-        image, buffer = open_image(folder / relative), io.BytesIO()
+        image = open_image(folder / relative)
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        buffer = io.BytesIO()
         image.save(buffer, "JPEG", quality=85)
         contents.append(buffer.getvalue())
-    return contents
+    return Inputs(Picture(height=LONGEST_SIDE, width=LONGEST_SIDE, channels=3), contents, notes=[])
 
 
-def rows(
-    table: pd.DataFrame, said: dict[str, Column], recipe: ConceptRecipe, notes: list[str]
-) -> tuple[Table, list[Any]]:
-    columns, left_out = read_columns(table, said, "", None, recipe.decimal)
-    notes += left_out
-    if not columns:
+def table_inputs(table: pd.DataFrame, options: dict[str, Column], decimal: str | None) -> Inputs:
+    inferred = infer_table(table, options, None, decimal)
+    if not inferred.columns:
         raise InputError("No column is left as the input, beside the attributes and the target.")
-    cells = pd.DataFrame({name: column.text for name, column in columns.items()})
-    if len(gaps := cells.columns[cells.isna().any()]):
+    cells = inferred.cells()
+    incomplete = cells.columns[cells.isna().any()]
+    if len(incomplete):
         raise InputError(
-            f"There are missing numbers in {listing(gaps)}. Fill them in, or use --ignore."
+            f"There are missing numbers in {listing(incomplete)}. Fill them in, or use --ignore."
         )
-    return Table(
-        features=[column.feature for column in columns.values()]
-    ), cells.to_numpy().tolist()
+    return Inputs(Table(features=inferred.features()), cells.to_numpy().tolist(), inferred.notes)

@@ -1,8 +1,11 @@
 """The datasets that can be named instead of a path."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from explainers.data.options import Column, DataOptions
+
+FILES = Path(__file__).parent / "files"
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from explainers.common.errors import InputError
+from explainers.data.features import Category, Number
 from explainers.data.options import Column
-from explainers.data.schema import Category, Number, Picture, Table
+from explainers.data.schema import Picture, Table
 
 FEWEST_ROWS = 50
 MOST_TEST_ROWS = 5_000
+FEWEST_MARKED = 10  # training rows, and test rows
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,24 @@ def hold_out(count: int, share: float, seed: int = 0) -> np.ndarray:
         raise InputError(f"There are {count} usable items; a model needs at least {FEWEST_ROWS}.")
     size = min(int(np.ceil(count * share)), MOST_TEST_ROWS)
     return np.random.default_rng(seed).permutation(count) < size
+
+
+def marked_rows(column: pd.Series) -> np.ndarray:
+    """Marks the test rows, as a column of the data names them."""
+    marks = column.str.lower()
+    is_test = marks.isin(["1", "true", "yes", "test"])
+    is_train = marks.isin(["0", "false", "no", "train"])
+    neither = column[~is_test & ~is_train]
+    if len(neither):
+        raise InputError(f"Column {column.name!r} must say train or test, not {neither.iloc[0]!r}.")
+    if min(is_test.sum(), is_train.sum()) < FEWEST_MARKED:
+        raise InputError(
+            f"Column {column.name!r} must mark at least {FEWEST_MARKED} train and "
+            f"{FEWEST_MARKED} test rows."
+        )
+    return is_test.to_numpy()
+
+
+def evenly_sampled(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most so many of the rows, at equal intervals."""
+    return rows[:: 1 + len(rows) // most]

@@ -7,8 +7,9 @@ from PIL import Image, ImageOps
 
 from explainers.common.errors import InputError
 from explainers.data.dataset import Dataset, Rows, hold_out
+from explainers.data.features import Category
 from explainers.data.options import DataOptions
-from explainers.data.schema import Category, Picture
+from explainers.data.schema import Picture
 
 LONGEST_SIDE = 48
 MOST_FILES = 200_000
@@ -40,9 +41,8 @@ def open_image(path: Path) -> Image.Image:
 
 def dataset(folder: Path, options: DataOptions) -> Dataset:
     files = [path for path in image_files(folder) if path.parent != folder]
-    levels, targets = np.unique(
-        [path.relative_to(folder).parts[0] for path in files], return_inverse=True
-    )
+    classes = [path.relative_to(folder).parts[0] for path in files]
+    levels, targets = np.unique(classes, return_inverse=True)
     if len(levels) < 2:
         raise InputError(f"{folder} needs a subfolder of images for each of two or more classes.")
     if len(files) > MOST_FILES:
@@ -52,8 +52,8 @@ def dataset(folder: Path, options: DataOptions) -> Dataset:
     first = open_image(files[0])
     first.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     pixels = np.array([ImageOps.fit(open_image(path), first.size) for path in files])
-    grey = (pixels == pixels[..., :1]).all()
-    space = Picture(height=first.height, width=first.width, channels=1 if grey else 3)
+    is_grey = (pixels == pixels[..., :1]).all()
+    space = Picture(height=first.height, width=first.width, channels=1 if is_grey else 3)
     values = pixels[..., : space.channels].transpose(0, 3, 1, 2).reshape(len(files), -1)
     rows = Rows(np.arange(len(files)), values, targets)
     return Dataset(

@@ -5,9 +5,6 @@ of Antorán et al. against the digits that they passed over, then twice relearns
 confident labels. The labels never depend on the BNN whose blind spot they are used to measure.
 """
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import torch
@@ -15,8 +12,13 @@ from scipy import ndimage
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-FILES = Path(__file__).parent / "files"
-TRAINING_IMAGES = 60_000
+from explainers.data import mnist
+from explainers.data.builtin import FILES
+
+PATTERNS = {"closed four": 4, "dashed seven": 7}
+STEPS = 1200
+POSITIVES = 16  # in a batch
+NEGATIVES = 48
 
 
 def has_loop(image: np.ndarray) -> bool:
@@ -34,50 +36,66 @@ def jitter(images: Tensor) -> Tensor:
 
 def detector(images: Tensor, positive: Tensor, negative: Tensor) -> nn.Module:
     """Trains on the two sets of indices. The network gives an image's log-odds of the pattern."""
-    net = nn.Sequential(
-        *(nn.Conv2d(1, 16, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)),
-        *(nn.Conv2d(16, 32, 3, padding=1), nn.BatchNorm2d(32), nn.ReLU(), nn.MaxPool2d(2)),
-        *(nn.Conv2d(32, 48, 3, padding=1), nn.BatchNorm2d(48), nn.ReLU()),
-        *(nn.AdaptiveMaxPool2d(1), nn.Flatten(), nn.Linear(48, 1), nn.Flatten(0)),
+    network = nn.Sequential(
+        nn.Conv2d(1, 16, 3, padding=1),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Conv2d(16, 32, 3, padding=1),
+        nn.BatchNorm2d(32),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Conv2d(32, 48, 3, padding=1),
+        nn.BatchNorm2d(48),
+        nn.ReLU(),
+        nn.AdaptiveMaxPool2d(1),
+        nn.Flatten(),
+        nn.Linear(48, 1),
+        nn.Flatten(0),
     )
-    steps, labels = 1200, torch.cat([torch.ones(16), torch.zeros(48)])
-    optimizer = torch.optim.AdamW(net.parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=steps)
-    for _ in range(steps):
-        some = positive[torch.randint(len(positive), (16,))]
-        others = negative[torch.randint(len(negative), (48,))]
-        logits = net(jitter(images[torch.cat([some, others])]))
+    labels = torch.cat([torch.ones(POSITIVES), torch.zeros(NEGATIVES)])
+    optimizer = torch.optim.AdamW(network.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=STEPS)
+    for _ in range(STEPS):
+        with_pattern = positive[torch.randint(len(positive), (POSITIVES,))]
+        without = negative[torch.randint(len(negative), (NEGATIVES,))]
+        logits = network(jitter(images[torch.cat([with_pattern, without])]))
         optimizer.zero_grad()
         F.binary_cross_entropy_with_logits(logits, labels).backward()
         optimizer.step()
         schedule.step()
-    return net.eval().requires_grad_(False)
+    return network.eval().requires_grad_(False)
 
 
-def label(pattern: str, pixels: np.ndarray, positions: np.ndarray, picked: list[int]) -> Tensor:
+def chances(pattern: str, pixels: np.ndarray, positions: np.ndarray, picked: list[int]) -> Tensor:
+    """The chance (n,) that each of the images (n, 28, 28) has the pattern."""
     images = torch.tensor(pixels).unsqueeze(1) / 255
-    training = torch.tensor(positions < TRAINING_IMAGES)
+    is_training = torch.tensor(positions < mnist.TRAINING_IMAGES)
     known = torch.tensor(np.isin(positions, picked))
     if pattern == "closed four":
-        known |= training & torch.tensor([has_loop(image) for image in pixels])
-    positive, negative = known, torch.tensor(positions < max(picked)) & ~known
+        known |= is_training & torch.tensor([has_loop(image) for image in pixels])
+    positive = known
+    negative = torch.tensor(positions < max(picked)) & ~known
     for _ in range(3):
-        net = detector(images, positive.nonzero()[:, 0], negative.nonzero()[:, 0])
-        chance = net(images).sigmoid()
-        positive, negative = training & (chance > 0.6), training & (chance < 0.03) & ~known
+        network = detector(images, positive.nonzero()[:, 0], negative.nonzero()[:, 0])
+        chance = network(images).sigmoid()
+        positive = is_training & (chance > 0.6)
+        negative = is_training & (chance < 0.03) & ~known
     return chance
 
 
 def main() -> None:
     torch.manual_seed(0)
-    data = np.load(FILES / "mnist479.npz")
-    prototypes = json.loads((FILES / "prototypes.json").read_text())
+    digits = mnist.bundled()
+    prototypes = mnist.read_prototypes()
     found = []
-    for pattern, digit in [("closed four", 4), ("dashed seven", 7)]:
-        pixels, positions = (data[key][data["digits"] == digit] for key in ("images", "positions"))
-        chance = label(pattern, pixels, positions, prototypes[pattern]).numpy()
-        clear = (chance > 0.99) & [digit == 7 or has_loop(image) for image in pixels]
-        columns = {"position": positions, "pattern": pattern, "chance": chance, "clear": clear}
+    for pattern, digit in PATTERNS.items():
+        rows = digits[digits.targets == digit]
+        pixels = rows.values.reshape(-1, 28, 28)
+        chance = chances(pattern, pixels, rows.ids, prototypes[pattern]).numpy()
+        clear = chance > 0.99
+        if pattern == "closed four":
+            clear &= [has_loop(image) for image in pixels]
+        columns = {"position": rows.ids, "pattern": pattern, "chance": chance, "clear": clear}
         found.append(pd.DataFrame(columns))
     table = pd.concat(found).query("chance >= 0.05")
     table.to_csv(FILES / "patterns.csv", index=False, float_format="%.2f")

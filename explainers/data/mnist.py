@@ -10,12 +10,15 @@ import pandas as pd
 import pooch
 
 from explainers.common.errors import InputError
+from explainers.data.builtin import FILES
 from explainers.data.dataset import Dataset, Rows
-from explainers.data.schema import Category, Picture
+from explainers.data.features import Category
+from explainers.data.schema import Picture
 
-FILES = Path(__file__).parent / "files"
 SPACE = Picture(height=28, width=28, channels=1, ink=True)
+PIXELS = 28 * 28
 TRAINING_IMAGES = 60_000
+REMOVED_NEIGHBOURS = 12  # of each prototype, in the paper's recipe
 REMOVED_FROM = 0.9  # the detector's chance of a pattern; below it, most fours are open
 CREDIT = "MNIST (LeCun, Cortes and Burges), CC BY-SA 3.0"
 MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
@@ -27,32 +30,50 @@ MD5 = {
 }
 
 
+def bundled() -> Rows:
+    """Every four, seven and nine. An id is a position in MNIST, and a target is the digit."""
+    with np.load(FILES / "mnist479.npz") as data:
+        return Rows(data["positions"], data["images"].reshape(-1, PIXELS), data["digits"])
+
+
+def read_patterns() -> pd.DataFrame:
+    """By position: a `pattern`, the detector's `chance` of it, and whether it is `clear`."""
+    return pd.read_csv(FILES / "patterns.csv", index_col="position")
+
+
+def read_prototypes() -> dict[str, list[int]]:
+    """The positions of the digits that Antorán et al. picked for each pattern."""
+    return json.loads((FILES / "prototypes.json").read_text())
+
+
 def modified(name: str) -> Dataset:
     """Digits 4, 7 and 9, with closed fours and dashed sevens taken out of training only."""
-    with np.load(FILES / "mnist479.npz") as data:
-        rows = Rows(data["positions"], data["images"].reshape(-1, 784), data["digits"])
-    patterns = pd.read_csv(FILES / "patterns.csv", index_col="position")
-    removed = (
-        paper_removals(rows)
-        if name == "mnist479-paper"
-        else patterns.index[patterns["chance"] >= REMOVED_FROM]
-    )
-    rows = rows[~np.isin(rows.ids, removed) | (rows.ids >= TRAINING_IMAGES)]
-    test = rows[rows.ids >= TRAINING_IMAGES]
-    plain = pd.Series(test.targets, test.ids).map({4: "open four", 7: "plain seven", 9: "nine"})
+    rows = bundled()
+    patterns = read_patterns()
+    if name == "mnist479-paper":
+        removed = paper_removals(rows)
+    else:
+        removed = patterns.index[patterns["chance"] >= REMOVED_FROM]
+    is_test = rows.ids >= TRAINING_IMAGES
+    kept = rows[is_test | ~np.isin(rows.ids, removed)]
+    return split_digits(name, kept, tags=pattern_tags(rows[is_test], patterns))
+
+
+def pattern_tags(rows: Rows, patterns: pd.DataFrame) -> list[str]:
+    plain = pd.Series(rows.targets, rows.ids).map({4: "open four", 7: "plain seven", 9: "nine"})
     marked = patterns["pattern"].where(patterns["clear"], "maybe " + patterns["pattern"])
-    return digits(name, rows, tags=marked.reindex(test.ids).fillna(plain).tolist())
+    return marked.reindex(rows.ids).fillna(plain).tolist()
 
 
 def paper_removals(rows: Rows) -> np.ndarray:
-    """The paper's recipe: each prototype and its 12 nearest training digits of the same class."""
+    """The paper's recipe: each prototype and its nearest training digits of the same class."""
     removed = []
-    for picked in json.loads((FILES / "prototypes.json").read_text()).values():
-        prototypes = rows[np.isin(rows.ids, picked)]
+    for positions in read_prototypes().values():
+        prototypes = rows[np.isin(rows.ids, positions)]
         peers = rows[(rows.targets == prototypes.targets[0]) & (rows.ids < TRAINING_IMAGES)]
         for prototype in prototypes.values.astype(np.float32):
             distances = np.linalg.norm(peers.values - prototype, axis=1)
-            removed.append(peers.ids[distances.argsort()[:13]])
+            removed.append(peers.ids[distances.argsort()[: 1 + REMOVED_NEIGHBOURS]])
     return np.unique(removed)
 
 
@@ -75,28 +96,30 @@ def download() -> Dataset:
 
 def whole(folder: Path) -> Dataset:
     """All ten digits, from the four standard IDX files, gzipped or not."""
-    parts = [read_idx(folder, name) for name in MD5]
-    images, labels = np.concatenate(parts[:2]).reshape(-1, 784), np.concatenate(parts[2:])
-    return digits("mnist", Rows(np.arange(len(labels)), images, labels))
+    images = np.concatenate([read_idx(folder, name) for name in MD5 if "images" in name])
+    labels = np.concatenate([read_idx(folder, name) for name in MD5 if "labels" in name])
+    return split_digits("mnist", Rows(np.arange(len(labels)), images.reshape(-1, PIXELS), labels))
 
 
 def read_idx(folder: Path, name: str) -> np.ndarray:
-    found = sorted(
-        path for path in folder.glob(name.replace("-idx", "?idx") + "*") if path.is_file()
-    )
+    spellings = name.replace("-idx", "?idx") + "*"
+    found = sorted(path for path in folder.glob(spellings) if path.is_file())
     if not found:
         raise InputError(f"{folder} has no {name} or {name}.gz.")
+    path = found[0]
     try:
-        with (gzip.open if found[0].suffix == ".gz" else open)(found[0], "rb") as file:
-            data = file.read()
+        data = path.read_bytes()
+        if path.suffix == ".gz":
+            data = gzip.decompress(data)
     except (OSError, EOFError) as error:
-        raise InputError(f"{found[0]} is damaged ({error}). Delete or replace it.") from error
+        raise InputError(f"{path} is damaged ({error}). Delete or replace it.") from error
     if hashlib.md5(data, usedforsecurity=False).hexdigest() != MD5[name]:
-        raise InputError(f"{found[0]} doesn't have MNIST's checksum. Delete or replace it.")
-    return np.frombuffer(data, np.uint8, offset=16 if "images" in name else 8)
+        raise InputError(f"{path} doesn't have MNIST's checksum. Delete or replace it.")
+    header_bytes = 16 if "images" in name else 8
+    return np.frombuffer(data, np.uint8, offset=header_bytes)
 
 
-def digits(name: str, rows: Rows, tags: list[str] | None = None) -> Dataset:
+def split_digits(name: str, rows: Rows, tags: list[str] | None = None) -> Dataset:
     classes, targets = np.unique(rows.targets, return_inverse=True)
     levels = [str(digit) for digit in classes]
     rows = Rows(rows.ids, rows.values, targets)

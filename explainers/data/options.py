@@ -1,6 +1,6 @@
 """What a researcher may say about their data. Whatever they leave out is inferred."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -33,11 +33,13 @@ class DataOptions(Frozen):
 
     def over(self, base: "DataOptions") -> "DataOptions":
         """These options, with `base` filling in whatever they don't set."""
-        mine, theirs = (
-            o.model_dump(include=set(DataOptions.model_fields), exclude_unset=True)
-            for o in (self, base)
-        )
-        columns = theirs.get("columns", {})
-        for name, column in mine.get("columns", {}).items():
+        own = self.given()
+        inherited = base.given()
+        columns = inherited.get("columns", {})
+        for name, column in own.get("columns", {}).items():
             columns[name] = columns.get(name, {}) | column
-        return DataOptions.model_validate(theirs | mine | {"columns": columns})
+        return DataOptions.model_validate(inherited | own | {"columns": columns})
+
+    def given(self) -> dict[str, Any]:
+        """The options about the data that were set, without those that a recipe adds."""
+        return self.model_dump(include=set(DataOptions.model_fields), exclude_unset=True)

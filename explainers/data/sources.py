@@ -18,8 +18,9 @@ Source: TypeAlias = str | Path | pd.DataFrame
 def read(source: Source, options: DataOptions) -> Dataset:
     if isinstance(source, pd.DataFrame):
         return tables.dataset("table", as_text(source), options)
-    if table := builtin.TABLES.get(str(source)):
-        text = read_sheet(mnist.FILES / table.file)
+    if str(source) in builtin.TABLES:
+        table = builtin.TABLES[str(source)]
+        text = read_sheet(builtin.FILES / table.file)
         dataset = tables.dataset(str(source), text, options.over(table.options))
         return replace(dataset, credit=table.credit)
     if Path(source).is_file():
@@ -33,8 +34,11 @@ def read(source: Source, options: DataOptions) -> Dataset:
 def read_pictures(source: str | Path, options: DataOptions) -> Dataset:
     if source in builtin.MODIFIED_MNIST:
         return mnist.modified(str(source))
-    if (folder := Path(source)).is_dir():
-        return mnist.whole(folder) if mnist.holds_mnist(folder) else images.dataset(folder, options)
+    folder = Path(source)
+    if folder.is_dir() and mnist.holds_mnist(folder):
+        return mnist.whole(folder)
+    if folder.is_dir():
+        return images.dataset(folder, options)
     if source == "mnist":
         return mnist.download()
     raise InputError(

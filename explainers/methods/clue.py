@@ -1,21 +1,21 @@
 """CLUE: the smallest plausible change that makes the model certain, true exactly as it is shown."""
 
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from explainers.data.schema import Category, Table
-from explainers.methods.descent import classes_of, descend
-from explainers.methods.grouping import distinct, ranked
+from explainers.data.features import Category
+from explainers.data.schema import Table
+from explainers.methods.descent import Ends, classes_of, descend
+from explainers.methods.grouping import distinct, rank_in_group, ranked
 from explainers.methods.problem import Changes, Problem
+from explainers.methods.settings import Search, paper_search
 from explainers.methods.undo import undo
-from explainers.models.codecs.base import Origin
-from explainers.models.device import fitting, in_batches
-from explainers.training.presets import Search, paper_search
+from explainers.models.codecs.base import Candidates, Origin
+from explainers.models.device import in_batches, within_memory
 
 STARTS_PER_CLUE = 4  # when several are wanted: many starts end in the same place
 MOST_STARTS = 32
@@ -31,16 +31,17 @@ def explain(problem: Problem) -> Changes:
 def explain_clearly(problem: Problem) -> Changes:
     """Goes on until the model is as certain as about its easiest items; failing that, the CLUE."""
     clear = search_all(aiming_at(replace(problem, count=1), CLEARLY_CERTAIN), problem.search)
-    return clear.or_else(cast(Changes, problem.earlier["clue"]).first())
+    return clear.or_else(problem.changes_by("clue").first())
 
 
 def explain_as_published(problem: Problem) -> Changes:
-    return find(replace(problem, count=1), paper_search(problem.data.name, problem.data.space.type))
+    published = paper_search(problem.data.name, problem.data.space.type)
+    return find(replace(problem, count=1), published)
 
 
 def aiming_at(problem: Problem, quantile: float) -> Problem:
     """The same items, for which only this quantile of the uncertainty is certain enough."""
-    goal = float(np.quantile(problem.heights, quantile))
+    goal = float(np.quantile(problem.uncertainties, quantile))
     return replace(problem, threshold=min(goal, problem.threshold))
 
 
@@ -65,45 +66,22 @@ def find(problem: Problem, search: Search) -> Changes:
 @torch.no_grad()
 def search_all(problem: Problem, search: Search) -> Changes:
     """Descends from every item, starts again where that fails, and undoes what isn't needed."""
-    origin, aims = problem.origin, aimed_at(problem, search)
-    first, copies = distinct(torch.column_stack([origin.values, aims]))
-    unsolved = first
-    starts = 1 if problem.count == 1 else STARTS_PER_CLUE * problem.count
-    rows, values = unsolved[:0], origin.values[:0]
-    for attempt in range(search.attempts):
-        tried = unsolved.repeat(starts)
-        again = (torch.arange(len(tried), device=tried.device) >= len(unsolved)) | (attempt > 0)
-        begin = origin[tried]
-        if problem.count > 1 and isinstance(problem.data.space, Table) and not attempt:
-            begin = begin.holding((torch.rand_like(begin.values) < HELD) & again[:, None])
-        noise = again * search.noise * max(1, attempt)
-        ends, valid = descend_in_batches(problem, begin, aims[tried], noise, search)
-        if not search.as_shown:  # the paper's algorithm gives whatever it ends on, valid or not
-            valid = problem.model.codec.visible(ends, begin.values)
-        rows, values = torch.cat([rows, tried[valid]]), torch.cat([values, ends[valid]])
-        unsolved = unsolved[~torch.isin(unsolved, rows)]
-        if not len(unsolved):
-            break
-        starts = min(4 * starts, MOST_STARTS)
-        search = search.model_copy(update={"lambda_x": search.lambda_x / 3})
-
+    aims = aimed_at(problem, search)
+    equal = distinct(torch.column_stack([problem.origin.values, aims]))
+    found = descend_until_solved(problem, equal.first, aims, search)
     if search.undo:
-        kept = best(problem, rows, values, STARTS_PER_CLUE * (problem.count - 1) + 1)
-        rows, found = rows[kept], values[kept]
-        values = in_batches(
-            lambda at: undo(
-                problem, found[at], origin[rows[at]], classes_of(aims[rows[at]]), search.undo
-            ),
-            len(rows),
-            1 + UNDO_CELLS // found.shape[1],
-        )
-    kept = best(problem, rows, values, problem.count)
-    return shared_with_copies(Changes(rows[kept], values[kept]), first[copies])
+        shortlist = smallest(problem, found, STARTS_PER_CLUE * (problem.count - 1) + 1)
+        found = undone(problem, shortlist, aims, search.undo)
+    return shared_with_copies(smallest(problem, found, problem.count), equal.first[equal.group])
 
 
 def aimed_at(problem: Problem, search: Search) -> Tensor:
-    """The predictions that a CLUE is held to: the model's own, or the item's true class."""
-    model, target = problem.model, problem.data.target
+    """The predictions (n, outputs) that a CLUE is held to: the model's own, or the true class.
+
+    They are (n, 0) if neither the loss nor the VAE has a use for them.
+    """
+    model = problem.model
+    target = problem.data.target
     if not search.lambda_y and not model.vae.class_count:
         return problem.origin.inputs[:, :0]
     if search.keep == "label" and isinstance(target, Category):
@@ -112,32 +90,80 @@ def aimed_at(problem: Problem, search: Search) -> Tensor:
     return ((model.predict(problem.origin.values) - model.scale.mean) / model.scale.sd).float()
 
 
+def descend_until_solved(
+    problem: Problem, unsolved: Tensor, aims: Tensor, search: Search
+) -> Candidates:
+    """Each attempt gives the `unsolved` rows more starts, more noise and a weaker lambda_x."""
+    starts = 1 if problem.count == 1 else STARTS_PER_CLUE * problem.count
+    wants_variety = problem.count > 1 and isinstance(problem.data.space, Table)
+    rows = unsolved[:0]
+    values = problem.origin.values[:0]
+    for attempt in range(search.attempts):
+        tried = unsolved.repeat(starts)
+        origin = problem.origin[tried]
+        noise = torch.full_like(tried, search.noise, dtype=torch.float32) * max(1, attempt)
+        if attempt == 0:  # an item's very first start is the item itself
+            noise[: len(unsolved)] = 0
+            if wants_variety:
+                held = torch.rand_like(origin.values) < HELD
+                held[: len(unsolved)] = False
+                origin = origin.holding(held)
+        ends = descend_in_batches(problem, origin, aims[tried], noise, search)
+        if search.as_shown:
+            usable = ends.valid
+        else:  # the paper's algorithm gives whatever it ends on, valid or not
+            usable = problem.model.codec.visible(ends.values, origin.values)
+        rows = torch.cat([rows, tried[usable]])
+        values = torch.cat([values, ends.values[usable]])
+        unsolved = unsolved[~torch.isin(unsolved, rows)]
+        if not len(unsolved):
+            break
+        starts = min(4 * starts, MOST_STARTS)
+        search = search.model_copy(update={"lambda_x": search.lambda_x / 3})
+    return Candidates(values, rows)
+
+
 def descend_in_batches(
     problem: Problem, origin: Origin, aims: Tensor, noise: Tensor, search: Search
-) -> tuple[Tensor, Tensor]:
-    def run(size: int) -> tuple[Tensor, Tensor]:
-        batches = (slice(i, i + size) for i in range(0, len(origin), size))
-        parts = [descend(problem, origin[at], aims[at], noise[at], search) for at in batches]
-        return torch.cat([ends for ends, _ in parts]), torch.cat([valid for _, valid in parts])
+) -> Ends:
+    def run(size: int) -> Ends:
+        batches = [slice(start, start + size) for start in range(0, len(origin), size)]
+        parts = [
+            descend(problem, origin[rows], aims[rows], noise[rows], search) for rows in batches
+        ]
+        return Ends(
+            values=torch.cat([part.values for part in parts]),
+            valid=torch.cat([part.valid for part in parts]),
+        )
 
-    return fitting(run, search.batch)
+    return within_memory(run, search.batch)
 
 
-def best(problem: Problem, rows: Tensor, values: Tensor, most: int) -> Tensor:
-    """Positions of each row's smallest changes, among those that change different features."""
-    items = problem.origin.values[rows]
-    sizes = problem.model.codec.size(values, items)
+def undone(problem: Problem, found: Candidates, aims: Tensor, rounds: int) -> Candidates:
+    def batch(part: slice) -> Tensor:
+        rows = found.rows[part]
+        classes = classes_of(aims[rows])
+        return undo(problem, found.values[part], problem.origin[rows], classes, rounds)
+
+    size = 1 + UNDO_CELLS // found.values.shape[1]
+    return Candidates(in_batches(batch, len(found.rows), size), found.rows)
+
+
+def smallest(problem: Problem, found: Candidates, most: int) -> Candidates:
+    """Each row's smallest changes, among those that change different features. Sorted by row."""
+    items = problem.origin.values[found.rows]
+    sizes = problem.model.codec.size(found.values, items)
     kept = sizes.argsort(stable=True)
     if most > 1:
-        kept = kept[distinct(torch.column_stack([rows, (values - items).sign()])[kept])[0]]
-    order, rank = ranked(rows[kept], sizes[kept])
-    return kept[order[rank < most]]
+        directions = torch.column_stack([found.rows, (found.values - items).sign()])
+        kept = kept[distinct(directions[kept]).first]
+    ranking = ranked(found.rows[kept], sizes[kept])
+    return found.where(kept[ranking.order[ranking.rank < most]])
 
 
-def shared_with_copies(found: Changes, stand_in: Tensor) -> Changes:
-    """Gives every item the CLUEs of the equal item that was searched in its place."""
-    start = torch.searchsorted(found.rows, stand_in)
-    counts = torch.searchsorted(found.rows, stand_in, right=True) - start
+def shared_with_copies(found: Candidates, searched: Tensor) -> Changes:
+    """Gives every item the CLUEs of the equal item that was `searched` (n,) in its place."""
+    start = torch.searchsorted(found.rows, searched)
+    counts = torch.searchsorted(found.rows, searched, right=True) - start
     rows = torch.repeat_interleave(counts)
-    rank = torch.arange(len(rows), device=rows.device) - (counts.cumsum(0) - counts)[rows]
-    return Changes(rows, found.values[start[rows] + rank])
+    return Changes(rows, found.values[start[rows] + rank_in_group(rows)])

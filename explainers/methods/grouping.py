@@ -1,26 +1,41 @@
 """Finding equal rows, and ranking within groups, without leaving the device."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 
 
-def distinct(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """The first position of each distinct row, and for every row which of those it equals."""
+class Distinct(NamedTuple):
+    first: Tensor  # (distinct rows,) the first position of each
+    group: Tensor  # (n,) which of those each row equals
+
+
+class Ranking(NamedTuple):
+    order: Tensor  # (n,) sorts by group, and then by size
+    rank: Tensor  # (n,) of each sorted entry in its group, from 0
+
+
+def distinct(rows: Tensor) -> Distinct:
+    """Groups the equal ones among rows (n, any)."""
     # Sorting one fingerprint a row is far quicker than torch.unique(dim=0).
     weights = torch.arange(1, rows.shape[1] + 1, dtype=torch.float64, device=rows.device).sin()
-    prints, copies = (rows * weights).sum(1).unique(return_inverse=True)
+    fingerprints, group = (rows * weights).sum(1).unique(return_inverse=True)
     positions = torch.arange(len(rows), device=rows.device)
-    first = positions[: len(prints)].scatter_reduce(
-        0, copies, positions, "amin", include_self=False
+    first = positions[: len(fingerprints)].scatter_reduce(
+        0, group, positions, "amin", include_self=False
     )
-    if not torch.equal(rows[first[copies]], rows):  # two rows share a fingerprint
-        return positions, positions
-    return first, copies
+    if not torch.equal(rows[first[group]], rows):  # two different rows share a fingerprint
+        return Distinct(positions, positions)
+    return Distinct(first, group)
 
 
-def ranked(groups: Tensor, sizes: Tensor) -> tuple[Tensor, Tensor]:
-    """The order that sorts by group and then by size, and each entry's rank in its group."""
+def ranked(groups: Tensor, sizes: Tensor) -> Ranking:
     order = sizes.argsort(stable=True)
     order = order[groups[order].argsort(stable=True)]
-    starts = torch.searchsorted(groups[order], groups[order])
-    return order, torch.arange(len(order), device=order.device) - starts
+    return Ranking(order, rank_in_group(groups[order]))
+
+
+def rank_in_group(groups: Tensor) -> Tensor:
+    """For sorted groups (n,), how many earlier entries are in the same one."""
+    return torch.arange(len(groups), device=groups.device) - torch.searchsorted(groups, groups)

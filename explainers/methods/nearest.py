@@ -6,6 +6,6 @@ from explainers.models.neighbours import nearest
 
 def explain(problem: Problem) -> Changes:
     train = problem.data.train.values
-    values, gaps = nearest(problem.model, problem.origin.values, train, problem.certain)
-    rows = gaps.isfinite().nonzero()[:, 0]
-    return Changes(rows, values[rows])
+    found = nearest(problem.model, problem.origin.values, train, problem.certain)
+    rows = found.distances.isfinite().nonzero()[:, 0]
+    return Changes(rows, found.values[rows])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import torch
@@ -11,9 +12,9 @@ from explainers.bundle.rejection import threshold
 from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset, Rows
 from explainers.methods.grouping import distinct
+from explainers.methods.settings import Search
 from explainers.models.codecs.base import Origin
 from explainers.models.model import Model
-from explainers.training.presets import Search
 
 # "Certain" must survive another batch size or machine, where sums are rounded differently.
 MARGIN = 1e-4
@@ -27,9 +28,10 @@ class Changes:
     values: Tensor  # (m, features)
 
     def first(self) -> "Changes":
-        best = self.rows != self.rows.roll(1)
-        best[:1] = True
-        return Changes(self.rows[best], self.values[best])
+        """Only the best change of each item."""
+        is_first = self.rows != self.rows.roll(1)
+        is_first[:1] = True
+        return Changes(self.rows[is_first], self.values[is_first])
 
     def or_else(self, others: "Changes") -> "Changes":
         """These changes, and the others' for each item that has none here."""
@@ -42,8 +44,8 @@ class Changes:
 class Scores:
     """A number for each feature: of each item, or (with no rows) of the model as a whole."""
 
-    rows: Tensor | None
-    values: Tensor
+    rows: Tensor | None  # (m,) positions among the problem's items
+    values: Tensor  # (m, features), or (1, features) for the whole model
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,8 @@ class Problem:
     data: Dataset
     kind: Kind
     threshold: float
-    heights: np.ndarray  # the uncertainty of every test item
-    items: Rows
+    uncertainties: np.ndarray  # of every test item
+    items: Rows  # the rejected ones
     search: Search
     count: int = 1  # CLUEs wanted for each item
     earlier: dict[str, Changes | Scores] = field(default_factory=dict)  # by method
@@ -64,22 +66,28 @@ class Problem:
     def of(
         cls, model: Model, data: Dataset, kind: Kind, search: Search, count: int = 1
     ) -> "Problem":
-        heights = model.uncertainty(model.tensor(data.test.values), kind).cpu().numpy()
-        cut = threshold(heights)
-        return cls(model, data, kind, cut, heights, data.test[heights > cut], search, count)
+        uncertainties = model.uncertainty(model.tensor(data.test.values), kind).cpu().numpy()
+        cut = threshold(uncertainties)
+        rejected = data.test[uncertainties > cut]
+        return cls(model, data, kind, cut, uncertainties, rejected, search, count)
+
+    def changes_by(self, method: str) -> Changes:
+        """The results of a method that the caller `needs`."""
+        return cast(Changes, self.earlier[method])
 
     @cached_property
     def origin(self) -> Origin:
         return self.model.codec.origin(self.model.tensor(self.items.values))
 
     @cached_property
-    def spread(self) -> float:
-        return float(np.log(self.heights).std() or 1)
+    def log_uncertainty_sd(self) -> float:
+        return float(np.log(self.uncertainties).std() or 1)
 
     def certain(self, values: Tensor) -> Tensor:
-        first, copies = distinct(values)
-        heights = self.model.uncertainty(values[first], self.kind)
-        return heights[copies] <= self.threshold * (1 - MARGIN)
+        """Whether (n,) the model is certain about each of the rows (n, features)."""
+        equal = distinct(values)
+        uncertainty = self.model.uncertainty(values[equal.first], self.kind)
+        return uncertainty[equal.group] <= self.threshold * (1 - MARGIN)
 
     def valid(self, values: Tensor, items: Tensor) -> Tensor:
         """Whether (n,) "uncertain -> certain" is true of these very values, and can be seen."""

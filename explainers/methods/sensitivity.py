@@ -13,20 +13,22 @@ STEP_LENGTHS = [2.0**power for power in range(-3, 8)]  # of a typical item's ste
 
 
 def gradients(problem: Problem, values: Tensor) -> Tensor:
+    """Of the uncertainty, with respect to the inputs: (n, features) -> (n, width)."""
     model = problem.model
 
     @torch.enable_grad()
     def batch(rows: slice) -> Tensor:
         inputs = model.codec.encode(values[rows]).requires_grad_()
-        height = model.measure(model.posterior(inputs).double(), problem.kind)
-        return torch.autograd.grad(height.sum(), inputs)[0]
+        uncertainty = model.measure(model.posterior(inputs).double(), problem.kind)
+        return torch.autograd.grad(uncertainty.sum(), inputs)[0]
 
     return in_batches(batch, len(values), 256)
 
 
 def explain_locally(problem: Problem) -> Changes:
     """One eta serves all items, as in the paper: the one that makes most certain as shown."""
-    codec, origin = problem.model.codec, problem.origin
+    codec = problem.model.codec
+    origin = problem.origin
     slope = gradients(problem, origin.values)
     slope = slope / slope.norm(dim=1).median().clamp(min=1e-30)
     tries = (codec.shown(origin.inputs - eta * slope, origin) for eta in STEP_LENGTHS)
@@ -40,4 +42,5 @@ def explain_globally(problem: Problem) -> Scores:
     model = problem.model
     per_input = gradients(problem, model.tensor(problem.data.test.values)).abs().mean(0)
     widths = model.codec.feature_of.bincount().tolist()
-    return Scores(None, torch.stack([part.mean() for part in per_input.split(widths)])[None])
+    per_feature = torch.stack([part.mean() for part in per_input.split(widths)])
+    return Scores(rows=None, values=per_feature[None])

@@ -1,81 +1,102 @@
 """Makes valid changes as small as they can be while they stay valid and plausible."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from explainers.methods.grouping import ranked
+from explainers.methods.grouping import rank_in_group, ranked
 from explainers.methods.problem import Problem
-from explainers.models.codecs.base import Origin
+from explainers.models.codecs.base import Candidates, Origin
 from explainers.models.device import in_batches
 
 MOST_JOINED = 6
 FEW = 512  # options that cost less to try at once than in waves
 
 
+@dataclass(frozen=True)
+class Judge:
+    """Says which smaller changes may replace the ones that the search found."""
+
+    problem: Problem
+    items: Tensor  # (n, features)
+    found: Tensor  # (n, features)
+    classes: Tensor  # (n,) in which the VAE draws each row
+
+    def acceptable(self, options: Candidates) -> Tensor:
+        """Whether (m,) each is valid and plausible."""
+        if not len(options.rows):
+            return torch.zeros_like(options.rows, dtype=torch.bool)
+        valid = self.problem.valid(options.values, self.items[options.rows])
+        return valid.masked_scatter(valid, self.plausible(options.where(valid)))
+
+    def plausible(self, options: Candidates) -> Tensor:
+        """No stranger to the VAE than 99% of training items, the item itself, or the first find."""
+        costs = self.cost(options.values, options.rows)
+        plausible = costs <= self.problem.model.vae.unusual
+        unusual = ~plausible
+        rows = options.rows[unusual]
+        if len(rows):
+            allowed = self.cost(self.items[rows], rows).maximum(self.cost(self.found[rows], rows))
+            plausible[unusual] = costs[unusual] <= allowed
+        return plausible
+
+    def cost(self, values: Tensor, rows: Tensor) -> Tensor:
+        model = self.problem.model
+
+        def batch(part: slice) -> Tensor:
+            return model.vae.cost(model.codec.encode(values[part]), self.classes[rows[part]])
+
+        return in_batches(batch, len(values), 256)
+
+
 def undo(problem: Problem, found: Tensor, origin: Origin, classes: Tensor, rounds: int) -> Tensor:
-    """Each round, a row takes the smallest acceptable way of undoing part of its change."""
-    codec, values, items = problem.model.codec, found.clone(), origin.values
-
-    def acceptable(options: Tensor, rows: Tensor) -> Tensor:
-        if not len(rows):
-            return rows > 0
-        good = problem.valid(options, items[rows])
-        return good.masked_scatter(
-            good, plausible(problem, options[good], rows[good], items, found, classes)
-        )
-
+    """Each round, a row of `found` (n, features) takes the smallest acceptable way back."""
+    codec = problem.model.codec
+    judge = Judge(problem, origin.values, found, classes)
+    values = found.clone()
     active = torch.arange(len(values), device=values.device)
     for _ in range(rounds):
-        options, rows = codec.smaller(values[active], origin[active])
-        rows = active[rows]
-        sizes = codec.size(options, items[rows])
-        smaller = ((sizes > 0) & (sizes < codec.size(values, items)[rows])).nonzero()[:, 0]
-        order, rank = ranked(rows[smaller], sizes[smaller])
-        options, rows = options[smaller[order]], rows[smaller[order]]
-        good, settled = torch.zeros_like(rank, dtype=torch.bool), rows[:0]
-        for wave in [rank >= 0] if len(rank) <= FEW else [rank == 0, rank == 1, rank > 1]:
-            tried = wave & ~torch.isin(rows, settled)
-            good[tried] = acceptable(options[tried], rows[tried])
-            settled = rows[good]
-        if not len(settled):
+        options = codec.smaller(values[active], origin[active])
+        options = Candidates(options.values, active[options.rows])
+        sizes = codec.size(options.values, origin.values[options.rows])
+        current_sizes = codec.size(values, origin.values)[options.rows]
+        smaller = ((sizes > 0) & (sizes < current_sizes)).nonzero()[:, 0]
+        ranking = ranked(options.rows[smaller], sizes[smaller])
+        accepted = accept_in_waves(judge, options.where(smaller[ranking.order]), ranking.rank)
+        if not len(accepted.rows):
             break
-        options, rows = merged(options[good], settled, items, acceptable)
-        values[active := rows] = options
+        best = merged(judge, accepted)
+        values[best.rows] = best.values
+        active = best.rows
     return values
 
 
-def merged(
-    options: Tensor, rows: Tensor, items: Tensor, acceptable: Callable[[Tensor, Tensor], Tensor]
-) -> tuple[Tensor, Tensor]:
+def accept_in_waves(judge: Judge, options: Candidates, rank: Tensor) -> Candidates:
+    """Tries each row's smallest options first, and its others only if those fail."""
+    waves = [rank >= 0] if len(rank) <= FEW else [rank == 0, rank == 1, rank > 1]
+    accepted = torch.zeros_like(rank, dtype=torch.bool)
+    for wave in waves:
+        tried = wave & ~torch.isin(options.rows, options.rows[accepted])
+        accepted[tried] = judge.acceptable(options.where(tried))
+    return options.where(accepted)
+
+
+def merged(judge: Judge, options: Candidates) -> Candidates:
     """Each row's best option, joined with as many of its next best as stay acceptable."""
-    positions = torch.arange(len(rows), device=rows.device)
-    rank, joined = positions - torch.searchsorted(rows, rows), options.clone()
+    rank = rank_in_group(options.rows)
+    joined = options.values.clone()
     for place in range(1, min(int(rank.max()), MOST_JOINED) + 1):
-        at = positions[rank == place]
-        before, item = joined[at - 1], items[rows[at]]
-        joined[at] = options[at].where((options[at] - item).abs() < (before - item).abs(), before)
-    new = (rank > 0) & (rank <= MOST_JOINED) & (joined != joined.roll(1, 0)).any(1)
-    good = (rank == 0).masked_scatter(new, acceptable(joined[new], rows[new]))
-    joined, rows = joined[good], rows[good]
-    last = torch.searchsorted(rows, rows, right=True) - 1 == positions[: len(rows)]
-    return joined[last], rows[last]
+        positions = (rank == place).nonzero()[:, 0]
+        option = options.values[positions]
+        so_far = joined[positions - 1]
+        item = judge.items[options.rows[positions]]
+        joined[positions] = option.where((option - item).abs() < (so_far - item).abs(), so_far)
 
-
-def plausible(
-    problem: Problem, options: Tensor, rows: Tensor, items: Tensor, found: Tensor, classes: Tensor
-) -> Tensor:
-    """No stranger to the VAE than 99% of training items, the item itself, or the first find."""
-    codec, vae = problem.model.codec, problem.model.vae
-
-    def cost(values: Tensor, of: Tensor) -> Tensor:
-        return in_batches(
-            lambda at: vae.cost(codec.encode(values[at]), classes[of[at]]), len(values), 256
-        )
-
-    costs = cost(options, rows)
-    good = costs <= vae.unusual
-    if len(odd := rows[~good]):
-        good[~good] = costs[~good] <= cost(items[odd], odd).maximum(cost(found[odd], odd))
-    return good
+    candidates = Candidates(joined, options.rows)
+    is_new = (rank > 0) & (rank <= MOST_JOINED) & (joined != joined.roll(1, 0)).any(1)
+    acceptable = (rank == 0).masked_scatter(is_new, judge.acceptable(candidates.where(is_new)))
+    candidates = candidates.where(acceptable)
+    is_last = candidates.rows != candidates.rows.roll(-1)
+    is_last[-1] = True
+    return candidates.where(is_last)

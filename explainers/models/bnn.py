@@ -6,18 +6,25 @@ Each weight tensor has a Gaussian prior whose precision is Gibbs-sampled under G
 import itertools
 import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from explainers.common.progress import Progress, tracked
-from explainers.models.posterior import Networks, run_layers
+from explainers.models.batches import Batches
+from explainers.models.posterior import Layer, Networks, as_layers, run_layers
+from explainers.models.settings import Sampling
 from explainers.models.sghmc import SGHMC
-from explainers.models.uncertainty import misfit
-from explainers.training.presets import Sampling
+from explainers.models.uncertainty import negative_log_likelihood
 
 HYPERPRIOR = 10.0
-Batches = Callable[[int], tuple[Tensor, Tensor]]  # n -> random inputs (n, width) and targets (n,)
+NORMALISING_ROWS = 4096  # whose statistics a kept sample's batch normalisation takes
+
+
+class Shape(NamedTuple):
+    rows: int
+    columns: int
 
 
 def chains(
@@ -31,7 +38,8 @@ def chains(
 
     `loss` estimates the negative log-likelihood of the whole training set, summed over chains.
     """
-    sampler, precision = SGHMC(weights, plan.step_size), torch.ones_like(weights)
+    sampler = SGHMC(weights, plan.step_size)
+    precision = torch.ones_like(weights)
     weights.requires_grad_()
     for step in steps:
         (gradient,) = torch.autograd.grad(loss(weights), weights)
@@ -46,6 +54,7 @@ def chains(
 
 
 def gibbs_precision(weights: Tensor, sizes: list[int]) -> Tensor:
+    """The prior's precision (chains, sum of sizes), with one draw for each weight tensor."""
     drawn = []
     for part in weights.split(sizes, 1):
         rate = HYPERPRIOR + (part**2).sum(1, keepdim=True) / 2
@@ -54,50 +63,81 @@ def gibbs_precision(weights: Tensor, sizes: list[int]) -> Tensor:
     return torch.cat(drawn, 1)
 
 
-def fold_norm(layers: list[Tensor], gains: list[Tensor], inputs: Tensor) -> list[Tensor]:
-    """Batch normalisation on these inputs, written into the weights of each hidden layer."""
-    folded, hidden = [], inputs
-    for i, gain in enumerate(gains):
-        weight, shift = layers[2 * i : 2 * i + 2]
-        before = hidden @ weight
+def fold_norm(layers: list[Layer], gains: list[Tensor], inputs: Tensor) -> list[Layer]:
+    """Batch normalisation on these inputs, written into the weights of each hidden layer.
+
+    `gains` has a (chains, 1, out) for each hidden layer, or is empty for no normalisation.
+    """
+    folded: list[Layer] = []
+    hidden = inputs
+    for layer, gain in zip(layers, gains, strict=False):
+        before = hidden @ layer.weight
         variance, mean = torch.var_mean(before, 1, keepdim=True, correction=0)
         scale = (1 + gain) * (variance + 1e-5).rsqrt()
-        folded += [weight * scale, shift - mean * scale]
-        active = ((before - mean) * scale + shift).relu()
-        hidden = active + hidden if i else active
+        is_first = not folded
+        folded.append(Layer(layer.weight * scale, layer.bias - mean * scale))
+        active = ((before - mean) * scale + layer.bias).relu()
+        hidden = active if is_first else active + hidden
     return folded + layers[len(folded) :]
+
+
+class Architecture:
+    """Where a network's tensors lie in one row of weights: its layers, and then its gains."""
+
+    def __init__(self, inputs: int, outputs: int, plan: Sampling) -> None:
+        widths = [inputs, *[plan.width] * plan.depth, outputs]
+        self.shapes = []
+        for fan_in, fan_out in itertools.pairwise(widths):
+            self.shapes += [Shape(fan_in, fan_out), Shape(1, fan_out)]
+        self.first_gain = len(self.shapes)
+        if plan.batch_norm:
+            self.shapes += [Shape(1, plan.width)] * plan.depth
+        self.sizes = [math.prod(shape) for shape in self.shapes]
+
+    def initial_weights(self, chain_count: int, device: torch.device) -> Tensor:
+        """(chains, sum of sizes). A tensor of one row, such as a bias, starts at zero."""
+        parts = []
+        for shape, size in zip(self.shapes, self.sizes, strict=True):
+            part = torch.randn(chain_count, size, device=device) / math.sqrt(3 * shape.rows)
+            parts.append(part.zero_() if shape.rows == 1 else part)
+        return torch.cat(parts, 1)
+
+    def layers(self, weights: Tensor, inputs: Tensor) -> list[Layer]:
+        """The networks that `weights` (chains, sum of sizes) hold, normalised on `inputs`."""
+        parts = zip(weights.split(self.sizes, 1), self.shapes, strict=True)
+        tensors = [part.view(-1, *shape) for part, shape in parts]
+        gains = tensors[self.first_gain :]
+        return fold_norm(as_layers(tensors[: self.first_gain]), gains, inputs)
 
 
 def sample(
     batches: Batches, rows: int, outputs: int, regression: bool, plan: Sampling, progress: Progress
 ) -> Networks:
-    example, _ = batches(1)
-    widths = [example.shape[1], *[plan.width] * plan.depth, outputs]
-    shapes = [shape for i, o in itertools.pairwise(widths) for shape in [(i, o), (1, o)]]
-    count = len(shapes)
-    shapes += [(1, plan.width)] * plan.depth * plan.batch_norm
-    sizes = [i * o for i, o in shapes]
-
-    def unpack(weights: Tensor, inputs: Tensor) -> list[Tensor]:
-        parts = [p.view(-1, *s) for p, s in zip(weights.split(sizes, 1), shapes, strict=True)]
-        return fold_norm(parts[:count], parts[count:], inputs)
+    """`rows` is the size of the training set that `batches` draws from."""
+    example = batches(1).inputs
+    architecture = Architecture(example.shape[1], outputs, plan)
 
     def loss(weights: Tensor) -> Tensor:
-        inputs, targets = (
-            t.unflatten(0, (plan.chains, -1)) for t in batches(plan.chains * plan.batch)
-        )
-        predicted = run_layers(unpack(weights, inputs), inputs, regression)
-        return misfit(predicted, targets, regression).sum() * (rows / plan.batch)
+        batch = batches(plan.chains * plan.batch)
+        inputs = batch.inputs.unflatten(0, (plan.chains, -1))
+        targets = batch.targets.unflatten(0, (plan.chains, -1))
+        predicted = run_layers(architecture.layers(weights, inputs), inputs, regression)
+        return negative_log_likelihood(predicted, targets, regression).sum() * (rows / plan.batch)
 
-    start = [
-        torch.randn(plan.chains, i * o, device=example.device) * (i > 1) / math.sqrt(3 * i)
-        for i, o in shapes
-    ]
+    start = architecture.initial_weights(plan.chains, example.device)
     steps = range(plan.burn_in + plan.thin * plan.samples // plan.chains)
-    walk = chains(torch.cat(start, 1), sizes, loss, plan, steps)
+    walk = chains(start, architecture.sizes, loss, plan, steps)
     kept = []
     for step in tracked(steps, "Sampling the network", progress):
         weights = next(walk)
         if step >= plan.burn_in and (step + 1 - plan.burn_in) % plan.thin == 0:
-            kept.append(unpack(weights.clone(), batches(4096)[0] if plan.batch_norm else example))
-    return Networks([torch.cat(layer) for layer in zip(*kept, strict=True)], regression)
+            inputs = batches(NORMALISING_ROWS).inputs if plan.batch_norm else example
+            kept.append(architecture.layers(weights.clone(), inputs))
+    return Networks([stacked(samples) for samples in zip(*kept, strict=True)], regression)
+
+
+def stacked(samples: tuple[Layer, ...]) -> Layer:
+    return Layer(
+        weight=torch.cat([layer.weight for layer in samples]),
+        bias=torch.cat([layer.bias for layer in samples]),
+    )

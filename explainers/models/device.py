@@ -9,16 +9,19 @@ from torch import Tensor
 
 from explainers.common.errors import InputError
 
-T = TypeVar("T")
+Result = TypeVar("Result")
 
 
 def choose_device(name: str = "auto") -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cpu":
+        return torch.device(name)
     kind, _, index = name.partition(":")
-    if name != "cpu" and not (kind == "cuda" and (index or "0").isdecimal()):
+    index = index or "0"
+    if kind != "cuda" or not index.isdecimal():
         raise InputError(f"The device {name!r} is not one of auto, cpu, cuda or cuda:N.")
-    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+    if int(index) >= torch.cuda.device_count():
         build = "" if torch.version.cuda else ", and this build of PyTorch has no CUDA support"
         raise InputError(
             f"There is no GPU {name!r}: {torch.cuda.device_count()} were found{build}. "
@@ -37,7 +40,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
         yield
 
 
-def fitting(work: Callable[[int], T], batch: int) -> T:
+def within_memory(work: Callable[[int], Result], batch: int) -> Result:
     """Calls `work` with a batch size, halved for as long as the device runs out of memory."""
     while True:
         try:
@@ -53,6 +56,7 @@ def in_batches(work: Callable[[slice], Tensor], count: int, batch: int) -> Tenso
     """Joins the results of `work` on slices of `count` items."""
 
     def joined(size: int) -> Tensor:
-        return torch.cat([work(slice(i, i + size)) for i in range(0, max(count, 1), size)])
+        starts = range(0, max(count, 1), size)  # with no items, one empty batch gives the shape
+        return torch.cat([work(slice(start, start + size)) for start in starts])
 
-    return fitting(joined, batch)
+    return within_memory(joined, batch)

@@ -11,17 +11,19 @@ from torch import Tensor, nn
 from explainers.common.progress import Progress
 from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset
-from explainers.data.schema import Picture, Table, class_count
+from explainers.data.features import class_count
+from explainers.data.schema import Picture, Table
 from explainers.models import bnn
+from explainers.models.batches import Batch
 from explainers.models.codecs.base import Codec
 from explainers.models.codecs.picture import PictureCodec
 from explainers.models.codecs.table import TableCodec
-from explainers.models.device import fitting, in_batches
+from explainers.models.device import in_batches, within_memory
 from explainers.models.own import adopt
-from explainers.models.posterior import Posterior, Scale
+from explainers.models.posterior import Posterior, Scale, output_count
+from explainers.models.settings import Autoencoding, ModelSettings
 from explainers.models.uncertainty import prediction, uncertainty
 from explainers.models.vae import VAE
-from explainers.training.presets import Preset
 
 
 @dataclass(frozen=True)
@@ -42,17 +44,20 @@ class Model:
     @torch.no_grad()
     def ask(self, values: Tensor, read: Callable[[Tensor], Tensor]) -> Tensor:
         """Reads all samples' outputs in float64: epistemic entropy is a small difference."""
-        return in_batches(
-            lambda rows: read(self.posterior(self.codec.encode(values[rows])).double()),
-            len(values),
-            128 if self.device.type == "cpu" else 8192,  # on a CPU, what fits the cache
-        )
+        size = 128 if self.device.type == "cpu" else 8192  # on a CPU, what fits the cache
+
+        def batch(rows: slice) -> Tensor:
+            outputs = self.posterior(self.codec.encode(values[rows]))
+            return read(outputs.double())
+
+        return in_batches(batch, len(values), size)
 
     def measure(self, outputs: Tensor, kind: Kind) -> Tensor:
-        """In nats, or in the target's units."""
+        """The uncertainty (n,) of outputs (samples, n, outputs), in nats or the target's units."""
         return uncertainty(outputs, kind, self.regression) * self.scale.sd
 
     def uncertainty(self, values: Tensor, kind: Kind) -> Tensor:
+        """(n, features) -> (n,)."""
         return self.ask(values, lambda outputs: self.measure(outputs, kind))
 
     def predict(self, values: Tensor) -> Tensor:
@@ -61,42 +66,47 @@ class Model:
         return predicted * self.scale.sd + self.scale.mean
 
 
-def make_codec(space: Table | Picture, preset: Preset) -> TableCodec | PictureCodec:
-    return TableCodec(space, preset.vae.noise) if isinstance(space, Table) else PictureCodec(space)
+def make_codec(space: Table | Picture, plan: Autoencoding) -> TableCodec | PictureCodec:
+    return TableCodec(space, plan.noise) if isinstance(space, Table) else PictureCodec(space)
 
 
 def train(
     data: Dataset,
-    preset: Preset,
+    settings: ModelSettings,
     device: torch.device,
     progress: Progress,
     own: Sequence[nn.Module] | Posterior | None = None,
 ) -> Model:
-    """`own` is the researcher's ensemble, to use in place of a sampled BNN."""
-    codec = make_codec(data.space, preset)
+    """`own` is the researcher's ensemble, or an earlier posterior, in place of a sampled BNN."""
+    codec = make_codec(data.space, settings.vae)
     codec.fit(data.train.values, data.limits)
     codec.to(device)
     classes = class_count(data.target)
-    raw = data.train.targets
-    scale = Scale() if classes else Scale(float(raw.mean()), float(raw.std() or 1))
+    regression = classes == 0
+    scale = Scale.of(data.train.targets) if regression else Scale()
     values = torch.tensor(data.train.values, device=device)
-    targets = torch.tensor((raw - scale.mean) / scale.sd, dtype=torch.float32, device=device)
+    standardised = (data.train.targets - scale.mean) / scale.sd
+    targets = torch.tensor(standardised, dtype=torch.float32, device=device)
 
-    def batches(size: int, reach: int = 0) -> tuple[Tensor, Tensor]:
+    def batches(size: int, reach: int = 0) -> Batch:
         rows = torch.randint(len(values), (size,), device=device)
-        return codec.encode(codec.jitter(values[rows], reach)), targets[rows]
+        return Batch(codec.encode(codec.jitter(values[rows], reach)), targets[rows])
 
-    def sample(batch: int) -> Posterior:
-        plan = preset.bnn.model_copy(update={"batch": batch})
+    def sample_bnn(batch: int) -> Posterior:
+        plan = settings.bnn.model_copy(update={"batch": batch})
         shifted = partial(batches, reach=plan.shift)
-        return bnn.sample(shifted, len(values), classes or 2, not classes, plan, progress)
+        return bnn.sample(shifted, len(values), output_count(classes), regression, plan, progress)
 
-    def autoencode(batch: int) -> VAE:
-        vae = VAE(codec, preset.vae, classes).to(device)
-        vae.fit(batches, preset.vae.model_copy(update={"batch": batch}), progress)
+    def fit_vae(batch: int) -> VAE:
+        vae = VAE(codec, settings.vae, classes).to(device)
+        vae.fit(batches, settings.vae.model_copy(update={"batch": batch}), progress)
         return vae
 
     if own is None:
-        own = fitting(sample, preset.bnn.batch)
-    posterior = own if isinstance(own, Posterior) else adopt(own, codec, scale, classes)
-    return Model(codec, posterior, fitting(autoencode, preset.vae.batch), not classes, scale)
+        posterior = within_memory(sample_bnn, settings.bnn.batch)
+    elif isinstance(own, Posterior):
+        posterior = own
+    else:
+        posterior = adopt(own, codec, scale, classes)
+    vae = within_memory(fit_vae, settings.vae.batch)
+    return Model(codec, posterior, vae, regression, scale)

@@ -1,6 +1,8 @@
 """The nearest training items, by Euclidean distance between inputs."""
 
+import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,25 +13,30 @@ from explainers.models.model import Model
 CHUNK = 4096
 
 
+class Neighbours(NamedTuple):
+    values: Tensor  # (n, features)
+    distances: Tensor  # (n,) infinite where no training row is allowed
+
+
 def nearest(
     model: Model,
     values: Tensor,
     train: np.ndarray,
     allowed: Callable[[Tensor], Tensor] | None = None,
-) -> tuple[Tensor, Tensor]:
-    """Each row's nearest allowed training row (n, features), and how far it is (n,).
-
-    `allowed` is only asked about rows that could win. Where none is allowed the distance is inf.
-    """
-    inputs, found = model.codec.encode(values), values.clone()
-    closest = torch.full((len(values),), torch.inf, device=model.device)
-    for chunk in np.array_split(train, -(-len(train) // CHUNK)):
+) -> Neighbours:
+    """Each row's nearest allowed training row. `allowed` is asked only about possible winners."""
+    inputs = model.codec.encode(values)
+    found = values.clone()
+    shortest = torch.full((len(values),), torch.inf, device=model.device)
+    for chunk in np.array_split(train, math.ceil(len(train) / CHUNK)):
         others = model.tensor(chunk)
-        gaps = torch.cdist(inputs, model.codec.encode(others))
+        distances = torch.cdist(inputs, model.codec.encode(others))
         if allowed:
-            hopeful = (gaps < closest[:, None]).any(0)
-            gaps.masked_fill_(~hopeful.masked_scatter(hopeful, allowed(others[hopeful])), torch.inf)
-        gap, which = gaps.min(1)
-        found, closest = others[which].where((gap < closest)[:, None], found), gap.minimum(closest)
+            could_win = (distances < shortest[:, None]).any(0)
+            eligible = could_win.masked_scatter(could_win, allowed(others[could_win]))
+            distances.masked_fill_(~eligible, torch.inf)
+        distance, position = distances.min(1)
+        found = others[position].where((distance < shortest)[:, None], found)
+        shortest = distance.minimum(shortest)
     exact = (model.codec.encode(found) - inputs).norm(dim=1)  # cdist trades precision for speed
-    return found, exact.where(closest.isfinite(), closest)
+    return Neighbours(found, exact.where(shortest.isfinite(), shortest))

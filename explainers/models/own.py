@@ -1,6 +1,7 @@
 """The researcher's own networks, in place of the BNN."""
 
 import copy
+import itertools
 from collections.abc import Callable, Sequence
 
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 
 from explainers.common.errors import InputError
 from explainers.models.codecs.base import Codec
-from explainers.models.posterior import Posterior, Scale
+from explainers.models.posterior import Posterior, Scale, output_count
 
 DROPOUTS = (nn.Dropout, nn.Dropout1d, nn.Dropout2d, nn.Dropout3d)
 
@@ -19,7 +20,9 @@ class Ensemble(Posterior):
     ) -> None:
         """`read` turns inputs into what the members take; `scale` is None for classes."""
         super().__init__()
-        self.members, self.read, self.scale = list(members), read, scale
+        self.members = list(members)
+        self.read = read
+        self.scale = scale
 
     def __len__(self) -> int:
         return len(self.members)
@@ -37,11 +40,8 @@ class Ensemble(Posterior):
 
 def adopt(members: Sequence[nn.Module], codec: Codec, scale: Scale, classes: int) -> Ensemble:
     """Copies the networks to the codec's device, and checks that they answer as they must."""
-    if (
-        isinstance(members, nn.Module)
-        and not isinstance(members, nn.ModuleList)
-        or len(members) < 2
-    ):
+    is_one_network = isinstance(members, nn.Module) and not isinstance(members, nn.ModuleList)
+    if is_one_network or len(members) < 2:
         raise InputError(
             "`model` must be a list of two or more networks, or `mc_dropout(network)`."
         )
@@ -54,7 +54,7 @@ def adopt(members: Sequence[nn.Module], codec: Codec, scale: Scale, classes: int
         raise InputError(
             f"The model fails on inputs of shape {('n', *example.shape[1:])}: {error}"
         ) from error
-    if outputs.shape != (2, classes or 2):
+    if outputs.shape != (2, output_count(classes)):
         wanted = f"{classes} logits" if classes else "a mean and a standard deviation"
         raise InputError(
             f"The model must give {wanted} for each row; 2 rows gave {tuple(outputs.shape)}."
@@ -67,21 +67,25 @@ def adopt(members: Sequence[nn.Module], codec: Codec, scale: Scale, classes: int
 class FixedMask(nn.Module):
     """Dropout with one mask for every row and call: a verdict must not change on asking again."""
 
-    def __init__(self, dropout: nn.Module, chance: float, seed: int) -> None:
+    def __init__(self, chance: float, whole_channels: bool, seed: int) -> None:
         super().__init__()
-        self.channels, self.chance, self.seed = not isinstance(dropout, nn.Dropout), chance, seed
+        self.chance = chance
+        self.whole_channels = whole_channels
+        self.seed = seed
         self.mask: Tensor | None = None
 
     def forward(self, hidden: Tensor) -> Tensor:
         if self.mask is None or self.mask.device != hidden.device:
-            shape = (
-                (hidden.shape[1], *[1] * (hidden.ndim - 2)) if self.channels else hidden.shape[1:]
-            )
-            draws = torch.rand(
-                shape, generator=torch.Generator().manual_seed(self.seed), device="cpu"
-            )
-            self.mask = ((draws >= self.chance) / (1 - self.chance)).to(hidden.device)
+            self.mask = self.draw_mask(list(hidden.shape[1:])).to(hidden.device)
         return hidden * self.mask
+
+    def draw_mask(self, shape: list[int]) -> Tensor:
+        if self.whole_channels:
+            channels, *positions = shape
+            shape = [channels] + [1] * len(positions)
+        generator = torch.Generator().manual_seed(self.seed)
+        is_kept = torch.rand(shape, generator=generator, device="cpu") >= self.chance
+        return is_kept.float() / (1 - self.chance)
 
 
 def mc_dropout(network: nn.Module, samples: int = 50, seed: int = 0) -> list[nn.Module]:
@@ -90,8 +94,13 @@ def mc_dropout(network: nn.Module, samples: int = 50, seed: int = 0) -> list[nn.
     if not layers:
         raise InputError("The network has no nn.Dropout layer to sample.")
     shared = {id(tensor): tensor for tensor in [*network.parameters(), *network.buffers()]}
-    seeds = iter(range(seed * samples * len(layers), (seed + 1) * samples * len(layers)))
-    return [
-        copy.deepcopy(network, shared | {id(d): FixedMask(d, d.p, next(seeds)) for d in layers})
-        for _ in range(samples)
-    ]
+    seeds = itertools.count(seed * samples * len(layers))
+    members = []
+    for _ in range(samples):
+        masks = {
+            id(layer): FixedMask(layer.p, not isinstance(layer, nn.Dropout), next(seeds))
+            for layer in layers
+        }
+        # deepcopy takes whatever its memo holds for an object in place of a copy of it.
+        members.append(copy.deepcopy(network, memo=shared | masks))
+    return members

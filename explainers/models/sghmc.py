@@ -14,21 +14,25 @@ TINY = 1e-12
 
 class SGHMC:
     def __init__(self, weights: Tensor, step_size: float = 0.01, friction: float = 0.05) -> None:
-        self.weights, self.step_size, self.friction = weights, step_size, friction
+        self.weights = weights
+        self.step_size = step_size
+        self.friction = friction
         self.velocity = torch.zeros_like(weights)
-        self.window, self.gradient, self.square = (torch.ones_like(weights) for _ in range(3))
+        self.window = torch.ones_like(weights)  # the steps that the two means below are over
+        self.mean_gradient = torch.ones_like(weights)
+        self.mean_square = torch.ones_like(weights)  # V
         self.rescale()
 
     def rescale(self) -> None:
-        self.rate = self.step_size**2 * (self.square + TINY).rsqrt()
+        self.rate = self.step_size**2 * (self.mean_square + TINY).rsqrt()
         self.noise = (2 * self.friction * self.rate - self.step_size**4).clamp(min=1e-16).sqrt()
 
     def adapt(self, gradient: Tensor) -> None:
         """Updates V, over a window that grows while the gradient is mostly noise. Burn-in only."""
-        self.window.mul_(1 - self.gradient**2 / (self.square + TINY)).add_(1)
+        self.window.mul_(1 - self.mean_gradient**2 / (self.mean_square + TINY)).add_(1)
         share = (self.window + 1).reciprocal()
-        self.gradient.lerp_(gradient, share)
-        self.square.lerp_(gradient**2, share)
+        self.mean_gradient.lerp_(gradient, share)
+        self.mean_square.lerp_(gradient**2, share)
         self.rescale()
 
     @torch.no_grad()

@@ -13,6 +13,7 @@ FLOOR = 1e-12
 
 
 def uncertainty(outputs: Tensor, kind: Kind, regression: bool) -> Tensor:
+    """(n,), in nats or in standardised units of the target."""
     return deviation(outputs, kind) if regression else entropy(outputs, kind)
 
 
@@ -30,7 +31,10 @@ def entropy(outputs: Tensor, kind: Kind) -> Tensor:
         return -(chances * logs).sum(1).mean(0) + FLOOR
     mean = chances.mean(0)
     total = -(mean * (mean + FLOOR**2).log()).sum(0)
-    return (total if kind == "total" else total + (chances * logs).sum(1).mean(0)).abs() + FLOOR
+    if kind == "total":
+        return total.abs() + FLOOR
+    negative_aleatoric = (chances * logs).sum(1).mean(0)
+    return (total + negative_aleatoric).abs() + FLOOR
 
 
 def log_chances(outputs: Tensor) -> Tensor:
@@ -40,11 +44,13 @@ def log_chances(outputs: Tensor) -> Tensor:
 
 def prediction(outputs: Tensor, regression: bool) -> Tensor:
     """(n, classes) probabilities, or (n, 1) standardised means."""
-    return outputs[..., :1].mean(0) if regression else log_chances(outputs).exp().mean(0).T
+    if regression:
+        return outputs[..., :1].mean(0)
+    return log_chances(outputs).exp().mean(0).T
 
 
-def misfit(outputs: Tensor, targets: Tensor, regression: bool) -> Tensor:
-    """Negative log-likelihood (samples, n) of targets (samples, n), up to a constant."""
+def negative_log_likelihood(outputs: Tensor, targets: Tensor, regression: bool) -> Tensor:
+    """(samples, n) for targets (samples, n), up to a constant."""
     if regression:
         mean, sd = outputs.unbind(2)
         return sd.log() + ((targets - mean) / sd) ** 2 / 2

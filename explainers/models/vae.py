@@ -5,16 +5,17 @@ closed four as the nearest four that it has seen, and not as a nine.
 """
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from explainers.common.progress import Progress, tracked
-from explainers.models.bnn import Batches
+from explainers.models.batches import Batches
 from explainers.models.codecs.base import Codec
 from explainers.models.codecs.picture import PictureCodec
-from explainers.training.presets import Autoencoding
+from explainers.models.settings import Autoencoding
 
 CLASS_WEIGHT = 2.0  # of the one-hot class, beside inputs and codes with a deviation of 1
 
@@ -51,27 +52,64 @@ def bottlenecks(channels: int, count: int) -> list[nn.Module]:
     ]
 
 
-def convolutional(shape: tuple[int, int, int], plan: Autoencoding) -> tuple[nn.Module, nn.Module]:
+class Grid(NamedTuple):
+    """The feature maps of an image that has been halved twice."""
+
+    channels: int
+    height: int
+    width: int
+
+
+def coarse_grid(shape: tuple[int, int, int], plan: Autoencoding) -> Grid:
+    _, height, width = shape
+    return Grid(plan.width, math.ceil(height / 4), math.ceil(width / 4))
+
+
+def convolutional_encoder(shape: tuple[int, int, int], plan: Autoencoding) -> nn.Module:
     """Two halvings of the image, with half of the residual blocks after each."""
     channels, height, width = shape
-    fine, coarse, blocks = plan.width // 2, plan.width, plan.depth // 2
-    grid = (coarse, math.ceil(height / 4), math.ceil(width / 4))
-    margin = (0, -width % 4, 0, -height % 4)
+    grid = coarse_grid(shape, plan)
+    fine_channels = grid.channels // 2
+    blocks = plan.depth // 2
     encoder = nn.Sequential(
-        *(nn.Unflatten(1, shape), nn.ZeroPad2d(margin)),
-        *(nn.Conv2d(channels, fine, 4, 2, 1), *bottlenecks(fine, blocks), nn.ReLU()),
-        *(nn.Conv2d(fine, coarse, 4, 2, 1), *bottlenecks(coarse, blocks), nn.ReLU()),
-        *(nn.Flatten(), nn.Linear(math.prod(grid), 256), nn.ReLU()),
+        nn.Unflatten(1, shape),
+        nn.ZeroPad2d((0, 4 * grid.width - width, 0, 4 * grid.height - height)),
+        nn.Conv2d(channels, fine_channels, 4, 2, 1),
+        *bottlenecks(fine_channels, blocks),
+        nn.ReLU(),
+        nn.Conv2d(fine_channels, grid.channels, 4, 2, 1),
+        *bottlenecks(grid.channels, blocks),
+        nn.ReLU(),
+        nn.Flatten(),
+        nn.Linear(math.prod(grid), 256),
+        nn.ReLU(),
         nn.Linear(256, 2 * plan.latent),
     )
+    return channels_last(encoder)
+
+
+def convolutional_decoder(shape: tuple[int, int, int], plan: Autoencoding) -> nn.Module:
+    """The encoder's mirror image."""
+    channels, height, width = shape
+    grid = coarse_grid(shape, plan)
+    fine_channels = grid.channels // 2
+    blocks = plan.depth // 2
     decoder = nn.Sequential(
-        *(nn.Linear(plan.latent, 256), nn.ReLU(), nn.Linear(256, math.prod(grid))),
-        *(nn.Unflatten(1, grid), *bottlenecks(coarse, blocks), nn.ReLU()),
-        *(nn.ConvTranspose2d(coarse, fine, 4, 2, 1), *bottlenecks(fine, blocks), nn.ReLU()),
-        *(nn.Conv2d(fine, 4 * channels, 3, padding=1), nn.PixelShuffle(2)),
-        *(nn.ZeroPad2d((0, -margin[1], 0, -margin[3])), nn.Flatten()),
+        nn.Linear(plan.latent, 256),
+        nn.ReLU(),
+        nn.Linear(256, math.prod(grid)),
+        nn.Unflatten(1, tuple(grid)),
+        *bottlenecks(grid.channels, blocks),
+        nn.ReLU(),
+        nn.ConvTranspose2d(grid.channels, fine_channels, 4, 2, 1),
+        *bottlenecks(fine_channels, blocks),
+        nn.ReLU(),
+        nn.Conv2d(fine_channels, 4 * channels, 3, padding=1),
+        nn.PixelShuffle(2),
+        nn.ZeroPad2d((0, width - 4 * grid.width, 0, height - 4 * grid.height)),  # negative: crops
+        nn.Flatten(),
     )
-    return channels_last(encoder), channels_last(decoder)
+    return channels_last(decoder)
 
 
 class VAE(nn.Module):
@@ -84,13 +122,15 @@ class VAE(nn.Module):
         self.class_count = class_count if plan.by_class else 0
         self.contrast = plan.contrast
         if isinstance(codec, PictureCodec) and not plan.by_class:
-            self.encoder, self.decoder = convolutional(codec.shape, plan)
+            self.encoder = convolutional_encoder(codec.shape, plan)
+            self.decoder = convolutional_decoder(codec.shape, plan)
         else:
             self.encoder = dense(codec.width + self.class_count, 2 * plan.latent, plan)
             self.decoder = dense(plan.latent + self.class_count, codec.width, plan)
         self.unusual = nn.Buffer(torch.zeros(()))  # the cost that 1% of training items exceed
 
     def labelled(self, rows: Tensor, classes: Tensor | None) -> Tensor:
+        """The rows (n, any) with their one-hot class appended, if this VAE is told it."""
         if classes is None or not self.class_count:
             return rows
         return torch.cat([rows, CLASS_WEIGHT * F.one_hot(classes.long(), self.class_count)], 1)
@@ -111,7 +151,7 @@ class VAE(nn.Module):
         latent = mean + sd * torch.randn_like(mean) if self.training else mean
         divergence = ((mean**2 + sd**2 - 1) / 2 - log_sd).sum(1)
         logits = self.decoder(self.labelled(latent, classes))
-        return self.codec.surprise(logits, inputs) + self.beta * divergence
+        return self.codec.negative_log_likelihood(logits, inputs) + self.beta * divergence
 
     def fit(self, batches: Batches, plan: Autoencoding, progress: Progress) -> None:
         optimizer = torch.optim.Adam(self.parameters(), fused=True)

@@ -7,21 +7,35 @@ from typing import Any
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import validated
 from explainers.common.progress import Progress
+from explainers.concepts import pipeline as concept_pipeline
+from explainers.concepts import sources as concept_sources
+from explainers.concepts.dataset import ConceptData
+from explainers.concepts.recipe import ConceptRecipe
 from explainers.data import sources
-from explainers.data.schema import Category, Number, Table
+from explainers.data.dataset import Dataset
+from explainers.data.features import Category, Number
+from explainers.data.schema import Table
 from explainers.models.device import choose_device
 from explainers.training import pipeline
-from explainers.training.recipe import ConceptRecipe, Recipe
+from explainers.training.recipe import Recipe
 
 Announce = Callable[[list[str]], None]
 
 
-def inferred(data: Any, attributes: list[Category], counts: tuple[int, int]) -> list[str]:
+def summary(data: Dataset | ConceptData) -> list[str]:
     """What was made of the data, for the researcher to check while it trains."""
+    attributes: list[Category] = []
+    if isinstance(data, Dataset):
+        training_count = len(data.train)
+        test_count = len(data.test)
+    else:
+        attributes = data.attributes
+        test_count = int(data.is_test.sum())
+        training_count = len(data.is_test) - test_count
     features = data.space.features if isinstance(data.space, Table) else []
     task = "regression" if isinstance(data.target, Number) else "classification"
     return [
-        f"{data.name}: {counts[0]:,} training and {counts[1]:,} test items",
+        f"{data.name}: {training_count:,} training and {test_count:,} test items",
         f"  target {data.target.name}: {task}, {data.target.summary}",
         *(f"  feature {feature.name}: {feature.summary}" for feature in features),
         *(f"  attribute {attribute.name}: {attribute.summary}" for attribute in attributes),
@@ -37,19 +51,15 @@ def build(
     progress: Progress,
     announce: Announce = lambda lines: None,
 ) -> Bundle:
-    chosen = choose_device(device)
+    """`command` is explain or concepts, and `fields` are those of its recipe."""
+    chosen_device = choose_device(device)
     if command == "explain":
         recipe = validated(Recipe, fields)
         data = sources.read(source, recipe)
-        announce(inferred(data, [], (len(data.train), len(data.test))))
-        return pipeline.make_bundle(data, recipe, chosen, progress)
+        announce(summary(data))
+        return pipeline.make_bundle(data, recipe, chosen_device, progress)
 
-    from explainers.concepts import pipeline as concept_pipeline  # scikit-learn is slow to import
-    from explainers.concepts import sources as concept_sources
-
-    options = validated(ConceptRecipe, fields)
-    triplets = concept_sources.read(source, options)
-    announce(
-        inferred(triplets, triplets.attributes, ((~triplets.is_test).sum(), triplets.is_test.sum()))
-    )
-    return concept_pipeline.make_bundle(triplets, options, chosen, progress)
+    concept_recipe = validated(ConceptRecipe, fields)
+    concept_data = concept_sources.read(source, concept_recipe)
+    announce(summary(concept_data))
+    return concept_pipeline.make_bundle(concept_data, concept_recipe, chosen_device, progress)

@@ -11,12 +11,12 @@ from explainers.bundle.manifest import Aid, Manifest, Uncertainty
 from explainers.bundle.reader import Bundle
 from explainers.bundle.spaces import columns_of
 from explainers.bundle.writer import assemble
-from explainers.common.errors import InputError, listing
+from explainers.common.errors import InputError
 from explainers.common.progress import Progress, silent, tracked
 from explainers.common.vocabulary import KINDS
-from explainers.data.dataset import Dataset
-from explainers.methods import METHODS
+from explainers.data.dataset import Dataset, evenly_sampled
 from explainers.methods.problem import Changes, Problem, Scores
+from explainers.methods.registry import METHODS, chosen_methods
 from explainers.models import weights
 from explainers.models.device import seeded
 from explainers.models.model import Model, train
@@ -33,17 +33,14 @@ def make_bundle(
     progress: Progress = silent,
     own: Sequence[nn.Module] | None = None,
 ) -> Bundle:
-    names, settings = chosen_methods(recipe.methods), recipe.settings(data.space.material)
+    names = chosen_methods(recipe.methods)
+    settings = recipe.settings(data.space.material)
     with seeded(recipe.seed, device):
         model = train(data, settings, device, progress, own)
     items = item_table(model, data)
     problems = [Problem.of(model, data, kind, settings.clue, recipe.clues) for kind in KINDS]
-    parts = []
-    work = [(problem, name) for problem in problems if len(problem.items) for name in names]
-    for problem, name in tracked(work, "Explaining", progress):
-        with seeded(recipe.seed, device):  # a method's results don't depend on which others run
-            result = problem.earlier[name] = METHODS[name].explain(problem)
-        parts.append(explanation_table(problem, result).assign(method=name, kind=problem.kind))
+    parts = run_methods(problems, names, recipe.seed, progress)
+    thresholds = {problem.kind: problem.threshold for problem in problems}
     manifest = Manifest(
         name=data.name,
         about=data.about,
@@ -51,9 +48,7 @@ def make_bundle(
         credit=data.credit,
         columns=columns_of(data.space),
         target=data.target,
-        uncertainty=Uncertainty(
-            thresholds={problem.kind: problem.threshold for problem in problems}
-        ),
+        uncertainty=Uncertainty(thresholds=thresholds),
         aids={name: Aid(form=METHODS[name].form, caption=METHODS[name].caption) for name in names},
         recipe={
             "preset": recipe.preset,
@@ -69,14 +64,18 @@ def make_bundle(
     return assemble(manifest, items, parts, weights.dump(model))
 
 
-def chosen_methods(names: list[str] | None) -> list[str]:
-    if names is None:
-        return [name for name, method in METHODS.items() if method.default]
-    if unknown := [name for name in names if name not in METHODS]:
-        raise InputError(f"There is no method {listing(unknown)}. Choose from {listing(METHODS)}.")
-    return [
-        name for name in METHODS if name in names or any(METHODS[n].needs == name for n in names)
-    ]
+def run_methods(
+    problems: list[Problem], names: list[str], seed: int, progress: Progress
+) -> list[pd.DataFrame]:
+    """A table of explanations for each kind of uncertainty and each method."""
+    work = [(problem, name) for problem in problems if len(problem.items) for name in names]
+    tables = []
+    for problem, name in tracked(work, "Explaining", progress):
+        with seeded(seed, problem.model.device):  # so its results don't depend on which others run
+            result = METHODS[name].explain(problem)
+        problem.earlier[name] = result
+        tables.append(explanation_table(problem, result).assign(method=name, kind=problem.kind))
+    return tables
 
 
 def predictions(model: Model, data: Dataset, values: Tensor) -> dict[str, object]:
@@ -87,14 +86,15 @@ def predictions(model: Model, data: Dataset, values: Tensor) -> dict[str, object
 
 
 def gaps(model: Model, data: Dataset, values: Tensor) -> np.ndarray:
-    sample = data.train.values[:: 1 + len(data.train) // GAP_SAMPLE]
-    return nearest(model, values, sample)[1].cpu().numpy()
+    """The distance (n,) from each row to the nearest training item."""
+    sample = evenly_sampled(data.train.values, GAP_SAMPLE)
+    return nearest(model, values, sample).distances.cpu().numpy()
 
 
 def item_table(model: Model, data: Dataset) -> pd.DataFrame:
     values = model.tensor(data.test.values)
-    heights = {kind: model.uncertainty(values, kind).cpu().numpy() for kind in KINDS}
-    if not np.isfinite(heights["total"]).all():
+    uncertainties = {kind: model.uncertainty(values, kind).cpu().numpy() for kind in KINDS}
+    if not np.isfinite(uncertainties["total"]).all():
         raise InputError("The model's outputs aren't finite. Look for extreme values in the data.")
     columns = {
         "item": data.test.ids,
@@ -103,11 +103,12 @@ def item_table(model: Model, data: Dataset) -> pd.DataFrame:
         "tag": data.tags or "",
         "gap": gaps(model, data, values),
     }
-    return pd.DataFrame(columns | predictions(model, data, values) | heights)
+    return pd.DataFrame(columns | predictions(model, data, values) | uncertainties)
 
 
 def explanation_table(problem: Problem, result: Changes | Scores) -> pd.DataFrame:
-    model, data = problem.model, problem.data
+    model = problem.model
+    data = problem.data
     if result.rows is None:
         return pd.DataFrame({"rank": [0], "scores": result.values.tolist()})
     table = pd.DataFrame({"item": problem.items.ids[result.rows.cpu().numpy()]})

@@ -1,4 +1,4 @@
-"""Commands that train models."""
+"""Commands that train models. They import torch only once they run, so that --help is instant."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from explainers.common.errors import validated
+from explainers.training.recipe import Recipe, read_recipe
 from studyplatform.commands.output import PATH, json_option, progress_bars, report, table, tell
 
 Command = Callable[..., None]
@@ -41,13 +43,11 @@ def shared_options(command: Command) -> Command:
 
 def recipe_fields(command: str, recipe: Path | None, options: dict[str, Any]) -> dict[str, Any]:
     """The recipe file, with the command's options over it."""
-    from explainers.training.recipe import read_recipe
-
     fields = read_recipe(recipe, command) if recipe else {}
     columns = fields.setdefault("columns", {})
-    for kind in ["ignore", "category", "number"]:
-        for name in options.pop(kind):
-            columns.setdefault(name, {})["type"] = kind
+    for column_type in ["ignore", "category", "number"]:
+        for name in options.pop(column_type):
+            columns.setdefault(name, {})["type"] = column_type
     for name in options.pop("fixed", ()):
         columns.setdefault(name, {})["fixed"] = True
     for key in ["label", "unit", "min", "max"]:
@@ -58,9 +58,28 @@ def recipe_fields(command: str, recipe: Path | None, options: dict[str, Any]) ->
                     f"write it as COLUMN=VALUE, not {pair!r}", param_hint=f"--{key}"
                 )
             columns.setdefault(name, {})[key] = value
-    for key in {"methods", "attributes"} & options.keys():
-        options[key] = options[key] and [name.strip() for name in options[key].split(",")]
+    for key in ["methods", "attributes"]:
+        if options.get(key):
+            options[key] = [name.strip() for name in options[key].split(",")]
     return fields | {key: value for key, value in options.items() if value is not None}
+
+
+def method_table(methods: list[dict[str, Any]]) -> str:
+    """Empty if no method changed an item."""
+    rows = [
+        [
+            method["kind"],
+            method["method"],
+            str(method["rejected"]),
+            f"{method['valid']:.1%}",
+            f"{method['changed']:.1f}",
+        ]
+        for method in methods
+        if method["valid"] is not None and method["changed"] is not None
+    ]
+    if not rows:
+        return ""
+    return table(["Kind", "Method", "Rejected", "Valid as shown", "Features changed"], rows)
 
 
 def make(
@@ -76,36 +95,31 @@ def make(
     from explainers.bundle import quality, writer
 
     fields = recipe_fields(command, recipe, options)
-    writer.check_destination(out, overwrite)
+    writer.check_destination(out, overwrite)  # before torch loads, so that a refusal is quick
     from explainers.training.commands import build
 
     with progress_bars() as progress:
         bundle = build(command, data, fields, device, progress, tell)
     writer.save(bundle, out, overwrite)
-    scores, methods = quality.model_quality(bundle), quality.method_quality(bundle)
-    rows = [
-        [r.kind, r.method, r.rejected, f"{r.valid:.1%}", f"{r.changed:.1f}"]
-        for r in methods.dropna(subset=methods.columns[4:6]).itertuples()
-    ]
-    lines = [", ".join(f"{name} {value:.3f}" for name, value in scores.items())]
-    if rows:
-        lines.append(
-            table(
-                ["Kind", "Method", "Rejected", "Valid as shown", "Features changed"],
-                [list(map(str, row)) for row in rows],
-            )
-        )
-    if doubt := quality.hardly_ever_unsure(bundle):
-        lines.append(doubt)
+
+    scores = quality.model_quality(bundle)
+    by_method = quality.method_quality(bundle)
+    methods = by_method.astype(object).where(by_method.notna(), None).to_dict("records")
     summary = {
         "id": bundle.id,
         "out": str(out),
         "quality": scores,
         "thresholds": bundle.manifest.thresholds,
-        "methods": methods.astype(object).where(methods.notna(), None).to_dict("records"),
+        "methods": methods,
         "notes": bundle.manifest.notes,
     }
-    report(as_json, summary, "\n".join([*lines, f"Wrote {out} ({bundle.id[:12]})."]))
+    lines = [
+        ", ".join(f"{name} {value:.3f}" for name, value in scores.items()),
+        method_table(methods),
+        quality.hardly_ever_unsure(bundle),
+        f"Wrote {out} ({bundle.id[:12]}).",
+    ]
+    report(as_json, summary, "\n".join(line for line in lines if line))
 
 
 @click.command()
@@ -154,17 +168,14 @@ def replicate(
 
     DATA defaults to lsat, compas-paper and mnist479.
     """
-    from explainers.common.errors import validated
     from explainers.models.device import choose_device
-    from explainers.training import replication
-    from explainers.training.recipe import Recipe, read_recipe
+    from explainers.training import replication, replication_plots
 
-    chosen = validated(
-        Recipe, {"preset": preset} | (read_recipe(recipe, "explain") if recipe else {})
-    )
+    overrides = read_recipe(recipe, "explain") if recipe else {}
+    chosen = validated(Recipe, {"preset": preset} | overrides)
+    names = list(data or ["lsat", "compas-paper", "mnist479"])
     out.mkdir(parents=True, exist_ok=True)
     with progress_bars() as progress:
-        names = list(data or ["lsat", "compas-paper", "mnist479"])
         tables = replication.results(names, chosen, choose_device(device), progress)
-    replication.write(tables, out)
+    replication_plots.write(tables, out)
     click.echo(f"{tables['merit'].to_string(index=False)}\nWrote {out}.")

@@ -5,6 +5,9 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+from PIL import Image
+
+import explainers
 
 
 def houses(rows=150):
@@ -24,3 +27,24 @@ def zipped(files):
             archive.writestr(name, data)
     buffer.seek(0)
     return buffer
+
+
+def read_csv_text(folder, text):
+    """The dataset of houses that a file with this text gives."""
+    path = folder / "houses.csv"
+    path.write_bytes(text.encode())
+    return explainers.read_data(path, target="price")
+
+
+def write_red_and_green_images(folder):
+    """A subfolder for each class, with images whose sides are not multiples of four."""
+    rng = np.random.default_rng(0)
+    for number in range(80):
+        channel = number % 2
+        pixels = rng.integers(0, 120, (14, 18, 3), np.uint8)
+        pixels[:, :, channel] += rng.integers(0, 60, dtype=np.uint8)
+        subfolder = folder / ["red", "green"][channel]
+        subfolder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(subfolder / f"{number}.PNG")
+    (folder / "green" / "._0.png").write_text("left by macOS")
+    return folder

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -28,6 +29,16 @@ class Origin:
         return Origin(self.values, self.inputs, below, self.above.masked_fill(fixed, torch.inf))
 
 
+class Candidates(NamedTuple):
+    """Changed items to choose among."""
+
+    values: Tensor  # (m, features)
+    rows: Tensor  # (m,) the row that each is a candidate for
+
+    def where(self, index: Tensor) -> "Candidates":
+        return Candidates(self.values[index], self.rows[index])
+
+
 class Codec(nn.Module, ABC):
     width: int  # of the inputs
     dtype: torch.dtype  # of the values
@@ -50,11 +61,12 @@ class Codec(nn.Module, ABC):
         """A decoder's output (n, width) as inputs, differentiably."""
 
     @abstractmethod
-    def surprise(self, logits: Tensor, inputs: Tensor) -> Tensor:
-        """Negative log-likelihood (n,) of inputs under a decoder's output, up to a constant."""
+    def negative_log_likelihood(self, logits: Tensor, inputs: Tensor) -> Tensor:
+        """(n,) for inputs under a decoder's output, up to a constant."""
 
     @abstractmethod
-    def origin(self, values: Tensor) -> Origin: ...
+    def origin(self, values: Tensor) -> Origin:
+        """Items (n, features), with the least change to each feature that is shown."""
 
     @abstractmethod
     def visible(self, values: Tensor, items: Tensor) -> Tensor:
@@ -65,8 +77,8 @@ class Codec(nn.Module, ABC):
         """The paper's L1 distance (n,)."""
 
     @abstractmethod
-    def smaller(self, values: Tensor, origin: Origin) -> tuple[Tensor, Tensor]:
-        """Ways to undo part of each change: candidates (m, features) and their rows (m,)."""
+    def smaller(self, values: Tensor, origin: Origin) -> Candidates:
+        """Ways to undo part of each change in `values` (n, features)."""
 
     @abstractmethod
     def size(self, values: Tensor, items: Tensor) -> Tensor:
@@ -83,4 +95,5 @@ class Codec(nn.Module, ABC):
     def shown(self, inputs: Tensor, origin: Origin) -> Tensor:
         """What a participant would read for these inputs: rounded, with small changes hidden."""
         values = self.rounded(inputs)
-        return values.where((values <= origin.below) | (values >= origin.above), origin.values)
+        is_visible = (values <= origin.below) | (values >= origin.above)
+        return values.where(is_visible, origin.values)

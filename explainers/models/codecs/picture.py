@@ -5,10 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from explainers.data.dataset import evenly_sampled
 from explainers.data.options import Column
 from explainers.data.schema import Picture
-from explainers.models.codecs.base import Codec, Origin
+from explainers.models.codecs.base import Candidates, Codec, Origin
 
+MOST_FITTED = 5000  # images whose mean and deviation are taken
 FAINTEST = 32  # of 255: an image in which no pixel moves this far looks unchanged
 CUTS = (0.2, 0.4, 0.7)  # regions changed by less than this share of the peak are undone
 
@@ -18,12 +20,14 @@ class PictureCodec(Codec):
 
     def __init__(self, picture: Picture) -> None:
         super().__init__()
-        self.shape, self.width = picture.shape, len(picture.columns)
+        self.shape = picture.shape
+        self.width = len(picture.columns)
         self.feature_of = nn.Buffer(torch.arange(self.width), persistent=False)
-        self.mean, self.sd = nn.Buffer(torch.zeros(())), nn.Buffer(torch.ones(()))
+        self.mean = nn.Buffer(torch.zeros(()))
+        self.sd = nn.Buffer(torch.ones(()))
 
     def fit(self, values: np.ndarray, limits: dict[str, Column]) -> None:
-        sample = values[:: 1 + len(values) // 5000]
+        sample = evenly_sampled(values, MOST_FITTED)
         self.mean.fill_(sample.mean())
         self.sd.fill_(sample.std() or 1.0)
 
@@ -46,7 +50,7 @@ class PictureCodec(Codec):
     def activate(self, logits: Tensor) -> Tensor:
         return self.encode(255 * logits.sigmoid())
 
-    def surprise(self, logits: Tensor, inputs: Tensor) -> Tensor:
+    def negative_log_likelihood(self, logits: Tensor, inputs: Tensor) -> Tensor:
         ink = self.natural(inputs).flatten(1)
         return F.binary_cross_entropy_with_logits(logits, ink, reduction="none").sum(1)
 
@@ -63,17 +67,17 @@ class PictureCodec(Codec):
     def size(self, values: Tensor, items: Tensor) -> Tensor:
         return (values - items).abs().sum(1)
 
-    def smaller(self, values: Tensor, origin: Origin) -> tuple[Tensor, Tensor]:
+    def smaller(self, values: Tensor, origin: Origin) -> Candidates:
         """Undoes faint regions. Undoing single pixels would leave speckle that explains nothing."""
         change = (values - origin.values).view(-1, *self.shape)
-        energy = (change**2).mean(1, keepdim=True)
-        blur = torch.ones(1, 1, 3, 3, device=values.device)
-        energy = F.conv2d(energy, F.conv2d(blur, blur, padding=2), padding=2).relu().sqrt()
-        energy = energy.expand_as(change).flatten(1)
+        squares = (change**2).mean(1, keepdim=True)
+        box = torch.ones(1, 1, 3, 3, device=values.device)
+        blur = F.conv2d(box, box, padding=2)
+        energy = F.conv2d(squares, blur, padding=2).relu().sqrt().expand_as(change).flatten(1)
         peak = energy.amax(1, keepdim=True)
         options = [values.where(energy >= cut * peak, origin.values) for cut in CUTS]
         rows = torch.arange(len(values), device=values.device)
-        return torch.cat(options), rows.repeat(len(CUTS))
+        return Candidates(torch.cat(options), rows.repeat(len(CUTS)))
 
     def scramble(self, values: Tensor, origin: Origin) -> Tensor:
         """Inverts smooth random patches near the image's edges, until the L1 distance matches."""
