@@ -119,7 +119,7 @@ class Crowd:
         """Acknowledged answers that aren't stored as sent, plus stored ones that nobody sent."""
         code = (
             "for row in models.Answer.objects.values_list('participant__token', 'move', "
-            "'answer'): print(*row)"
+            "'value'): print(*row)"
         )
         stored = sorted(tuple(line.split()) for line in installation.python(code).splitlines())
         sent = sorted(

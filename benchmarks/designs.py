@@ -19,7 +19,10 @@ from statsmodels.datasets import anes96, fair
 import explainers
 from explainers.common.errors import InputError
 from studyplatform.home import prepare
-from surveys import domain
+from surveys.domain.accounts import members
+from surveys.domain.design import drawing
+from surveys.domain.library import bundles
+from surveys.tasktypes.forecast import pool
 
 SEEDS = range(50)
 DESIGNS = ["neighbours", "paired", "random"]
@@ -39,14 +42,14 @@ def trained(folder, name):
 
 
 def scores(project, block, seed):
-    from surveys.domain.fairness import as_picked
-    from surveys.domain.learners import accuracies, closeness
     from surveys.studyfile.schema import StudyFile
+    from surveys.tasktypes.forecast.fairness import as_picked
+    from surveys.tasktypes.forecast.learners import accuracies, closeness
 
     spec = StudyFile(slug="b", title="b", variants={"all": METHODS}, blocks=[block], seed=seed)
-    drawn = domain.design.draw(project, spec)[0]
-    bundle = domain.bundles.opened(domain.bundles.find(project, block["bundle"]))
-    pool = domain.forecast_pool.ForecastPool.of(spec.blocks[0], bundle, 1)
+    drawn = drawing.draw(project, spec)[0]
+    bundle = bundles.opened(bundles.find(project, block["bundle"]))
+    pool = pool.ForecastPool.of(spec.blocks[0], bundle, 1)
     picked = as_picked(pool, drawn)
     variants = {"labels": []} | {method: [method] for method in METHODS}
     found = {
@@ -77,9 +80,9 @@ if __name__ == "__main__":
         os.environ["STUDYPLATFORM_HOME"] = home
         os.environ["DATABASE_URL"] = ""
         prepare()
-        project = domain.accounts.named_project("Benchmark")
+        project = members.named_project("Benchmark")
         stored = {
-            name: domain.bundles.add(project, trained(Path(folder), name))
+            name: bundles.add(project, trained(Path(folder), name))
             for name in names or ["lsat", "compas", *UNTUNED, "mnist479"]
         }
         for task in ["uncertainty", "prediction"]:

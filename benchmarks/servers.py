@@ -88,7 +88,7 @@ class Installation:
 
     def python(self, code):
         return self.run(
-            "shell", "--no-imports", "-c", f"from surveys import domain, models\n{code}"
+            "shell", "--no-imports", "-c", f"from surveys import models\n{code}"
         ).strip()
 
     def serve(self, *options):
@@ -108,7 +108,8 @@ class Installation:
         """Makes the superuser `ada`, and returns her API token."""
         return self.python(
             "from django.contrib.auth.models import User\n"
-            "print(domain.accounts.issue_token(User.objects.create_superuser('ada', "
+            "from surveys.domain.accounts.members import issue_token\n"
+            "print(issue_token(User.objects.create_superuser('ada', "
             f"password={password!r})))"
         )
 

@@ -67,9 +67,10 @@ print(models.Answer.objects.count())
 """
 REWRITE = """
 import time
+from surveys.domain.taking import scrubbing
 waiting = models.Scrub.objects.update(asked_at="2020-01-01T00:00Z")
 began = time.perf_counter()
-domain.scrubbing.scrub()
+scrubbing.scrub()
 print(f"{waiting} wait for a rewrite, which takes {time.perf_counter() - began:.1f} s")
 """
 

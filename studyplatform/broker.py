@@ -1,4 +1,4 @@
-"""The job queue of an installation that has no broker: an SQLite file in the home.
+"""Celery's broker in an installation that has no other: an SQLite file in the home.
 
 The file is opened afresh for each use, so that one that was deleted is simply made again. What it
 held isn't lost: workers send waiting jobs again.
@@ -6,22 +6,19 @@ held isn't lost: workers send waiting jobs again.
 
 import sqlite3
 
-from studyplatform.home import home
+from kombu.transport.sqlalchemy.models import metadata
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.schema import CreateTable
 
-FILE = home() / "broker.sqlite3"
-URL = f"sqla+sqlite:///{FILE}"
+from studyplatform.home import broker_file
 
 
 def connect() -> sqlite3.Connection:
-    from kombu.transport.sqlalchemy.models import metadata  # slow to import, and seldom needed
-    from sqlalchemy import NullPool, create_engine
-
-    connection = sqlite3.connect(FILE, check_same_thread=False)
-    (tables,) = connection.execute(
-        "SELECT count(*) FROM sqlite_master WHERE type = 'table'"
-    ).fetchone()
-    if tables < len(metadata.tables):
-        metadata.create_all(create_engine(f"sqlite:///{FILE}", poolclass=NullPool))
+    """Any number of processes may be making the tables at this very moment."""
+    connection = sqlite3.connect(broker_file(), check_same_thread=False)
+    for table in metadata.sorted_tables:
+        statement = CreateTable(table, if_not_exists=True).compile(dialect=sqlite.dialect())
+        connection.execute(str(statement))
     return connection
 
 

@@ -1,17 +1,12 @@
-from typing import Any
+"""Celery, which runs trainings."""
 
-from celery import Celery, signals
-from django.conf import settings
+from celery import Celery
 
-from studyplatform.chores import repeat
-from surveys import disk, domain
+from studyplatform import broker
+from studyplatform.home import broker_file
 
 app = Celery("studyplatform", include=["surveys.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
+if app.conf.broker_url.endswith(str(broker_file())):
+    app.conf.broker_transport_options.update(broker.OPTIONS)
 app.set_default()
-
-
-@signals.worker_ready.connect
-def start_chores(**_: Any) -> None:
-    """Every worker looks after lost jobs, so there is no scheduler to run."""
-    repeat([domain.jobs.revive, disk.sweep], settings.JOB_SILENCE / 6)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from explainers.common.errors import InputError
-from studyplatform.commands import analysis, demo, models, operating, study
+from studyplatform.commands import analysis, demo, models, operating, serving, study
 
 
 class Commands(click.Group):
@@ -31,10 +31,18 @@ def main() -> None:
 
 
 for command in [
-    *(demo.demo, study.study),
-    *(models.explain, models.concepts, models.replicate),
-    *(analysis.analyze, analysis.power),
-    *(operating.serve, operating.worker, operating.backup, operating.restore),
-    *(operating.forget_ids, *operating.DJANGO),
+    demo.demo,
+    study.study,
+    models.explain,
+    models.concepts,
+    models.replicate,
+    analysis.analyze,
+    analysis.power,
+    serving.serve,
+    serving.worker,
+    operating.backup,
+    operating.restore,
+    operating.forget_ids,
+    *operating.DJANGO,
 ]:
     main.add_command(command)

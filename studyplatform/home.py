@@ -25,6 +25,10 @@ def home() -> Path:
     return path
 
 
+def broker_file() -> Path:
+    return home() / "broker.sqlite3"
+
+
 def kept_secret(name: str, size: int) -> str:
     """A random value, made once and kept in a file that only this user can read."""
     path = home() / name
@@ -40,7 +44,6 @@ def load_django() -> None:
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "studyplatform.settings"
     django.setup()
-    import studyplatform.celery  # noqa: F401 (so that jobs are sent through its broker)
 
 
 def prepare() -> None:
@@ -78,5 +81,7 @@ def prepare_existing() -> None:
 
 
 def nothing_installed() -> str:
-    settings = "STUDYPLATFORM_HOME" + " and DATABASE_URL" * bool(os.environ.get("DATABASE_URL"))
+    settings = "STUDYPLATFORM_HOME"
+    if os.environ.get("DATABASE_URL"):
+        settings += " and DATABASE_URL"
     return f"There is no installation at {named_home()}. Check {settings}."

@@ -5,8 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from studyplatform import broker
-from studyplatform.home import PACKAGE, SHIPPED, home, kept_secret
+from studyplatform.home import PACKAGE, SHIPPED, broker_file, home, kept_secret
 
 env = environ.Env()
 HOME = home()
@@ -37,7 +36,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "surveys.middleware.size_limit",
-    "surveys.middleware.participant_shortcut",
+    "surveys.views.participant.shortcut.participant_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "surveys.receipts.once_only",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -51,7 +50,7 @@ ROOT_URLCONF = "studyplatform.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [SHIPPED / "templates"],
+        "DIRS": [SHIPPED / "templates", *PACKAGE.parent.glob("surveys/tasktypes/*/templates")],
         "OPTIONS": {
             "builtins": [
                 "surveys.templatetags.text",
@@ -112,20 +111,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
-CELERY_BROKER_URL = env.str("BROKER_URL", "") or broker.URL
+CELERY_BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{broker_file()}"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker outlasts any outage
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0}
-if CELERY_BROKER_URL == broker.URL:
-    CELERY_BROKER_TRANSPORT_OPTIONS |= broker.OPTIONS
 JOB_SILENCE = env.float("JOB_SILENCE", 30)  # seconds without a sign of life before a job restarts
 DEVICE = env.str("STUDYPLATFORM_DEVICE", "auto")
 
 PROLIFIC_URL = env.str("PROLIFIC_URL", "https://api.prolific.com")
 PROLIFIC_TIMEOUT = 30.0
 
+API_PAGE_SIZE = 50
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["surveys.api.authentication.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
@@ -133,9 +131,9 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "surveys.api.authentication.explain_error",
+    "EXCEPTION_HANDLER": "surveys.api.errors.explain_error",
     "DEFAULT_METADATA_CLASS": None,
-    "PAGE_SIZE": 50,
+    "PAGE_SIZE": API_PAGE_SIZE,
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {
@@ -152,7 +150,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "filters": {"tokens": {"()": "surveys.middleware.HideTokens"}},
+    "filters": {"tokens": {"()": "studyplatform.logs.HideTokens"}},
     "handlers": {
         "console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["tokens"]}
     },

@@ -1,15 +1,24 @@
+"""The web process. It never loads pandas, matplotlib or torch: that work is done by jobs."""
+
 from django.core import signals
 from django.core.cache import close_caches
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import close_old_connections, reset_queries
 
-from studyplatform.chores import repeat
 from studyplatform.home import load_django
-from surveys import disk, domain
+from studyplatform.lanes import Lanes
 
 load_django()
-application = WSGIHandler()
-repeat([domain.scrubbing.scrub, disk.sweep], seconds=5)
+
+from studyplatform import chores, own_workers  # noqa: E402 (models can't be loaded any sooner)
+from surveys import disk  # noqa: E402
+from surveys.domain.jobs import recovery, results  # noqa: E402
+from surveys.domain.taking import scrubbing  # noqa: E402
+
+application = Lanes(WSGIHandler())
+chores.repeat([own_workers.start_if_needed], seconds=0.2)
+chores.repeat([scrubbing.scrub, recovery.fail_lost_work, disk.sweep], seconds=5)
+chores.repeat([results.clear_up], seconds=30)
 
 # These take a tenth of a participant's request, and have nothing to do: we use no cache and log no
 # queries, and connections are still checked when a request starts.

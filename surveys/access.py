@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from explainers.common.errors import InputError
-from surveys import domain
+from surveys.domain.accounts import members
 from surveys.models import Job, Project, Role, StoredBundle, Study, Upload
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
@@ -35,9 +35,7 @@ class Request(HttpRequest):
 
 def require(user: User, subject: Any, role: int) -> int:
     """To an outsider the subject doesn't exist; a member with a lower role is refused."""
-    held = domain.accounts.role_in(
-        user, subject.pk if isinstance(subject, Project) else subject.project_id
-    )
+    held = members.role_in(user, subject.pk if isinstance(subject, Project) else subject.project_id)
     if not held:
         raise Http404
     if held < role:
@@ -60,6 +58,15 @@ def logged_in(view: View) -> View:
     return cast(View, ruled(login_required(view), "logged in"))
 
 
+def way_back(request: HttpRequest, subject: Any) -> str:
+    """After a refusal: the page with the form, or else one that can be shown."""
+    referer = request.headers.get("Referer", "")
+    if request.method == "POST" and url_has_allowed_host_and_scheme(referer, request.get_host()):
+        return referer
+    own_page: str = subject.get_absolute_url()
+    return "/" if request.path == own_page else own_page
+
+
 def member(read: Role, write: Role = Role.EDITOR) -> Callable[[View], View]:
     """Loads the study, project, bundle, job or upload in the address, for members with these roles.
 
@@ -71,28 +78,15 @@ def member(read: Role, write: Role = Role.EDITOR) -> Callable[[View], View]:
         def guarded(request: Request, **arguments: Any) -> HttpResponseBase:
             name = next(name for name in SUBJECTS if name in arguments)
             model, field = SUBJECTS[name]
-            subject = arguments[name] = get_object_or_404(model, **{field: arguments[name]})
-            request.role = require(
-                request.user,
-                subject,
-                read if request.method in ("GET", "HEAD") else max(read, write),
-            )
+            subject = get_object_or_404(model, **{field: arguments[name]})
+            arguments[name] = subject
+            needed = read if request.method in ("GET", "HEAD") else max(read, write)
+            request.role = require(request.user, subject, needed)
             try:
                 return view(request, **arguments)
             except InputError as error:
                 messages.error(request, str(error))
-                back = request.headers.get("Referer", "")
-                usable = (
-                    url_has_allowed_host_and_scheme(back, request.get_host())
-                    and request.method == "POST"
-                )
-                return redirect(
-                    back
-                    if usable
-                    else subject.get_absolute_url()
-                    if request.path != subject.get_absolute_url()
-                    else "/"
-                )
+                return redirect(way_back(request, subject))
 
         stated = ruled(login_required(guarded), read)
         stated.write_rule = max(read, write)

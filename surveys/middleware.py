@@ -1,7 +1,5 @@
 """What happens around every request."""
 
-import logging
-import re
 from collections.abc import Callable
 
 from django.conf import settings
@@ -21,7 +19,6 @@ POLICY = (
 UPLOADS = {"/models/new/", "/api/uploads/", "/api/bundles/"}
 LARGEST_UPLOAD = 2 * 2**30 + 2**16  # with room for the form around the file
 MULTIPART = "multipart/form-data"
-SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
 
 
 def content_policy(next_handler: Handler) -> Handler:
@@ -76,22 +73,3 @@ def no_nul(next_handler: Handler) -> Handler:
         return next_handler(request)
 
     return handle
-
-
-def participant_shortcut(next_handler: Handler) -> Handler:
-    """A survey page needs no session, login or CSRF cookie: its secret address is its proof."""
-    from surveys.views.taking import page  # logging loads this module before any model can be
-
-    def handle(request: HttpRequest) -> HttpResponse:
-        match = SURVEY_PAGE.fullmatch(request.path_info)
-        return page(request, match[1]) if match else next_handler(request)
-
-    return handle
-
-
-class HideTokens(logging.Filter):
-    """Keeps the secret part of a participant's or an invitation's address out of the log."""
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = re.sub(r"\b[0-9a-f]{32}\b", "…", record.getMessage()), ()
-        return True

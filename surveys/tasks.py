@@ -1,10 +1,10 @@
-"""Celery tasks: each takes an id and calls the domain."""
+"""Celery's task: it takes an id, and the rest is in the job's row."""
 
 from celery import shared_task
 
-from surveys import domain
+from surveys.workers import training
 
 
 @shared_task
 def run_job(job_id: int) -> None:
-    domain.working.run(job_id)
+    training.run(job_id)

@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,12 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
 import explainers
-import studyplatform.celery  # noqa: F401 (so that jobs go to the embedded broker)
-from surveys import domain
+from surveys.domain.accounts import members
+from surveys.domain.jobs import asking
+from surveys.domain.library import bundles
 from surveys.models import Role
+from surveys.workers import cpu
+from surveys.workers.lease import Lease
 from tests.support import PASSWORD, cli, launch, make_study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
@@ -59,14 +63,34 @@ def quick_passwords(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 
+@pytest.fixture(autouse=True)
+def inline_jobs(request, monkeypatch):
+    """Whoever waits for a job does it, since no worker can see into a test's transaction.
+
+    Under the mark `own_worker`, jobs stay queued until the test runs them.
+    """
+    if request.node.get_closest_marker("own_worker"):
+        return
+    poll = asking.poll
+
+    def work_and_poll(job, deadline):
+        with monkeypatch.context() as patch:
+            patch.setattr(Lease, "renew", lambda lease: None)
+            patch.setattr(Lease, "progress", lambda lease, stage, done: None)
+            cpu.run(job)
+        return poll(job, time.monotonic() + 60)
+
+    monkeypatch.setattr(asking, "poll", work_and_poll)
+
+
 @pytest.fixture
 def project(db, lsat):
     """With the LSAT bundle, and a member named after each role."""
-    project = domain.accounts.named_project("Lab")
+    project = members.named_project("Lab")
     for role in Role:
         user = User.objects.create_user(role.name.lower(), password=PASSWORD)
         project.memberships.create(user=user, role=role)
-    domain.bundles.add(project, lsat)
+    bundles.add(project, lsat)
     return project
 
 

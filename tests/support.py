@@ -17,8 +17,9 @@ from django.test import Client
 
 from explainers.common.errors import validated
 from studyplatform.cli import main
-from surveys import domain
-from surveys.domain.answering import place_of
+from surveys.domain.accounts import members
+from surveys.domain.design import drafts, opening, studies
+from surveys.domain.taking.answering import place_of
 from surveys.models import Participant
 from surveys.studyfile.schema import StudyFile
 
@@ -54,23 +55,23 @@ def spec_of(**fields):
 
 
 def make_study(project, opened=True, **fields):
-    study = domain.studies.create(project, spec_of(**fields), "test")
+    study = studies.create(project, spec_of(**fields), "test")
     if opened:
-        domain.studies.open_study(study, "test")
+        opening.open_study(study, "test")
     return study
 
 
 def revise(study, **fields):
     """Opens a new version with these fields changed."""
     study.refresh_from_db()
-    draft = domain.studies.draft_of(study).model_dump(mode="json", exclude_unset=True)
-    domain.studies.save_draft(study, validated(StudyFile, draft | fields), "test")
-    domain.studies.open_study(study, "test")
+    draft = drafts.draft_of(study).model_dump(mode="json", exclude_unset=True)
+    drafts.save_draft(study, validated(StudyFile, draft | fields), "test")
+    opening.open_study(study, "test")
 
 
 def client_for(name):
     user = User.objects.get(username=name)
-    client = Client(headers={"Authorization": f"Bearer {domain.accounts.issue_token(user)}"})
+    client = Client(headers={"Authorization": f"Bearer {members.issue_token(user)}"})
     client.force_login(user)
     return client
 
@@ -140,7 +141,7 @@ class Visitor:
     def advance(self, right=True, steps=1):
         for _ in range(steps):
             place = place_of(self.token)
-            self.send(**place.step.imitate(place.remembered, right, Random(place.moves)))
+            self.send(**place.step.imitate(place.memo, right, Random(place.moves)))
         return self
 
     def finish_carelessly(self):

@@ -1,8 +1,6 @@
-"""Commands that run and look after an installation."""
+"""Commands that look after an installation."""
 
 import os
-import socket
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -10,80 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from explainers.common.errors import InputError
 from studyplatform.commands.output import PATH, json_option, report, tell
-from studyplatform.home import home, load_django, named_home, prepare, prepare_existing
-from surveys import domain
+from studyplatform.home import load_django, named_home, prepare, prepare_existing
 
 if TYPE_CHECKING:
     from surveys.domain.backup import Contents
-
-port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
-THREADS = 4  # for each process: one slow report must not hold up participants
-
-
-def require_free(host: str, port: int) -> None:
-    """Granian would quietly share a port that is in use, and split the requests."""
-    try:
-        socket.create_server((host, port), family=socket.getaddrinfo(host, port)[0][0]).close()
-    except OSError as error:
-        raise InputError(
-            f"Can't listen on {host}:{port} ({error.strerror}). Choose another --port."
-        ) from error
-
-
-def move_home() -> None:
-    """Granian and Celery import from the current folder, which may hold a user's analysis.py."""
-    os.environ["STUDYPLATFORM_HOME"] = str(home())
-    os.chdir(home())
-
-
-@click.command()
-@click.option("--host", default="127.0.0.1")
-@port_option
-@click.option("--workers", default=1, type=click.IntRange(1), help="Processes.")
-def serve(host: str, port: int, workers: int) -> None:
-    """Run the web server."""
-    require_free(host, port)
-    prepare()
-    from django.conf import settings
-    from django.db import connection
-
-    connection.close()
-    tell([f"Serving at {settings.PUBLIC_URL or f'http://{host}:{port}'}/"])
-    if not settings.PUBLIC_URL and host not in ("127.0.0.1", "localhost", "::1"):
-        tell(["Other machines are refused until PUBLIC_URL is set to the address that they use."])
-    options = {
-        "interface": "wsgi",
-        "host": socket.getaddrinfo(host, port)[0][4][0],
-        "port": port,
-        "workers": workers,
-        "blocking-threads": THREADS,
-        "backpressure": 4096,  # it counts open connections, and every browser keeps one
-        "backlog": 4096,
-        "workers-kill-timeout": 5,
-        "log-level": "error",
-    }
-    arguments = [f"--{name}={value}" for name, value in options.items()]
-    arguments += ["--no-ws", "--respawn-failed-workers", "studyplatform.wsgi:application"]
-    move_home()
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "granian", *arguments])  # noqa: S606
-
-
-@click.command()
-@click.option(
-    "--queue", type=click.Choice(["gpu", "cpu"]), default="gpu", help="Training goes to gpu."
-)
-def worker(queue: str) -> None:
-    """Run a Celery worker. It takes one job at a time, on a GPU if there is one."""
-    prepare()
-    from studyplatform.celery import app
-
-    tell([f"Waiting for jobs on the {queue} queue."])
-    move_home()
-    # The solo pool runs jobs in this process: CUDA doesn't survive a fork.
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=warning"]
-    app.start(["--quiet", "worker", f"--queues={queue}", "--pool=solo", *quiet])
 
 
 def report_contents(contents: "Contents", as_json: bool, sentence: str) -> None:
@@ -109,7 +38,9 @@ def report_contents(contents: "Contents", as_json: bool, sentence: str) -> None:
 def backup(file: Path, as_json: bool) -> None:
     """Write the database and all files to one zip. Safe while the server runs."""
     prepare_existing()
-    report_contents(domain.backup.backup(file), as_json, f"Wrote {{}} to {file}.")
+    from surveys.domain.backup import backup as write_backup
+
+    report_contents(write_backup(file), as_json, f"Wrote {{}} to {file}.")
 
 
 @click.command()
@@ -119,14 +50,18 @@ def restore(file: Path, as_json: bool) -> None:
     """Load a backup into an empty installation."""
     file.stat()  # a mistyped name must not leave an empty home behind
     prepare()
-    report_contents(domain.backup.restore(file), as_json, "Restored {}.")
+    from surveys.domain.backup import restore as load_backup
+
+    report_contents(load_backup(file), as_json, "Restored {}.")
 
 
 @click.command("forget-ids")
 def forget_ids() -> None:
     """Give up an identity key that is lost. Whoever took part can then join again."""
     prepare_existing()
-    domain.identities.forget()
+    from surveys.domain.taking import identities
+
+    identities.forget()
     tell(["The next participant with an id gets a new key."])
 
 

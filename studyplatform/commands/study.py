@@ -1,16 +1,14 @@
 """Commands for a study's life. They act as the operator, who may do everything."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from explainers.common.errors import InputError
 from explainers.common.files import replacing
 from explainers.common.yamlfile import read_text
 from studyplatform.commands.output import PATH, json_option, report, table, tell
 from studyplatform.home import is_installed, nothing_installed, prepare, prepare_existing
-from surveys import domain
 
 if TYPE_CHECKING:
     from surveys.models import Study
@@ -26,17 +24,20 @@ def study() -> None:
 
 def found(slug: str) -> "Study":
     prepare_existing()
-    return domain.studies.find(slug)
+    from surveys.domain.design import studies
+
+    return studies.find(slug)
 
 
 def announce(target: "Study", as_json: bool) -> None:
     from django.conf import settings
 
-    links = domain.arrivals.entry_links(settings.PUBLIC_URL or "http://127.0.0.1:8000", target)
-    lines = [
-        f"{target.slug}: {target.status}",
-        *(f"  {name}: {link}" for name, link in links.items() if target.status == "open"),
-    ]
+    from surveys.domain.recruiting.links import entry_links
+
+    links = entry_links(settings.PUBLIC_URL or "http://127.0.0.1:8000", target)
+    lines = [f"{target.slug}: {target.status}"]
+    if target.status == "open":
+        lines += [f"  {name}: {link}" for name, link in links.items()]
     report(
         as_json, {"slug": target.slug, "status": target.status, "links": links}, "\n".join(lines)
     )
@@ -50,60 +51,26 @@ def announce(target: "Study", as_json: bool) -> None:
 def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     """Make a draft from a study file. Bundles are looked for beside it, then in this folder."""
     text = read_text(file)
-    (prepare_existing if update else prepare)()
-    from django.db import transaction
-
+    if update:
+        prepare_existing()
+    else:
+        prepare()
+    from surveys.domain.accounts.members import named_project
+    from surveys.domain.design import from_files
+    from surveys.domain.design.check import EXTENDING
+    from surveys.domain.taking.places import would_extend
     from surveys.studyfile.text import parse
 
-    spec, folders = parse(text), [file.parent, Path()]
-    owner = (
-        domain.studies.find(spec.slug).project if update else domain.accounts.named_project(project)
-    )
-    spec = domain.studies.pinned(owner, spec, folders)
-    if errors := domain.check.check(owner, spec).errors:
-        raise InputError("\n".join(errors))
-    if update and domain.places.would_extend(domain.studies.find(spec.slug), spec):
-        tell([domain.check.EXTENDING])
-    with transaction.atomic():
-        if update:
-            domain.studies.save_draft(domain.studies.find(spec.slug), spec, WHO)
-        else:
-            domain.studies.create(owner, spec, WHO)
-    announce(domain.studies.find(spec.slug), as_json)
-
-
-def with_redraws(row: dict[str, Any], name: str) -> str:
-    redrawn = row.get(f"{name}_redrawn")
-    return "-" if row[name] is None or redrawn is None else f"{row[name]:.0%} ({redrawn:.0%})"
-
-
-def check_parts(result: dict[str, Any]) -> list[str]:
-    findings = [f"{finding['level']}: {finding['text']}" for finding in result["findings"]]
-    parts = ["\n".join(findings) or "No findings."]
-    if result["minutes"]:
-        parts.append(f"Expect about {result['minutes']} minutes for each participant.")
-    if result["rules"]:
-        learners = [
-            [row["block"], row["variant"]]
-            + [with_redraws(row, "nearest_example"), with_redraws(row, "class_average")]
-            for row in result["simulated_learners"]
-        ]
-        rules = [
-            [row["block"], f"{row['constant_accuracy']:.0%}"]
-            + [with_redraws(row, "feature_accuracy") if row["feature"] else "-"]
-            + [with_redraws(row, "closeness")]
-            for row in result["rules"]
-        ]
-        parts += [
-            "Simulated programs, which are no evidence about people. In brackets, the mean of "
-            f"{result['redraws']} redraws.",
-            table(["Block", "Variant", "Nearest example", "Each label's average"], learners),
-            table(["Block", "Always the same", "One feature", "Distance"], rules),
-        ]
-    if changes := result["changed_features"]:
-        lines = [f"{row['block']}, {row['method']}: {row['all_items']}" for row in changes]
-        parts.append("\n".join(["What each method changes, over all rejected items:", *lines]))
-    return parts
+    spec = parse(text)
+    folders = [file.parent, Path()]
+    if update:
+        target = found(spec.slug)
+        from_files.update(target, spec, folders, WHO)
+        if would_extend(target, spec):
+            tell([EXTENDING])
+    else:
+        target = from_files.create(named_project(project), spec, folders, WHO)
+    announce(target, as_json)
 
 
 @study.command()
@@ -112,9 +79,19 @@ def check_parts(result: dict[str, Any]) -> list[str]:
 def check(slug: str, as_json: bool) -> None:
     """Check the draft's design. Fails if it can't be opened."""
     target = found(slug)
-    result = domain.check.check(target.project, domain.studies.draft_of(target)).to_dict()
-    report(as_json, result, "\n\n".join(check_parts(result)))
-    raise SystemExit(not result["can_open"])
+    from surveys.domain.design.check import of_draft
+
+    checked = of_draft(target)
+    result = checked.to_dict()
+    findings = [f"{finding['level']}: {finding['text']}" for finding in result["findings"]]
+    parts = ["\n".join(findings) or "No findings."]
+    if result["minutes"]:
+        parts.append(f"Expect about {result['minutes']} minutes for each participant.")
+    for section in checked.sections():
+        parts.append(f"{section.title}\n\n{table(section.header, section.rows)}")
+    report(as_json, result, "\n\n".join(parts))
+    if checked.errors:
+        raise SystemExit(1)
 
 
 @study.command("open")
@@ -123,7 +100,9 @@ def check(slug: str, as_json: bool) -> None:
 def open_study(slug: str, as_json: bool) -> None:
     """Freeze the draft and admit participants. After a change, makes a new version."""
     target = found(slug)
-    domain.studies.open_study(target, WHO)
+    from surveys.domain.design import opening
+
+    opening.open_study(target, WHO)
     announce(target, as_json)
 
 
@@ -133,7 +112,9 @@ def status_command(action: str, text: str) -> None:
     @json_option
     def move(slug: str, as_json: bool) -> None:
         target = found(slug)
-        domain.studies.move(target, action, WHO)
+        from surveys.domain.design import studies
+
+        studies.move(target, action, WHO)
         announce(target, as_json)
 
 
@@ -149,7 +130,9 @@ status_command("close", "End recruiting for good. Whoever has begun can finish."
 def simulate(slug: str, participants: int, as_json: bool) -> None:
     """Fill a closed copy with simulated participants."""
     target = found(slug)
-    announce(domain.simulation.simulate(target, participants, WHO), as_json)
+    from surveys.domain.design import simulation
+
+    announce(simulation.simulate(target, participants, WHO), as_json)
 
 
 @study.command()
@@ -170,11 +153,15 @@ def simulate(slug: str, participants: int, as_json: bool) -> None:
 @json_option
 def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool) -> None:
     """Write the answers, or what was shown."""
-    target, form = found(slug), out.suffix.lower()[1:]
+    target = found(slug)
+    from surveys.domain.audit import log_download
+    from surveys.domain.results import downloads
+
+    form = out.suffix.lower().removeprefix(".")
+    name = "package.zip" if form == "zip" else f"{layout}.{form}"
     with replacing(out) as file:
-        domain.downloads.write(
-            target, "package.zip" if form == "zip" else f"{layout}.{form}", file, WHO, recruiter_ids
-        )
+        downloads.write(target, name, file, recruiter_ids)
+        log_download(target, WHO, name, recruiter_ids)
     report(as_json, {"out": str(out)}, f"Wrote {out}.")
 
 
@@ -190,8 +177,5 @@ def list_studies(as_json: bool) -> None:
         studies = list(Study.objects.values("slug", "status", "title"))
     else:
         tell([nothing_installed()])
-    report(
-        as_json,
-        studies,
-        table(["Slug", "Status", "Title"], [[str(v) for v in s.values()] for s in studies]),
-    )
+    rows = [[entry["slug"], entry["status"], entry["title"]] for entry in studies]
+    report(as_json, studies, table(["Slug", "Status", "Title"], rows))

@@ -4,18 +4,31 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.http import HttpResponseBase
 from django.utils.functional import SimpleLazyObject
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from surveys import domain
 from surveys.access import require
+from surveys.domain.accounts import members
+from surveys.domain.jobs import asking, fetching, kinds
 from surveys.models import Project, Role
 from surveys.nul import refuse_nul
+from surveys.views.shared import response_of
 
 Schema = type[serializers.BaseSerializer[Any]]
+READING: dict[str, Role | str] = {
+    "list": "logged in",
+    "create": "editor of the named project",
+    "retrieve": Role.ANALYST,
+}
+
+
+def json_result(work: kinds.Reading, subject: asking.Subject) -> HttpResponseBase:
+    """Waits for the job, and passes on the JSON that it wrote."""
+    return response_of(fetching.result(work, subject).file, content_type="application/json")
 
 
 class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
@@ -33,7 +46,7 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
 
     def projects(self) -> QuerySet[Project]:
         listed = self.rules["retrieve"] if self.action == "list" else Role.ANALYST
-        return domain.accounts.projects_of(self.user, Role(listed))
+        return members.projects_of(self.user, Role(listed))
 
     def get_queryset(self) -> QuerySet[Any]:
         return super().get_queryset().filter(project__in=self.projects())
@@ -56,7 +69,7 @@ class Resource(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.Generi
 
     def get_serializer_context(self) -> dict[str, Any]:
         editable = SimpleLazyObject(
-            lambda: {project.pk for project in domain.accounts.projects_of(self.user, Role.EDITOR)}
+            lambda: {project.pk for project in members.projects_of(self.user, Role.EDITOR)}
         )
         return {**super().get_serializer_context(), "editable": editable}
 

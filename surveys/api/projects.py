@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
@@ -13,8 +14,9 @@ from rest_framework.response import Response
 
 from analysis.plan import Assumptions
 from explainers.common.errors import validated
-from surveys import domain
-from surveys.api.base import Resource
+from surveys.api.base import Resource, json_result
+from surveys.domain.accounts import members
+from surveys.domain.jobs import kinds
 from surveys.models import Membership, Project, Role
 from surveys.views.shared import base_url
 
@@ -50,7 +52,8 @@ class RoleChangeSerializer(serializers.Serializer[Any]):
 class Projects(Resource):
     """The projects that you belong to."""
 
-    queryset, serializer_class = Project.objects.all(), ProjectSerializer
+    queryset = Project.objects.all()
+    serializer_class = ProjectSerializer
     rules = {
         "list": "logged in",
         "create": "logged in",
@@ -68,7 +71,7 @@ class Projects(Resource):
     def create(self, request: Request) -> Response:
         """Start a project, as its owner."""
         return self.showing(
-            domain.accounts.create_project(self.user, self.given(ProjectSerializer)["name"]), 201
+            members.create_project(self.user, self.given(ProjectSerializer)["name"]), 201
         )
 
     @extend_schema(responses=MemberSerializer(many=True))
@@ -83,16 +86,17 @@ class Projects(Resource):
         """Make a link that admits one person within seven days."""
         project = self.get_object()
         role = ROLES[self.given(InvitationSerializer)["role"]]
-        token = domain.accounts.invite(project, role, self.user)
+        token = members.invite(project, role, self.user)
         return Response({"link": base_url(request) + reverse("invitation", args=[token])}, 201)
 
     @extend_schema(request=RoleChangeSerializer, responses={204: None})
     @action(["post"], detail=True)
     def role(self, request: Request, pk: str) -> Response:
         """Change a member's role, or remove them."""
-        project, data = self.get_object(), self.given(RoleChangeSerializer)
+        project = self.get_object()
+        data = self.given(RoleChangeSerializer)
         membership = get_object_or_404(project.memberships.all(), user__username=data["username"])
-        domain.accounts.set_role(membership, ROLES.get(data["role"]))
+        members.set_role(membership, ROLES.get(data["role"]))
         return Response(status=204)
 
 
@@ -102,6 +106,7 @@ class Power(viewsets.ViewSet):
     @extend_schema(
         request={"application/json": Assumptions.model_json_schema()}, responses={200: dict}
     )
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request) -> HttpResponseBase:
         """Simulate power curves, with their cost, from assumptions."""
-        return Response(domain.planning.curves(validated(Assumptions, request.data)).to_dict())
+        assumed = validated(Assumptions, request.data)
+        return json_result(kinds.Power(assumptions=assumed, form="json"), None)

@@ -15,7 +15,9 @@ ERRORS = {
     "401": "No valid token",
     "403": "Your role is too low",
     "404": "Not found",
+    "409": "The draft has another revision",
     "415": "Wrong content type",
+    "503": "The server is busy; try again",
 }
 ERROR = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
 

@@ -5,8 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from surveys import domain
-from surveys.models import Answer, AuditEntry, Participant, Role, Study
+from surveys.domain.design import drafts
+from surveys.domain.recruiting import links
+from surveys.domain.taking import participants
+from surveys.models import AuditEntry, Participant, Role, Study
 from surveys.views.shared import base_url
 
 
@@ -33,15 +35,16 @@ class StudySerializer(serializers.ModelSerializer[Study]):
             "digest",
             "links",
             "spec",
+            "revision",
             "created_at",
         ]
 
     def get_spec(self, study: Study) -> dict[str, Any]:
         role = Role.EDITOR if may_edit(self, study) else Role.ANALYST
-        return domain.studies.draft_for(study, role).model_dump(mode="json", exclude_unset=True)
+        return drafts.draft_for(study, role).model_dump(mode="json", exclude_unset=True)
 
     def get_links(self, study: Study) -> dict[str, str]:
-        return domain.arrivals.entry_links(base_url(self.context["request"]), study)
+        return links.entry_links(base_url(self.context["request"]), study)
 
 
 class StudyFileSerializer(serializers.Serializer[Any]):
@@ -49,6 +52,17 @@ class StudyFileSerializer(serializers.Serializer[Any]):
     yaml = serializers.CharField(
         required=False, trim_whitespace=False, help_text="Or as YAML text."
     )
+
+
+class RevisionSerializer(serializers.Serializer[Any]):
+    revision = serializers.IntegerField(
+        required=False,
+        help_text="The draft's, as you last read it. If it has another, that is a 409.",
+    )
+
+
+class DraftSerializer(StudyFileSerializer, RevisionSerializer):
+    pass
 
 
 class NewStudySerializer(StudyFileSerializer):
@@ -59,7 +73,7 @@ class SimulationSerializer(serializers.Serializer[Any]):
     participants = serializers.IntegerField(default=40, min_value=1, max_value=2000)
 
 
-class SteeringSerializer(serializers.Serializer[Any]):
+class SteeringSerializer(RevisionSerializer):
     block = serializers.IntegerField(min_value=1, help_text="Its position, from 1.")
     action = serializers.ChoiceField(["pin_context", "pin_questions", "unpin", "swap", "redraw"])
     item = serializers.IntegerField(required=False)
@@ -93,23 +107,18 @@ class AuditSerializer(serializers.ModelSerializer[AuditEntry]):
         return f"{entry.what}: {entry.reason}" if with_reason else entry.what
 
 
-class AnswerSerializer(serializers.ModelSerializer[Answer]):
-    answer = serializers.CharField(allow_blank=True)
-
-    class Meta:
-        model = Answer
-        fields = [
-            "role",
-            "block",
-            "item",
-            "answer",
-            "truth",
-            "correct",
-            "error",
-            "confidence",
-            "seconds",
-            "answered_at",
-        ]
+class AnswerSerializer(serializers.Serializer[Any]):
+    role = serializers.CharField(source="answer.role")
+    block = serializers.CharField(source="answer.block")
+    item = serializers.CharField(source="answer.item")
+    variant = serializers.CharField(source="answer.variant")
+    answer = serializers.CharField(source="answer.value", allow_blank=True)
+    truth = serializers.CharField(source="answer.truth", allow_blank=True)
+    correct = serializers.BooleanField(source="answer.correct", allow_null=True)
+    error = serializers.FloatField(source="answer.error", allow_null=True)
+    confidence = serializers.IntegerField(source="others.confidence", allow_null=True)
+    seconds = serializers.FloatField(source="answer.seconds")
+    answered_at = serializers.DateTimeField(source="answer.answered_at")
 
 
 class ParticipantSerializer(serializers.ModelSerializer[Participant]):
@@ -148,4 +157,4 @@ class PathSerializer(ParticipantSerializer):
 
     @extend_schema_field(AnswerSerializer(many=True))
     def get_answers(self, person: Participant) -> Any:
-        return AnswerSerializer(person.answers.order_by("move", "pk"), many=True).data
+        return AnswerSerializer(participants.entries(person), many=True).data

@@ -4,13 +4,13 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.routers import SimpleRouter
 
 from surveys.access import anyone
-from surveys.api import models, projects, reference, studies
+from surveys.api import library, projects, reference, studies
 
 router = SimpleRouter()
 router.register("projects", projects.Projects, "api-projects")
-router.register("uploads", models.Uploads, "api-uploads")
-router.register("jobs", models.Jobs, "api-jobs")
-router.register("bundles", models.Bundles, "api-bundles")
+router.register("uploads", library.Uploads, "api-uploads")
+router.register("jobs", library.Jobs, "api-jobs")
+router.register("bundles", library.Bundles, "api-bundles")
 router.register("studies", studies.Studies, "api-studies")
 router.register("power", projects.Power, "api-power")
 

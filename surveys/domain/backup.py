@@ -30,9 +30,9 @@ from pydantic import BaseModel
 from explainers.common.errors import InputError, listing
 from explainers.common.files import replacing
 from surveys import disk
-from surveys.domain import identities
-from surveys.domain.snapshots import snapshot
-from surveys.models import IdentityKey, Project, StoredBundle, Study, Upload
+from surveys.domain.taking import identities
+from surveys.models import IdentityKey, Job, Project, StoredBundle, Study, Upload
+from surveys.snapshots import snapshot
 from surveys.storage import provisional
 
 FORMAT = 1
@@ -103,6 +103,8 @@ def is_anothers(path: Path) -> bool:
 
 def pages_of(model: type[models.Model]) -> Iterator[list[dict[str, Any]]]:
     rows = model._default_manager.order_by("pk").values()
+    if model is Job:  # reports and exports can be made again
+        rows = rows.filter(queue=Job.Queue.GPU)
     page = list(rows[:BATCH])
     while page:
         yield page

@@ -13,7 +13,7 @@ from django.db import migrations
 from django.db.models import F, Q, Sum
 from django.utils import timezone
 
-from surveys.domain import identities
+from surveys.domain.taking import identities
 
 ERASED = ["withdrawn", "erased"]
 BATCH = 500

@@ -1,8 +1,9 @@
 """What is stored. The database holds the invariants that an answer's safety rests on."""
 
 from surveys.models.accounts import ApiToken, FailedLogin, Invitation, Membership, Project, Role
-from surveys.models.bundles import Job, StoredBundle, Upload
+from surveys.models.bundles import StoredBundle, Upload
 from surveys.models.housekeeping import Receipt, Scrub
+from surveys.models.jobs import Job
 from surveys.models.participants import (
     ERASED,
     Answer,

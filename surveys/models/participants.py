@@ -43,9 +43,9 @@ class Participant(models.Model):
     code = models.CharField(max_length=8, default=new_code)
 
     cohort = models.CharField(max_length=50)
-    variant = models.CharField(max_length=50)
+    variant = models.CharField(max_length=50)  # whose place they fill; the route says what is shown
     rota = models.PositiveIntegerField(default=0)  # which question set and order of blocks
-    path = models.TextField()  # the keys of their steps in order, with spaces between
+    route = models.TextField()  # their trials in order, as step@variant with spaces between
     position = models.PositiveIntegerField(default=0)
     moves = models.PositiveIntegerField(default=0)  # forms accepted; each names its move
     memo = models.TextField(blank=True)  # JSON: what the current step remembers between moves
@@ -96,7 +96,7 @@ class Decline(models.Model):
 
 
 class Answer(models.Model):
-    """One thing that a participant entered. Never changed; deleted only with their whole record."""
+    """One value that a participant entered. Never changed; deleted only with their whole record."""
 
     participant = models.ForeignKey(
         Participant, models.CASCADE, related_name="answers", db_index=False
@@ -105,21 +105,24 @@ class Answer(models.Model):
     role = models.CharField(max_length=20)  # only "question" is scored in the analysis
     block = models.CharField(max_length=200)
     item = models.CharField(max_length=200)
-    answer = models.TextField()
+    variant = models.CharField(max_length=50)  # in which this trial was shown
+    measure = models.CharField(max_length=50)  # "answer", or what else the trial asked
+    value = models.TextField()
     truth = models.TextField(blank=True)
     correct = models.BooleanField(null=True)
     chance = models.FloatField(null=True)
     error = models.FloatField(null=True)
-    confidence = models.PositiveSmallIntegerField(null=True)
     detail = models.TextField(blank=True)  # JSON: further columns of a task type
     seconds = models.FloatField()
     answered_at = models.DateTimeField()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["participant", "move", "item"], name="one_per_move"),
             models.UniqueConstraint(
-                fields=["participant", "block", "item"],
+                fields=["participant", "move", "item", "measure"], name="one_per_move"
+            ),
+            models.UniqueConstraint(
+                fields=["participant", "block", "item", "measure"],
                 condition=models.Q(role="question"),
                 name="one_per_question",
             ),

@@ -20,6 +20,8 @@ class Study(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
     draft = models.JSONField()  # the study file as last edited; participants see only versions
+    revision = models.PositiveIntegerField(default=1)  # of the draft; each edit raises it
+    last_block_id = models.PositiveIntegerField(default=0)  # a removed block's id isn't given again
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT)
     current = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
     simulated = models.BooleanField(default=False)

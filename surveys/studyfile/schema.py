@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from analysis.plan import Plan
 from explainers.common.errors import listing
 from explainers.common.vocabulary import Name
-from surveys.studyfile.fields import Line, Markdown, Part
-from surveys.studyfile.wording import Wording
-from surveys.tasktypes import AnyBlock
+from surveys.display.wording import Wording
+from surveys.fields import Line, Markdown, Part
+from surveys.tasktypes.registry import AnyBlock
 
 Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
 Methods = Annotated[list[Name], BeforeValidator(lambda value: value or []), Field(max_length=10)]
@@ -110,6 +110,15 @@ class StudyFile(Part):
         names = Counter(block.name for block in self.blocks if block.name)
         if twice := [name for name, count in names.items() if count > 1]:
             raise ValueError(f"blocks: more than one is called {listing(twice)}; rename one")
+        return self
+
+    @model_validator(mode="after")
+    def distinct_ids(self) -> Self:
+        ids = Counter(block.id for block in self.blocks if block.id)
+        if twice := [block_id for block_id, count in ids.items() if count > 1]:
+            raise ValueError(
+                f"blocks: more than one has the id {twice[0]}; remove the `id` of the new one"
+            )
         return self
 
     @property

@@ -6,7 +6,7 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from surveys.studyfile.wording import fill
+from surveys.display.wording import fill
 
 register = template.Library()
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image")

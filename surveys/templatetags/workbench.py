@@ -1,5 +1,7 @@
 """Navigation for researchers' pages."""
 
+from typing import NamedTuple
+
 from django import template
 from django.urls import reverse
 
@@ -19,21 +21,22 @@ TABS = {
 }
 
 
+class Tab(NamedTuple):
+    label: str
+    address: str
+    current: bool
+
+
 @register.simple_tag(takes_context=True)
-def study_tabs(context: template.Context) -> list[tuple[str, str, bool]]:
-    request, tabs = context["request"], []
+def study_tabs(context: template.Context) -> list[Tab]:
+    request = context["request"]
+    tabs = []
     for name, label in TABS.items():
+        if name == "recruit" and request.role < Role.EDITOR:
+            continue
         address = reverse(name, args=[context["study"].slug])
-        if name != "recruit" or request.role >= Role.EDITOR:
-            tabs.append(
-                (
-                    label,
-                    address,
-                    request.path == address
-                    if name == "study"
-                    else request.path.startswith(address),
-                )
-            )
+        is_within = name != "study" and request.path.startswith(address)
+        tabs.append(Tab(label, address, request.path == address or is_within))
     return tabs
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import explainers
-from surveys import domain
+from surveys.domain.library import bundles
 from tests.surveys.prolific_stand_in import StandIn
 
 
@@ -35,6 +35,6 @@ def made_up(project, tmp_path):
             uncertainty=lambda rows: pd.DataFrame({"total": rows["a"]}),
             explanations=explain(rows),
         )
-        return domain.bundles.add(project, tmp_path / name)
+        return bundles.add(project, tmp_path / name)
 
     return add

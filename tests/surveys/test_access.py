@@ -13,7 +13,9 @@ from django.urls import URLResolver, get_resolver
 from explainers import InputError
 from explainers.bundle.reader import open_bundle
 from explainers.bundle.writer import assemble
-from surveys import domain
+from surveys.domain.accounts import members
+from surveys.domain.jobs import training
+from surveys.domain.library import bundles, uploads
 from surveys.models import Role, StoredBundle, Upload
 from tests.explainers.test_own_data import houses
 from tests.explainers.test_own_model import zipped
@@ -59,11 +61,11 @@ def world(project):
     cohorts = {"main": {"recruit": "prolific"}, "guests": {"recruit": "invitation"}}
     study = make_study(project, title="Confidential", cohorts=cohorts)
     participant = Visitor("/s/pilot/?PROLIFIC_PID=privateid").agree().finish()
-    upload = domain.uploads.add(
+    upload = uploads.add(
         project, SimpleUploadedFile("confidential.csv", houses().to_csv(index=False).encode())
     )
-    job = domain.jobs.start(project, "explain", upload, {"target": "price"})
-    domain.accounts.create_project(User.objects.create_user("outsider"), "Another lab")
+    job = training.start(project, "explain", upload, {"target": "price"})
+    members.create_project(User.objects.create_user("outsider"), "Another lab")
     ids = {
         "project": project.pk,
         "upload": upload.pk,
@@ -149,7 +151,7 @@ def test_every_route_as_every_visitor(world, who):
 @pytest.mark.parametrize("who", ["outsider", "analyst"])
 def test_nobody_creates_things_in_a_project_that_they_may_not_edit(world, project, lsat, who):
     client, bundle = client_for(who), project.bundles.get()
-    file = SimpleUploadedFile("b.zip", domain.bundles.opened(bundle).zipped())
+    file = SimpleUploadedFile("b.zip", bundles.opened(bundle).zipped())
     for route, fields in [("jobs", {"dataset": "lsat"}), ("studies", {"yaml": "slug: x"})]:
         assert client.post(
             f"/api/{route}/", {"project": project.pk} | fields, "application/json"
@@ -280,7 +282,7 @@ def test_a_bundle_that_cannot_be_shown_is_refused_on_upload(project, lsat):
     bundle = open_bundle(lsat)
     items = bundle.items.reset_index().assign(content=lambda t: [row[:2] for row in t["content"]])
     with pytest.raises(InputError, match="doesn't fit its manifest"):
-        domain.bundles.add(project, zipped(assemble(bundle.manifest, items, []).files))
+        bundles.add(project, zipped(assemble(bundle.manifest, items, []).files))
 
 
 def test_a_nul_is_refused_wherever_it_is_entered(world, project):

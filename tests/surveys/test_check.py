@@ -9,14 +9,16 @@ from sklearn.datasets import load_iris
 
 import explainers
 from explainers import InputError
-from surveys import domain
+from surveys.domain.design import check, drawing
+from surveys.domain.library import bundles
+from surveys.tasktypes.forecast import fairness, learners, pool
 from tests.support import BLOCK, TINY, Visitor, cli, ids, make_study, spec_of
 
 LABELS_ONLY = {"labels": []}
 
 
 def check(project, **fields):
-    return domain.check.check(project, spec_of(**fields)).to_dict()
+    return check.check(project, spec_of(**fields)).to_dict()
 
 
 def texts(found, level):
@@ -57,13 +59,13 @@ def test_a_learner_uses_the_changed_items_of_its_variant(project, made_up):
 def test_pinning_a_small_blocks_own_draw_does_not_make_it_a_ceiling(project):
     for seed in range(4):
         block = BLOCK | {"context_by": "random", "questions": 2, "seed": seed}
-        drawn = domain.design.draw(project, spec_of(blocks=[block]))[0]
+        drawn = drawing.draw(project, spec_of(blocks=[block]))[0]
         block |= {"pin_context": ids(drawn["context"]), "pin_questions": ids(drawn["sets"][0])}
         assert check(project, blocks=[block])["can_open"]
 
 
 def test_pins_that_give_the_answers_away_are_refused(project, made_up):
-    order = domain.bundles.opened(made_up()).items["total"].sort_values().index.tolist()
+    order = bundles.opened(made_up()).items["total"].sort_values().index.tolist()
     block = {"bundle": "made-up", "context": 20, "pin_context": order[3:13] + order[-13:-3]}
     block["pin_questions"] = order[:3] + order[-3:]
     found = check(project, variants=LABELS_ONLY, blocks=[block])
@@ -71,7 +73,7 @@ def test_pins_that_give_the_answers_away_are_refused(project, made_up):
 
 
 def test_pinned_questions_are_said_to_be_unmatched(project):
-    pinned = domain.design.draw(project, spec_of())[0]["sets"][0][0]["item"]
+    pinned = drawing.draw(project, spec_of())[0]["sets"][0][0]["item"]
     found = check(project, blocks=[BLOCK | {"pin_questions": [None, pinned]}])
     assert "1 of its questions are pinned" in texts(found, "warning")
 
@@ -82,7 +84,7 @@ def test_a_constant_answer_that_does_well_is_warned_of(project):
 
 
 def test_a_class_that_no_example_has_is_named(project, mnist):
-    domain.bundles.add(project, mnist)
+    bundles.add(project, mnist)
     found = check(project, blocks=[{"bundle": "mnist479", "task": "prediction", "context": 2}])
     assert re.search(r"no context item has the answer '\d'", texts(found, "warning"))
 
@@ -123,11 +125,9 @@ def test_a_draw_that_is_at_ceiling_by_luck_is_passed_over(project):
         scores = []
         for seed in range(25):
             spec = spec_of(seed=seed, blocks=blocks)
-            pool = domain.forecast_pool.ForecastPool.of(
-                spec.blocks[0], domain.bundles.opened(project.bundles.get()), 1
-            )
-            picked = domain.fairness.as_picked(pool, domain.design.draw(project, spec)[0])
-            scores += domain.learners.accuracies(pool, picked, []).values()
+            pool = pool.ForecastPool.of(spec.blocks[0], bundles.opened(project.bundles.get()), 1)
+            picked = fairness.as_picked(pool, drawing.draw(project, spec)[0])
+            scores += learners.accuracies(pool, picked, []).values()
         return max(scores)
 
     assert best_scores(allow_ceiling=True) == 1
@@ -169,7 +169,7 @@ def easy(project, tmp_path):
     """Two species of iris, which any model tells apart."""
     flowers = load_iris(as_frame=True).frame.query("target < 2")
     run = explainers.explain(flowers, tmp_path / "b", target="target", test_share=0.5, **TINY)
-    return domain.bundles.store(project, run.bundle)
+    return bundles.store(project, run.bundle)
 
 
 def test_the_card_and_the_check_say_that_a_model_is_hardly_ever_unsure(project, owner, easy):
@@ -179,7 +179,7 @@ def test_the_card_and_the_check_say_that_a_model_is_hardly_ever_unsure(project, 
 
 
 def test_a_model_that_is_often_unsure_is_not_said_to_be_sure(project, owner, compas):
-    for stored in [project.bundles.get(), domain.bundles.add(project, compas)]:
+    for stored in [project.bundles.get(), bundles.add(project, compas)]:
         assert "hardly ever" not in owner.get(f"/bundles/{stored.pk}/").text
 
 

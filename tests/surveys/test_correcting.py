@@ -6,15 +6,16 @@ import pytest
 from django.db.models import F
 
 from explainers.concepts.head import Head
-from surveys import domain
-from surveys.domain.answering import place_of
+from surveys.domain.library import bundles
+from surveys.domain.results import reports
+from surveys.domain.taking.answering import place_of
 from surveys.models import Participant
 from tests.support import Visitor, make_study
 
 
 @pytest.fixture
 def start(project, strips):
-    domain.bundles.add(project, strips)
+    bundles.add(project, strips)
 
     def start(*methods, questions=4):
         block = {
@@ -84,7 +85,7 @@ def test_someone_who_corrects_like_the_oracle_has_the_oracles_curve(start):
         for attribute in re.findall(r'value="(\d):-1"', visitor.html)[:2]:
             visitor.send(check=f"{attribute}:{levels[int(attribute)]}")
         visitor.send()
-    details = domain.results.report(visitor.record.study).details
+    details = reports.report(visitor.record.study).details
     curve, counts = details["curves"], details["corrections"].iloc[0]
     assert (
         curve["mean"].tolist() == pytest.approx(curve["oracle"].tolist())

@@ -9,7 +9,8 @@ import pytest
 import explainers
 from explainers import Explanations, InputError
 from explainers.bundle.manifest import UNCHOSEN_CAPTION
-from surveys import domain
+from surveys.domain.design import check
+from surveys.domain.library import bundles
 from tests.support import BLOCK, Visitor, make_study, spec_of
 
 SCORED = {"variants": {"scores": ["shap"]}, "blocks": [{"bundle": "made-up", "context": 2}]}
@@ -54,7 +55,7 @@ def test_the_caption_says_what_scores_attribute(project, made_up, meaning, capti
 def test_scores_of_unknown_meaning_get_no_caption_and_a_warning(project, made_up, meaning):
     made_up(explain=scores(**meaning))
     assert "zero" not in context_page(project, **SCORED)
-    findings = domain.check.check(project, spec_of(**SCORED)).findings
+    findings = check.check(project, spec_of(**SCORED)).findings
     assert any("what the scores of 'shap' attribute" in finding["text"] for finding in findings)
 
 
@@ -76,7 +77,7 @@ def ticks(page):
 
 
 def test_a_map_of_global_sensitivity_has_a_legend_from_zero_to_its_largest(project, mnist):
-    domain.bundles.add(project, mnist)
+    bundles.add(project, mnist)
     variants = {"map": ["global-sensitivity"]}
     page = context_page(project, variants=variants, blocks=[{"bundle": "mnist479"}])
     largest = explainers.load(mnist).shown("global-sensitivity", "total").max(axis=None)
@@ -97,7 +98,7 @@ def test_a_signed_map_of_a_colour_picture_sums_its_channels(project, tmp_path):
         uncertainty=lambda rows: pd.DataFrame({"total": rows["pixel0"]}),
         explanations=[Explanations("shap", "total", "attribution", given, of="uncertainty")],
     )
-    domain.bundles.add(project, tmp_path / "made-up")
+    bundles.add(project, tmp_path / "made-up")
     assert ticks(context_page(project, **SCORED)) == ["\N{MINUS SIGN}1.50", "0", "+1.50"]
 
 

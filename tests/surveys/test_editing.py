@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explainers import InputError
-from surveys import domain
+from surveys.domain.design import drafts, drawing, studies
+from surveys.domain.results import monitor
 from surveys.studyfile.schema import StudyFile
 from surveys.studyfile.text import dump, parse
 from tests.support import BLOCK, Visitor, hidden_fields, make_study, spec_of
@@ -49,7 +50,7 @@ def edit(client, address, **changes):
 
 
 def draft():
-    return domain.studies.draft_of(domain.studies.find("pilot"))
+    return drafts.draft_of(studies.find("pilot"))
 
 
 @given(
@@ -168,7 +169,7 @@ def test_pin_swap_and_redraw(project, owner):
 
     def steer(action):
         owner.post("/studies/pilot/items/1/", {"steer": action})
-        drawn = domain.design.draw(project, draft())[0]
+        drawn = drawing.draw(project, draft())[0]
         return {e["item"] for e in drawn["context"]}, {e["item"] for e in drawn["sets"][0]}
 
     context, questions = steer("")
@@ -209,7 +210,7 @@ def test_a_change_after_opening_is_a_new_version(study, owner):
 def test_a_test_run_never_counts(study, owner):
     link = owner.post("/studies/pilot/act/", {"action": "test", "variant": "clue"}).url
     assert "never count" in Visitor(link).finish().html
-    assert domain.monitor.overview(study)["consented"] == 0
+    assert monitor.overview(study)["consented"] == 0
     assert owner.get("/studies/pilot/downloads/events.csv").getvalue().count(b"\n") == 1
 
 

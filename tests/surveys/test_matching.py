@@ -10,9 +10,10 @@ from sklearn.metrics import roc_auc_score
 import explainers
 from explainers import InputError
 from explainers.bundle.writer import assemble
-from surveys import domain
-from surveys.domain.preview import in_variants
-from surveys.domain.survey import Survey
+from surveys.domain.design import drafts, drawing, editing, studies
+from surveys.domain.design.preview import in_variants
+from surveys.domain.library import bundles, references
+from surveys.domain.taking.survey import Survey
 from surveys.tasktypes.forecast import all_context
 from tests.support import BLOCK, Visitor, ids, make_study, spec_of
 
@@ -22,17 +23,17 @@ MATCHED_DESIGNS = pytest.mark.parametrize("design", ["neighbours", "paired"])
 
 @pytest.fixture
 def project(project, compas):
-    domain.bundles.add(project, compas)
+    bundles.add(project, compas)
     return project
 
 
 def draw(project, block, **fields):
-    return domain.design.draw(project, spec_of(blocks=[block], **fields))[0]
+    return drawing.draw(project, spec_of(blocks=[block], **fields))[0]
 
 
 def points_of(project, name):
     """Worked out here from the values, apart from the code that draws."""
-    bundle = domain.bundles.opened(domain.bundles.find(project, name))
+    bundle = bundles.opened(references.find(project, name))
     space = bundle.manifest.space
     rows = space.frame(bundle.values).set_axis(bundle.items.index)
     if space.type == "picture":
@@ -96,7 +97,7 @@ def test_nothing_but_understanding_predicts_the_answer(project, block, design):
 
 @MATCHED_DESIGNS
 def test_distance_does_not_predict_the_answer_for_pictures(project, mnist, design):
-    domain.bundles.add(project, mnist)
+    bundles.add(project, mnist)
     block = {"bundle": "mnist479", "context_by": design, "questions": 20}
     table = questions_over_seeds(project, block, 4)
     auc = roc_auc_score(table["same answer"], table["distance to the context"])
@@ -111,7 +112,7 @@ def test_the_length_of_a_page_does_not_predict_its_answer(project, design):
     pages, rejected = [], []
     for seed in range(20):
         spec = spec_of(seed=seed, variants=variants, blocks=[block])
-        survey = Survey(spec, domain.design.draw(project, spec))
+        survey = Survey(spec, drawing.draw(project, spec))
         for i, question in enumerate(survey.design[0]["sets"][0]):
             pages.append(in_variants(survey, survey.steps[f"0/q0.{i}"]))
             rejected.append(question["truth"] == "uncertain")
@@ -147,7 +148,7 @@ def test_each_rejected_context_item_gets_a_question_with_either_answer(project):
 def test_a_paired_question_stands_beside_the_nearest_rejected_item_that_is_not_asked(
     project, made_up
 ):
-    rejected = domain.bundles.opened(made_up()).is_rejected("total")
+    rejected = bundles.opened(made_up()).is_rejected("total")
     points = points_of(project, "made-up")
     drawn = draw(project, {"bundle": "made-up", "context_by": "paired", "margin": 0})
     left = rejected.index[rejected].difference(ids(drawn["sets"][0]))
@@ -169,7 +170,7 @@ def test_what_explanations_say_changes_no_item(project, lsat, design):
         manifest = bundle.manifest.model_copy(update={"name": f"said-{seed}"})
         said = table.assign(content=contents, distance=scores, uncertainty=1 / scores)
         other = assemble(manifest, bundle.items.reset_index(), [said])
-        domain.bundles.store(project, other)
+        bundles.store(project, other)
         drawn = draw(project, BLOCK | {"bundle": manifest.name, "context_by": design})
         draws.append(ids(drawn["sets"][0] + all_context(drawn)))
     assert draws[0] == draws[1]
@@ -182,7 +183,7 @@ def test_every_design_can_be_taken_with_sets_practice_and_an_odd_count(
     project, mnist, bundle, task, design
 ):
     if bundle == "mnist479":
-        domain.bundles.add(project, mnist)
+        bundles.add(project, mnist)
     block = {"bundle": bundle, "task": task, "context_by": design, "questions": 5, "practice": 1}
     study = make_study(project, blocks=[block | {"attention": 1}], question_sets=2)
     drawn = study.current.design[0]
@@ -236,7 +237,7 @@ def test_a_pinned_question_never_gets_a_partner_whose_explanation_shows_it(proje
         changed = explained.assign(**rows.loc[rows["a"].idxmin()])
         return [explainers.Explanations("same", "total", "change", changed)]
 
-    items = domain.bundles.opened(made_up(explain=explain)).items
+    items = bundles.opened(made_up(explain=explain)).items
     block = {"bundle": "made-up", "context_by": "paired", "margin": 0, "questions": 1}
     block["pin_questions"] = [int(items["total"].idxmin())]
     question = draw(project, block, variants={"a": ["same"]})["sets"][0][0]
@@ -262,10 +263,10 @@ def test_no_constant_answers_most_of_a_numeric_forecast(project, design):
 def after_swap(project, block, choose):
     """The questions before, the swapped item, and the block after."""
     study = make_study(project, False, blocks=[block])
-    before = domain.design.draw(project, domain.studies.draft_of(study))[0]["sets"][0]
+    before = drawing.draw(project, drafts.draft_of(study))[0]["sets"][0]
     swapped = choose(before)
-    domain.editing.steer(study, 0, "swap", swapped, "test")
-    return before, swapped, domain.design.draw(project, domain.studies.draft_of(study))[0]
+    editing.steer(study, 0, "swap", swapped, "test")
+    return before, swapped, drawing.draw(project, drafts.draft_of(study))[0]
 
 
 @MATCHED_DESIGNS
@@ -283,7 +284,7 @@ def test_swapping_an_example_frees_the_places_of_its_questions(project):
     before, swapped, after = after_swap(project, BLOCK, lambda questions: questions[0]["near"])
     assert swapped not in ids(after["context"])
     kept = {question["item"] for question in before if question["near"] != swapped}
-    pins = domain.studies.draft_of(domain.studies.find("pilot")).blocks[0].pin_questions
+    pins = drafts.draft_of(studies.find("pilot")).blocks[0].pin_questions
     assert set(pins) == {*kept, None}
 
 

@@ -7,7 +7,10 @@ import pytest
 from django.utils import timezone
 
 from benchmarks.servers import free_port
-from surveys import domain
+from surveys.domain import backup
+from surveys.domain.design import studies
+from surveys.domain.recruiting import prolific as prolific_api
+from surveys.domain.taking import participants
 from surveys.models import Bonus, Participant
 from tests.support import BLOCK, Visitor, client_for, hidden_fields, make_study, together
 from tests.surveys.prolific_stand_in import PROJECT, STUDY, TOKEN
@@ -34,7 +37,7 @@ def study(unlisted, prolific, owner):
     take_part(prolific, "ann")
     take_part(prolific, "bob", wrong=3)
     owner.post(PAGE, {"action": "sync"})
-    return domain.studies.find(study.slug)
+    return studies.find(study.slug)
 
 
 def arrive(prolific, name):
@@ -216,8 +219,8 @@ def test_two_approvals_at_once_or_in_a_row_ask_prolific_once(study, prolific, ow
 
 def test_no_finisher_drops_off_the_approval_list(study, prolific, owner):
     prolific.begin("ann", "RETURNED")  # a second submission, listed after the one that counts
-    domain.participants.erase(take_part(prolific, "withdrew").record)
-    domain.participants.set_exclusion(take_part(prolific, "excluded").record, True, "bot?", "test")
+    participants.erase(take_part(prolific, "withdrew").record)
+    participants.set_exclusion(take_part(prolific, "excluded").record, True, "bot?", "test")
     owner.post(PAGE, {"action": "sync"})
     take_part(prolific, "latecomer")
     order(owner, "approve")
@@ -257,7 +260,7 @@ def test_an_unknown_outcome_is_never_paid_again(
 ):
     settings.PROLIFIC_TIMEOUT, prolific.faults = 0.4, {"/pay/": fault}
     if fault == "crash":
-        call = domain.prolific.call
+        call = prolific.call
 
         def dying(project, method, path, **options):
             result = call(project, method, path, **options)
@@ -266,7 +269,7 @@ def test_an_unknown_outcome_is_never_paid_again(
             return result
 
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(domain.prolific, "call", dying)
+            patch.setattr(prolific_api, "call", dying)
             order(owner, "pay")
     else:
         assert "is unknown" in order(owner, "pay")
@@ -302,7 +305,7 @@ def test_a_refusal_can_be_retried_and_never_shows_the_token(study, prolific, own
     prolific.faults = {"/pay/": "refused"}
     seen = order(owner, "pay") + owner.get(study.project.get_absolute_url()).text
     assert "Prolific answered 400" in seen and not Bonus.objects.exists()
-    domain.backup.backup(tmp_path / "b.zip")
+    backup.backup(tmp_path / "b.zip")
     for data in [
         (tmp_path / "b.zip").read_bytes(),
         owner.get("/studies/pilot/downloads/package.zip").getvalue(),

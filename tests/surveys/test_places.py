@@ -15,7 +15,9 @@ from django.db.models import F
 
 import analysis
 from explainers import InputError
-from surveys import domain
+from surveys.domain.design import drafts, simulation, studies
+from surveys.domain.results import monitor
+from surveys.domain.taking import participants
 from surveys.models import Participant
 from tests.support import BLOCK, Visitor, cli, download, make_study, revise, spec_of, together
 
@@ -75,7 +77,7 @@ def test_the_groups_places_add_up_to_the_cohorts(project):
     study = make_study(project, cohorts={"main": {"places": 7}})
 
     def places():
-        return sorted(group["places"] for group in domain.monitor.overview(study)["groups"])
+        return sorted(group["places"] for group in monitor.overview(study)["groups"])
 
     assert places() == [3, 4]
     fill(4)
@@ -88,20 +90,20 @@ def test_declining_counts_people(study):
     for visitor in [twice, twice, changes_mind]:
         visitor.open("/s/pilot/").send(decline=1)
     changes_mind.open("/s/pilot/").agree()
-    assert domain.monitor.overview(domain.studies.find("pilot"))["declined"] == 1
+    assert monitor.overview(studies.find("pilot"))["declined"] == 1
 
 
 def test_more_places_after_the_final_test_give_no_second_one(project, owner, tmp_path):
     study = make_study(project, cohorts={"main": {"places": 6}})
     people = fill(6)
     assert reported(owner)["comparisons"][0]["fixed_p"] is not None
-    domain.participants.set_exclusion(people[0], True, "to seem short of the plan", "test")
+    participants.set_exclusion(people[0], True, "to seem short of the plan", "test")
     larger = {"main": {"places": 8}}
-    domain.studies.save_draft(study, spec_of(cohorts=larger), "test")
+    drafts.save_draft(study, spec_of(cohorts=larger), "test")
     warned = "loses its p-values for good" in owner.get("/studies/pilot/check/").text
     revise(study, cohorts=larger)
     fill(3)
-    domain.studies.move(study, "close", "test")
+    studies.move(study, "close", "test")
     for report in [reported(owner), exported(owner, tmp_path)]:
         assert report["comparisons"][0]["fixed_p"] is None
         assert "A second test would overclaim" in str(report["notes"])
@@ -119,7 +121,7 @@ def test_more_places_before_the_final_test_keep_it(project, owner):
 def test_a_full_study_that_loses_someone_did_not_close_early(project, owner, action):
     study = make_study(project, cohorts={"main": {"places": 2}})
     person, _ = fill(2)
-    domain.studies.move(study, "close", "test")
+    studies.move(study, "close", "test")
     owner.post(f"/studies/pilot/participants/{person.pk}/", {"action": action, "reason": "asked"})
     report = reported(owner)
     assert sum(row["analysed"] for row in report["flow"]) == 1
@@ -129,7 +131,7 @@ def test_a_full_study_that_loses_someone_did_not_close_early(project, owner, act
 def test_an_export_says_that_the_study_closed_early(project, owner, tmp_path):
     study = make_study(project, cohorts={"main": {"places": 3}})
     fill(2)
-    domain.studies.move(study, "close", "test")
+    studies.move(study, "close", "test")
     assert "before its planned size" in str(exported(owner, tmp_path)["notes"])
 
 
@@ -147,7 +149,7 @@ def test_every_export_of_a_recruiting_study_says_so(study, owner, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_the_r_script_allows_for_repeated_looks(study, owner, tmp_path):
-    study = domain.simulation.simulate(study, 80, "test")
+    study = simulation.simulate(study, 80, "test")
     study.extended = True
     study.save()
     zipfile.ZipFile(download(owner, "package.zip", study.slug)).extractall(tmp_path)

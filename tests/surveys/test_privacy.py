@@ -10,7 +10,10 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.test import Client
 
-from surveys import domain, models
+from surveys import models
+from surveys.domain import backup
+from surveys.domain.accounts import members
+from surveys.domain.taking import identities, participants, scrubbing
 from surveys.models import Answer, Participant, Role
 from tests.support import (
     BLOCK,
@@ -108,20 +111,20 @@ def test_bytes_that_sqlite_left_behind_in_moving_a_row_go_too(writer, sqlite):
 
 @committing
 def test_a_withdrawal_during_a_backup_is_scrubbed_after_it(writer, sqlite):
-    with meanwhile(domain.backup.snapshot):
+    with meanwhile(backup.snapshot):
         assert "have been deleted" in withdraw(writer).html
         assert files_holding(*writer.secrets)
-    domain.scrubbing.scrub()
+    scrubbing.scrub()
     assert not files_holding(*writer.secrets)
 
 
 @committing
 def test_a_large_file_is_rewritten_only_when_nobody_is_answering(writer, sqlite, monkeypatch):
-    monkeypatch.setattr(domain.scrubbing, "SMALL", 0)
+    monkeypatch.setattr(scrubbing, "SMALL", 0)
     withdraw(writer)
     assert models.Scrub.objects.exists()
     Participant.objects.update(seen_at="2020-01-01T00:00Z")
-    domain.scrubbing.scrub()
+    scrubbing.scrub()
     assert not models.Scrub.objects.exists()
 
 
@@ -149,7 +152,7 @@ def test_analysts_get_neither_reasons_nor_completion_codes(project):
         project, cohorts={"main": panel | {"return_url": "https://p.example/SECRET"}}
     )
     person = Visitor("/s/pilot/?id=7").agree().finish().record
-    domain.participants.set_exclusion(person, True, "a named friend", "editor")
+    participants.set_exclusion(person, True, "a named friend", "editor")
     private = [person.code, "OURCODE", "SECRET", "a named friend"]
     for_editors = all_that_is_shown(client_for("editor"), person.pk)
     assert all(text in for_editors for text in private)
@@ -164,8 +167,8 @@ def test_analysts_get_neither_reasons_nor_completion_codes(project):
 def test_erasure_takes_the_reasons_and_other_mentions_with_it(writer):
     owner, person = client_for("owner"), writer.record
     other = Visitor("/s/pilot/?id=other").agree().record
-    domain.participants.set_exclusion(person, True, "wrote to us by name", "editor")
-    domain.participants.set_exclusion(other, True, f"lives with {writer.secrets[0]}", "editor")
+    participants.set_exclusion(person, True, "wrote to us by name", "editor")
+    participants.set_exclusion(other, True, f"lives with {writer.secrets[0]}", "editor")
     owner.post(f"/studies/pilot/participants/{person.pk}/", {"action": "erase"})
     shown = all_that_is_shown(owner, other.pk)
     assert "wrote to us" not in shown
@@ -185,7 +188,7 @@ def test_an_invitation_ends_with_its_makers_ownership(project, owner, change):
     if change == "deactivated":
         User.objects.filter(username="owner").update(is_active=False)
     else:
-        domain.accounts.set_role(membership, None if change == "removed" else Role.ANALYST)
+        members.set_role(membership, None if change == "removed" else Role.ANALYST)
     newcomer = {"username": "alias", "password1": PASSWORD, "password2": PASSWORD}
     assert owner.post(link).status_code == 404
     assert Client().post(link, newcomer).status_code == 404
@@ -218,8 +221,8 @@ def test_a_pilots_id_from_another_named_panel_keeps_nobody_out(project):
 def test_a_short_id_is_not_struck_from_other_text(project):
     study = make_study(project, cohorts=PANEL)
     leaves, stays = (Visitor(f"/s/pilot/?id={number}").agree().record for number in (2, 3))
-    domain.participants.set_exclusion(stays, True, "failed 2 checks", "editor")
-    domain.participants.erase(leaves)
+    participants.set_exclusion(stays, True, "failed 2 checks", "editor")
+    participants.erase(leaves)
     assert study.audit.get(participant=stays).reason == "failed 2 checks"
 
 
@@ -227,7 +230,7 @@ def test_a_short_id_is_not_struck_from_other_text(project):
 def test_a_lost_key_shuts_the_door_until_it_is_given_up(writer):
     assert "in order" in cli("forget-ids", fails=True).stderr
     default_storage.delete(models.IdentityKey.objects.get().file)
-    domain.identities.kept_key.cache_clear()  # as after a restart
+    identities.kept_key.cache_clear()  # as after a restart
     assert Visitor(writer.link).status == 503
     assert Client().get("/health/").json()["identity_key"] == "missing"
     cli("forget-ids")

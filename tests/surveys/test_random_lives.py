@@ -21,7 +21,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from surveys import domain
+from surveys.domain.design import studies
+from surveys.domain.results import downloads, monitor
+from surveys.domain.taking import survey
 from surveys.models import Bonus, Participant
 from tests.support import BLOCK, Visitor, download, files_holding, make_study, revise
 from tests.surveys.prolific_stand_in import STUDY, TOKEN
@@ -133,7 +135,7 @@ class StudyLife(Life):
                 record = person.record
                 peers = [p.record for p in filling if p.record.version_id == record.version_id]
                 sizes = Counter(peer.variant for peer in peers)
-                variants = domain.survey.survey_of(record.version_id).spec.variants
+                variants = survey.survey_of(record.version_id).spec.variants
                 assert sizes[record.variant] == min(sizes[name] for name in variants)
                 self.go_on(person, way)
 
@@ -193,7 +195,7 @@ class StudyLife(Life):
 
     @invariant()
     def places_add_up(self):
-        live = domain.monitor.overview(domain.studies.find(self.slug))
+        live = monitor.overview(studies.find(self.slug))
         filled = sum(person.fills_a_place for person in self.people)
         assert sum(group["filled"] for group in live["groups"]) == filled
         assert sum(group["places"] for group in live["groups"]) == max(filled, self.places)
@@ -205,7 +207,7 @@ class StudyLife(Life):
         complete = sum(person.counts and person.finished for person in self.people)
         self.was_full |= complete >= self.places
         file = io.BytesIO()
-        domain.downloads.write(self.study, "wide.csv", file, "test")
+        downloads.write(self.study, "wide.csv", file, "test")
         table = pd.read_csv(io.BytesIO(file.getvalue()), keep_default_na=False)
         assert (table["excluded"] == "").sum() == complete
         short = self.status != "closed" and complete < self.places
@@ -359,7 +361,7 @@ class Cohort(Life):
 
 
 def test_a_prolific_cohort_with_failing_calls(project, owner, prolific):
-    domain.prolific.set_token(project, TOKEN)
+    prolific.set_token(project, TOKEN)
     seen = Counter()
     run(lambda: Cohort(project, owner, seen, prolific), examples=12, steps=20)
     assert all(seen[event] for event in ["failing calls", "erasures"]), seen

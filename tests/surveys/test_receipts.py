@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from surveys import domain
+from surveys.domain.accounts import members
 from surveys.models import Job, Role, Study
 from tests.explainers.test_own_data import houses
 from tests.support import PASSWORD, ROOT, Visitor, hidden_fields, make_study, together
@@ -114,7 +114,7 @@ def test_a_form_sent_to_a_download_is_no_fault(study, researcher):
 
 
 def test_a_newcomer_who_clicks_twice_is_logged_in(project):
-    token = domain.accounts.invite(project, Role.EDITOR, User.objects.get(username="owner"))
+    token = members.invite(project, Role.EDITOR, User.objects.get(username="owner"))
     client, link = Client(enforce_csrf_checks=True), f"/invitations/{token}/"
     form = hidden_fields(client.get(link).text)
     form |= {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}

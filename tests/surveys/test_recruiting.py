@@ -2,7 +2,10 @@ from urllib.parse import urlencode
 
 import pytest
 
-from surveys import domain
+from surveys.domain.design import studies
+from surveys.domain.results import monitor, reports
+from surveys.domain.taking import endings, participants
+from surveys.domain.taking.survey import live_spec
 from surveys.models import Participant
 from tests.support import Visitor, make_study
 from tests.surveys.prolific_stand_in import OTHER_KEY
@@ -33,9 +36,7 @@ def test_a_drop_out_frees_a_place_and_can_still_come_back(project):
 def test_another_device_needs_more_than_the_id(project):
     study = make_study(project, cohorts=PROLIFIC)
     first = Visitor(link()).agree().finish()
-    code = domain.endings.shared_codes(study, domain.studies.live_spec(study).cohorts["main"])[
-        "finished"
-    ]
+    code = endings.shared_codes(study, live_spec(study).cohorts["main"])["finished"]
     again = Visitor(link(PROLIFIC_PID=" 60AA01 "))
     assert again.token == first.token and f"submissions/complete?cc={code}" in again.html
     for guess in ["", "other"]:
@@ -67,7 +68,7 @@ def test_each_ending_has_its_own_code(project):
     study = make_study(
         project, variants={"a": []}, cohorts={"main": {"recruit": "prolific"}}, blocks=[block]
     )
-    codes = domain.endings.shared_codes(study, domain.studies.live_spec(study).cohorts["main"])
+    codes = endings.shared_codes(study, live_spec(study).cohorts["main"])
     pages = {"no_consent": Visitor(link()).send(decline=1).html}
     for i, ending in enumerate(["screened_out", "failed_check", "finished"]):
         pages[ending] = Visitor(link(PROLIFIC_PID=f"p{i}")).agree().advance().send(q0=i).html
@@ -98,8 +99,8 @@ def test_excluding_and_restoring_keeps_the_counts_right(project, owner):
     page = f"/studies/pilot/participants/{Visitor().agree().finish().record.pk}/"
     for action, filled in [("exclude", 0), ("exclude", 0), ("restore", 1), ("restore", 1)]:
         owner.post(page, {"action": action, "reason": "asked to"})
-        assert sum(group["filled"] for group in domain.monitor.overview(study)["groups"]) == filled
-        assert domain.results.report(study).groups["participants"].sum() == filled
+        assert sum(group["filled"] for group in monitor.overview(study)["groups"]) == filled
+        assert reports.report(study).groups["participants"].sum() == filled
         assert ("All places" in Visitor().html) == bool(filled)
     assert "Give a reason" in owner.post(page, {"action": "exclude"}, follow=True).text
     assert owner.get("/studies/pilot/log/").text.count(": asked to") == 4
@@ -108,7 +109,7 @@ def test_excluding_and_restoring_keeps_the_counts_right(project, owner):
 @pytest.mark.parametrize("action", ["pause", "close"])
 def test_whoever_is_halfway_can_finish(study, action):
     halfway, reading = Visitor().agree().advance(steps=3), Visitor()
-    domain.studies.move(study, action, "test")
+    studies.move(study, action, "test")
     assert "not taking new participants" in reading.agree().html
     assert Visitor(client=halfway.client).finish().record.state == "finished"
 
@@ -116,7 +117,7 @@ def test_whoever_is_halfway_can_finish(study, action):
 def test_a_pilots_participants_are_kept_out(project):
     make_study(project, cohorts=PROLIFIC)
     make_study(project, slug="main", cohorts=PROLIFIC, exclude_studies=["pilot"])
-    domain.participants.erase(Visitor(link()).agree().record, "owner")
+    participants.erase(Visitor(link()).agree().record, "owner")
     assert "related study" in Visitor(link("main", SESSION_ID="new")).html
     assert Visitor(link("main", PROLIFIC_PID="60aa02")).status == 200
 
@@ -163,7 +164,7 @@ def test_the_live_page_counts_what_happened(study):
     Visitor().agree()
     Visitor().agree().advance(steps=3)
     Visitor().agree().finish()
-    live = domain.monitor.overview(domain.studies.find("pilot"))
+    live = monitor.overview(studies.find("pilot"))
     assert (live["visits"], live["consented"], live["finished"]) == (3, 3, 1)
     assert [tuple(stop.values()) for stop in live["unfinished"]] == [
         (1, "instructions", 1),

@@ -12,7 +12,9 @@ import pandas as pd
 import pytest
 from django.db import IntegrityError, transaction
 
-from surveys import domain
+from surveys.domain.design import simulation
+from surveys.domain.results import reports, tables
+from surveys.domain.taking import participants
 from surveys.models import Answer, Study
 from tests.support import BLOCK, Visitor, cli, download, make_study
 from tests.surveys.test_taking import FILLED, QUESTIONS
@@ -24,7 +26,7 @@ def test_the_page_the_export_and_the_command_agree(project, owner, tmp_path):
     for i in range(6):
         visitor = Visitor().agree()
         visitor.advance(steps=2).advance(False, wrong[visitor.record.variant].pop()).finish()
-        assert domain.results.report(study).answers.recruiting == (i < 5)
+        assert reports.report(study).answers.recruiting == (i < 5)
     page = owner.get("/studies/pilot/results/").text
     assert "25.0%" in page and "91.7%" in page and "+66.7" in page
     cli("study", "export", "pilot", "--out", tmp_path / "a.csv")
@@ -37,7 +39,7 @@ def test_the_page_the_export_and_the_command_agree(project, owner, tmp_path):
 
 
 def test_exports_in_every_layout_and_form(project, owner, monkeypatch):
-    monkeypatch.setattr(domain.tables, "ANSWERS_AT_ONCE", 1)
+    monkeypatch.setattr(tables, "ANSWERS_AT_ONCE", 1)
     make_study(
         project,
         cohorts={"main": {"recruit": "panel"}},
@@ -71,7 +73,7 @@ def test_the_plan_excludes_the_hasty(project):
     study = make_study(project, plan={"fewest_seconds": 3})
     slow, _ = Visitor().agree().finish(), Visitor().agree().finish()
     slow.record.answers.update(seconds=4)
-    flow = domain.results.report(study).flow
+    flow = reports.report(study).flow
     assert (flow["excluded: too fast"].sum(), flow["analysed"].sum()) == (1, 1)
 
 
@@ -100,9 +102,9 @@ def package(project, owner, tmp_path):
     study = make_study(
         project, False, variants=variants, cohorts=cohorts, question_sets=2, blocks=[BLOCK, BLOCK]
     )
-    copy = domain.simulation.simulate(study, 50, "test")
+    copy = simulation.simulate(study, 50, "test")
     Answer.objects.filter(pk__in=list(Answer.objects.values_list("pk", flat=True))[::5]).delete()
-    domain.participants.set_exclusion(copy.participants.first(), True, "a private reason", "test")
+    participants.set_exclusion(copy.participants.first(), True, "a private reason", "test")
     zipfile.ZipFile(download(owner, "package.zip", copy.slug)).extractall(tmp_path)
     frozen = (tmp_path / "version-1/frozen.json").read_bytes()
     assert (

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 import explainers
 from explainers import InputError
 from explainers.bundle.writer import assemble
-from surveys import domain
-from surveys.domain.survey import Survey
+from surveys.domain.design import check, drawing
+from surveys.domain.library import bundles
+from surveys.domain.taking.survey import Survey
 from surveys.studyfile.text import parse
 from tests.support import BLOCK, ROOT, ids, make_study, spec_of
 
@@ -17,9 +18,9 @@ from tests.support import BLOCK, ROOT, ids, make_study, spec_of
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=12)
 @given(seed=st.integers(0, 10**6))
 def test_the_papers_tabular_study_is_fair_for_any_seed(project, compas, seed):
-    domain.bundles.add(project, compas)
+    bundles.add(project, compas)
     spec = parse((ROOT / "examples/tabular.yaml").read_text()).model_copy(update={"seed": seed})
-    checked = domain.check.check(project, spec)
+    checked = check.check(project, spec)
     assert not checked.errors and [len(drawn["sets"][0]) for drawn in checked.design] == [
         6,
         7,
@@ -48,9 +49,7 @@ def test_the_papers_tabular_study_is_fair_for_any_seed(project, compas, seed):
 def test_what_a_survey_shows_as_certain_is_certain(project, lsat):
     """Reads the page's own text back into a row, and asks the model."""
     run = explainers.load(lsat)
-    drawn = domain.design.draw(
-        project, spec_of(blocks=[BLOCK | {"context": 40, "alternatives": 2}])
-    )[0]
+    drawn = drawing.draw(project, spec_of(blocks=[BLOCK | {"context": 40, "alternatives": 2}]))[0]
     features, rows = {f.label: f for f in run.bundle.manifest.space.features}, []
     for item in drawn["context"]:
         assert bool(item["explanations"]["clue"]) == (item["truth"] == "uncertain")
@@ -71,20 +70,20 @@ def test_items_do_not_depend_on_the_variants_or_their_explanations(project, lsat
     bare = assemble(
         bundle.manifest.model_copy(update={"name": "bare"}), bundle.items.reset_index(), []
     )
-    domain.bundles.store(project, replace(bare))
+    bundles.store(project, replace(bare))
     one, other = (
-        domain.design.draw(project, spec_of(variants=v))[0]
+        drawing.draw(project, spec_of(variants=v))[0]
         for v in [{"a": []}, {"b": ["placebo"], "c": ["clue"]}]
     )
     assert ids(one["context"] + one["sets"][0]) == ids(other["context"] + other["sets"][0])
-    empty = domain.check.check(project, spec_of(blocks=[BLOCK | {"bundle": "bare"}]))
+    empty = check.check(project, spec_of(blocks=[BLOCK | {"bundle": "bare"}]))
     assert ids(empty.design[0]["context"]) == ids(one["context"])
     assert "variant 'clue' has nothing to show" in empty.errors[0]
 
 
 def test_the_mnist_example_shows_both_patterns(project, mnist):
-    tags = domain.bundles.opened(domain.bundles.add(project, mnist)).items["tag"]
-    drawn = domain.design.draw(project, parse((ROOT / "examples/mnist.yaml").read_text()))[0]
+    tags = bundles.opened(bundles.add(project, mnist)).items["tag"]
+    drawn = drawing.draw(project, parse((ROOT / "examples/mnist.yaml").read_text()))[0]
     assert Counter(tags[ids(drawn["context"])]) == dict.fromkeys(
         ["dashed seven", "closed four", "plain seven", "open four"], 2
     )
@@ -115,7 +114,7 @@ def test_a_design_that_cannot_work_says_why(project, fields, message):
 
 
 def test_a_leak_or_a_false_label_cannot_be_opened(project, lsat):
-    bundle, drawn = explainers.load(lsat).bundle, domain.design.draw(project, spec_of())[0]
+    bundle, drawn = explainers.load(lsat).bundle, drawing.draw(project, spec_of())[0]
     context, question = (
         ids(drawn["context"]),
         next(q["item"] for q in drawn["sets"][0] if q["truth"] == "certain"),
@@ -133,9 +132,7 @@ def test_a_leak_or_a_false_label_cannot_be_opened(project, lsat):
     }
     for name, (explanations, message) in flawed.items():
         manifest = bundle.manifest.model_copy(update={"name": name})
-        domain.bundles.store(
-            project, assemble(manifest, bundle.items.reset_index(), [explanations])
-        )
+        bundles.store(project, assemble(manifest, bundle.items.reset_index(), [explanations]))
         with pytest.raises(InputError, match=message):
             make_study(
                 project,
@@ -144,7 +141,7 @@ def test_a_leak_or_a_false_label_cannot_be_opened(project, lsat):
                     BLOCK | {"bundle": name, "pin_context": context, "pin_questions": [question]}
                 ],
             )
-    unpinned = domain.design.draw(project, spec_of(blocks=[BLOCK | {"bundle": "leaky"}]))[0]
+    unpinned = drawing.draw(project, spec_of(blocks=[BLOCK | {"bundle": "leaky"}]))[0]
     assert question not in ids(unpinned["sets"][0]) and ids(unpinned["context"]) == context
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from surveys import domain
+from surveys.domain.recruiting import links
+from surveys.domain.results import monitor
 from surveys.models import Answer, Participant
 from tests.support import Visitor, make_study
 
@@ -56,7 +57,7 @@ def test_opening_the_link_closes_the_record_of_someone_who_walked_away(lab):
     assert "I agree" in Visitor(client=left.client).html
     assert_closed(left.record, left.client)
     assert elsewhere.finish().record.state == "finished"
-    assert domain.monitor.overview(lab)["cohorts"][0]["filled"] == 1
+    assert monitor.overview(lab)["cohorts"][0]["filled"] == 1
 
 
 def test_an_idle_record_closes_by_itself(lab):
@@ -86,7 +87,7 @@ def test_a_double_click_on_a_shared_device_is_one_person(lab):
 def test_people_with_links_of_their_own_can_share_a_device(lab, cohort):
     links = {
         "panel": ["/s/pilot/panel/?id=1", "/s/pilot/panel/?id=2"],
-        "guests": domain.arrivals.invitation_links("", lab, "guests", 2),
+        "guests": links.invitation_links("", lab, "guests", 2),
     }[cohort]
     visitor = Visitor(links[0]).agree().finish()
     first = visitor.record

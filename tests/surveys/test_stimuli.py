@@ -10,7 +10,9 @@ import pytest
 from django.contrib.auth.models import User
 
 import explainers
-from surveys import domain
+from surveys.domain.accounts import members
+from surveys.domain.design import editing, opening
+from surveys.domain.library import bundles
 from tests.support import BLOCK, Visitor, cli, make_study
 
 VARIANTS = {"labels": [], "clue": ["clue", "global-sensitivity"]}
@@ -67,8 +69,8 @@ def test_scores_are_the_bundles_own(project, lsat, tmp_path):
 
 
 def test_a_study_of_tables_pictures_and_concepts_is_one_table(project, mnist, strips, tmp_path):
-    concepts = {"task": "concepts", "bundle": domain.bundles.add(project, strips).reference}
-    pictures = {"bundle": domain.bundles.add(project, mnist).reference, "name": "digits"}
+    concepts = {"task": "concepts", "bundle": bundles.add(project, strips).reference}
+    pictures = {"bundle": bundles.add(project, mnist).reference, "name": "digits"}
     make_study(project, blocks=[BLOCK, pictures, concepts])
     table = exported(tmp_path, "parquet")
     asked = table.query("block == 'digits' and role == 'question'").set_index("item")
@@ -93,7 +95,7 @@ def test_a_feature_named_like_a_column_keeps_its_values(project, tmp_path):
         uncertainty=lambda rows: pd.DataFrame({"total": rows["age"]}),
         explanations=[],
     )
-    domain.bundles.add(project, tmp_path / "jobs")
+    bundles.add(project, tmp_path / "jobs")
     make_study(project, variants={"labels": []}, blocks=[{"bundle": "jobs", "margin": 0}])
     table = exported(tmp_path)
     assert set(table["role"]) == {"context", "question"}
@@ -104,9 +106,9 @@ def test_a_draft_exports_its_own_items_and_then_each_version_does(project, tmp_p
     study = make_study(project, False)
     draft = exported(tmp_path)
     assert draft["version"].isna().all()
-    domain.studies.open_study(study, "test")
-    domain.editing.steer(study, 0, "redraw", None, "test")
-    domain.studies.open_study(study, "test")
+    opening.open_study(study, "test")
+    editing.steer(study, 0, "redraw", None, "test")
+    opening.open_study(study, "test")
     items = exported(tmp_path).groupby("version")["item"].agg(list)
     assert items[1] == draft["item"].tolist()
     assert items[2] != items[1]
@@ -127,7 +129,7 @@ def test_the_pages_the_api_and_the_package_give_the_commands_file(study, owner, 
     for page in ["items", "results"]:
         link = re.search(r'href="(\S+stimuli.csv)"', owner.get(f"/studies/pilot/{page}/").text)[1]
         assert owner.get(link).getvalue() == expected
-    token = domain.accounts.issue_token(User.objects.get(username="analyst"))
+    token = members.issue_token(User.objects.get(username="analyst"))
     headers = {"Authorization": f"Bearer {token}"}
     api = owner.get("/api/studies/pilot/downloads/stimuli.csv/", headers=headers)
     assert api.getvalue() == expected

@@ -6,8 +6,9 @@ import pytest
 from django.db import OperationalError, connection
 from django.test import Client
 
-from surveys import domain
-from surveys.domain.answering import place_of
+from surveys.domain.library import bundles
+from surveys.domain.results import reports
+from surveys.domain.taking.answering import place_of
 from surveys.models import Answer, Participant
 from tests.support import BLOCK, Visitor, hidden_fields, make_study, together
 
@@ -143,7 +144,7 @@ def test_practice_attention_and_confidence(project):
     assert set(
         careless.record.answers.filter(role="question").values_list("confidence", flat=True)
     ) == {5}
-    report = domain.results.report(study)
+    report = reports.report(study)
     assert (
         report.flow["excluded: failed attention checks"].sum() == 1
         and report.groups["answers"].sum() == 4
@@ -151,7 +152,7 @@ def test_practice_attention_and_confidence(project):
 
 
 def test_forecasting_a_number_and_a_class(project, compas):
-    domain.bundles.add(project, compas)
+    bundles.add(project, compas)
     blocks = [
         {"task": "prediction", "bundle": name, "questions": 2, "tolerance": 0.25}
         for name in ["lsat", "compas"]
@@ -241,9 +242,9 @@ def test_comprehension_allows_a_retry(asked, second_try, state):
 
 
 def test_all_wording_can_be_replaced(project, lsat):
-    from surveys.studyfile.wording import Wording
+    from surveys.display.wording import Wording
 
-    manifest = domain.bundles.opened(project.bundles.get()).manifest
+    manifest = bundles.opened(project.bundles.get()).manifest
     terms = [manifest.about, manifest.noun]
     for f in manifest.space.features:
         terms += [
@@ -281,7 +282,7 @@ def test_withdrawing_deletes_the_answers_and_keeps_the_door_shut(study):
     )
     assert "have been deleted" in visitor.send().html and not Answer.objects.exists()
     assert "have been deleted" in Visitor(client=visitor.client).html
-    assert domain.results.report(study).flow["excluded: withdrew"].sum() == 1
+    assert reports.report(study).flow["excluded: withdrew"].sum() == 1
 
 
 def test_the_database_under_test_syncs_each_commit(db, pytestconfig):

@@ -17,7 +17,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
-from surveys import domain
+from surveys.domain.taking import scrubbing
 from surveys.models import Answer, AuditEntry, Invitation, Participant, Project, Role, Study
 from tests.support import ROOT, Visitor, cli, client_for, download, files_holding
 
@@ -61,5 +61,5 @@ def test_people_are_protected_and_still_recognised(analyst):
     assert not [name for name in package.namelist() if b"OURCODE" in package.read(name)]
     assert b"hashed together with its completion codes" in package.read("README.md")
     if connection.vendor == "sqlite":
-        domain.scrubbing.scrub()
+        scrubbing.scrub()
         assert not files_holding("reason about id-erased")

@@ -9,12 +9,12 @@ from django.contrib.auth.models import User
 
 from benchmarks.crowd import STUDY
 from benchmarks.servers import Installation
-from surveys import domain
+from surveys.domain import backup
 from surveys.models import Project
 from tests.support import ROOT, cli
 
 STORED = ROOT / "tests/fixtures/format-1/backup.zip"
-IDENTITY = "print(domain.identities.identity_of('prolific ann'))"
+IDENTITY = "print(identities.identity_of('prolific ann'))"
 
 
 def attempt(site, *arguments):
@@ -108,4 +108,4 @@ def test_garbled_bytes_anywhere_give_a_message(tmp_path):
         garbled = sound[:start] + random.randbytes(200) + sound[start + 200 :]
         (tmp_path / "garbled.zip").write_bytes(garbled)
         assert "is damaged" in cli("restore", tmp_path / "garbled.zip", fails=True).stderr
-    assert domain.backup.is_empty()
+    assert backup.is_empty()

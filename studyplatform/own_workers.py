@@ -1,0 +1,54 @@
+"""The server's own workers for the `cpu` queue, started when no other worker takes its jobs."""
+
+import os
+import subprocess
+import sys
+import threading
+from datetime import timedelta
+
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from studyplatform.home import home
+from surveys.models import Job
+
+MOST = 2  # so that a long export leaves a worker for the pages
+OVERDUE = timedelta(seconds=0.3)  # an idle worker takes a job sooner than this
+
+started: dict[int, subprocess.Popen[bytes]] = {}  # by slot
+
+
+def slot_lock(slot: int) -> FileLock:
+    """A worker holds it for life, so that several web processes share their workers."""
+    return FileLock(home() / f".cpu-worker-{slot}.lock", timeout=0)
+
+
+def is_taken(slot: int) -> bool:
+    if slot in started and started[slot].poll() is None:
+        return True
+    try:
+        with slot_lock(slot):
+            return False
+    except Timeout:
+        return True
+
+
+def start_if_needed() -> None:
+    jobs = Job.objects.filter(queue=Job.Queue.CPU)
+    if not jobs.filter(status=Job.Status.QUEUED, created_at__lt=timezone.now() - OVERDUE).exists():
+        return
+    busy = jobs.filter(status=Job.Status.RUNNING).count()
+    for slot in range(min(busy + 1, MOST)):
+        if not is_taken(slot):
+            command = [sys.executable, "-P", "-m", "studyplatform", "worker", "--queue=cpu"]
+            started[slot] = subprocess.Popen([*command, f"--slot={slot}"], stdin=subprocess.PIPE)
+
+
+def end_with_server() -> None:
+    """In the worker. However the server ends, that closes the pipe."""
+
+    def watch() -> None:
+        sys.stdin.read()
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()

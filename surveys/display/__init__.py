@@ -1,0 +1,1 @@
+"""What participants see: the wording, and the forms of items and explanations."""

@@ -1,0 +1,158 @@
+"""Everything that a participant reads, apart from the items. A study file can replace any of it."""
+
+from string import Template
+
+from pydantic import Field
+
+from surveys.fields import Line, Markdown, Part, Text
+
+
+def fill(text: str, **values: object) -> str:
+    """Puts values in place of $names, and leaves any other dollar sign alone."""
+    return Template(text).safe_substitute(values)
+
+
+class Wording(Part):
+    language: str = Field(
+        "en", pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$", description="Such as de or pt-BR."
+    )
+    right_to_left: bool = False
+    terms: dict[Text, Text] = Field(
+        {}, description="Replaces a bundle's own words: names, levels, units."
+    )
+
+    agree: Line = "I agree to take part"
+    decline: Line = "I do not agree"
+    instructions: Line = "How it works"
+    next: Line = "Continue"
+    page: Line = "Page $number of $count"
+    examples: Line = "Examples"
+    to_examples: Line = "Look at the examples again"
+    to_question: Line = "Back to the question"
+    start_questions: Line = "Start the questions"
+    study_examples: Markdown = "Study these examples. They stay on the page while you answer."
+    study_pairs: Markdown = (
+        "Each question comes with its own examples. Compare the question with them before you "
+        "answer."
+    )
+
+    # A threshold is a rank, so only comparatives are true of every model: one may give even its
+    # rejected items 99%, and another never get past 70%.
+    total: Markdown = (
+        "The AI is surer about some cases than about others. In this part, it is **less sure** "
+        "about the cases where it sees the most room for being wrong, and **more sure** about all "
+        "the others."
+    )
+    aleatoric: Markdown = (
+        "The AI is surer about some cases than about others. In this part, it is **less sure** "
+        "about the cases where it thinks that similar ones differ most in how they turn out, and "
+        "**more sure** about all the others."
+    )
+    epistemic: Markdown = (
+        "The AI is surer about some cases than about others. In this part, it is **less sure** "
+        "about the cases where what it has learned gives it the least to go on, and **more sure** "
+        "about all the others."
+    )
+    certain: Line = "The AI is more sure"
+    uncertain: Line = "The AI is less sure"
+    ask_uncertainty: Line = "Is the AI more sure or less sure about $name?"
+    predicts: Line = "The AI predicts: $prediction"
+    ask_prediction: Line = "What does the AI predict for $name? ($target)"
+    your_number: Line = "Your answer, as a number"
+    number_scale: Line = (
+        "The AI's predictions run from $low to $high. An answer within $tolerance of its "
+        "prediction counts as right."
+    )
+
+    change: Line = "If this were changed:"
+    changed_image: Line = "Changed"
+    mask: Line = "Difference"
+    mask_key: Line = "Red stripes: ink added. Solid blue: ink removed."
+    colour_mask_key: Line = "Red stripes: made brighter. Solid blue: made darker."
+    becomes: Line = "becomes"
+    then_certain: Line = "Then the AI is more sure"
+    then_uncertain: Line = "Then it still counts as “less sure”"
+    then_predicts: Line = "Then the AI predicts: $prediction"
+    example: Line = "A similar case:"
+    attribution: Line = "What matters to the AI:"
+    attribution_key: Line = "Red stripes: above zero. Solid blue: below zero."
+    unsigned_key: Line = "The stronger the red, the higher the score."
+    nothing_found: Line = "There is nothing more to show for this one."
+
+    practice: Line = "Practice. This one doesn't count."
+    right: Line = "That is right."
+    wrong: Line = "Not quite. The right answer: $answer"
+    attention: Line = "To show that you are reading, choose $answer."
+    confidence: Line = "How confident are you in your answer?"
+    confidence_levels: list[Line] = Field(
+        ["Just guessing", "Slightly", "Somewhat", "Quite", "Completely"],
+        min_length=2,
+        max_length=11,
+    )
+    likert: list[Line] = Field(
+        ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"],
+        min_length=2,
+        max_length=11,
+    )
+    optional: Line = "optional"
+    required: Line = "Please answer this question."
+    not_a_number: Line = "Please enter a number, such as 12 or 3.5."
+    out_of_range: Line = "Please enter a number from $low to $high."
+    too_long: Line = "Please shorten this to $count characters."
+    try_again: Line = "That isn't right. Please read the text again. Tries left: $count."
+    already_answered: Line = "You had already answered that page, so your first answer stands."
+
+    concepts: Markdown = (
+        "The AI first notes some details, and then decides from those details alone. "
+        "You can check up to $count details each time and correct them."
+    )
+    check_details: Line = "Check the AI's details for $name"
+    how_to_check: Line = "Open a detail and choose what you see. If the rest looks right, finish."
+    checks_left: Line = "Checks left: $count"
+    ai_says: Line = "The AI says: $value"
+    you_said: Line = "You said: $value"
+    ai_doubt: Line = "The AI is $percent% sure"
+    suggested: Line = "Worth checking"
+    cannot_tell: Line = "Can't tell"
+    prediction_before: Line = "Before your checks, the AI predicts: $prediction"
+    done: Line = "Finish this one"
+
+    finished: Line = "Thank you"
+    screened_out: Line = "Thank you. This study is looking for a different group of people."
+    failed_check: Line = (
+        "Thank you. The study ends here, because the instructions weren't understood."
+    )
+    no_consent: Line = "You chose not to take part. Nothing about you was stored."
+    code: Line = "Your completion code:"
+    one_more_step: Line = "One step is left. Use the button below before you close this page."
+    go_back: Line = "Return to finish your submission"
+    next_person: Line = "Let another person take part on this device"
+    confirm_next_person: Line = "The study that is under way here can't be continued afterwards."
+    carry_on: Line = "No, carry on"
+    vacated: Line = "This device is ready for the next person."
+    closed_record: Line = (
+        "The study that was open here has ended. If you were given a link of your own, open that."
+    )
+    begin: Line = "Begin"
+    come_back: Line = (
+        "Your answers are saved as you go. To carry on later, keep this page's address."
+    )
+    withdraw: Line = "Withdraw from the study"
+    confirm_withdraw: Line = "This deletes all your answers, and can't be undone."
+    keep_going: Line = "No, keep my answers"
+    withdrawn: Line = "Your answers have been deleted."
+    closed: Line = "This study is not taking new participants at the moment."
+    full: Line = "All places in this study are taken at the moment."
+    took_part: Line = "You took part in a related study, so you can't join this one."
+    bad_link: Line = (
+        "This link is incomplete or has expired. Open the study from your invitation again."
+    )
+    in_use: Line = (
+        "This id has already started. Carry on from your invitation, or in the browser you used."
+    )
+    retry: Line = "That didn't go through. Nothing that you answered earlier is lost."
+    retry_button: Line = "Try again"
+    test_run: Line = "Test run. These answers never count."
+
+    def term(self, text: str) -> str:
+        return self.terms.get(text, text)

@@ -1,0 +1,14 @@
+"""A study's log."""
+
+from surveys.models import Study
+
+WITH_IDS = ("long", "wide", "events")
+
+
+def log(study: Study, who: str, what: str) -> None:
+    study.audit.create(who=who, what=what)
+
+
+def log_download(study: Study, who: str, name: str, ids: bool) -> None:
+    if ids and name.partition(".")[0] in WITH_IDS:
+        log(study, who, f"Exported {name} with recruiters' ids")

@@ -1,0 +1,173 @@
+"""The design check: what can be known about a study before anyone is paid."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from analysis.formats import Section
+from analysis.plan import LARGEST_SIZE, Assumptions
+from analysis.planning.curves import WANTED
+from analysis.planning.simulated_power import power
+from explainers.common.errors import InputError, listing
+from surveys.domain.design import drawing
+from surveys.domain.design.drawing import Design
+from surveys.domain.taking.places import would_extend
+from surveys.models import Project, Study
+from surveys.studyfile.schema import CONSENT, StudyFile
+from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.designer import Finding, Inspection
+from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
+from surveys.tasktypes.designers import DESIGNERS, designer_of
+
+LEVELS = ["error", "warning", "note"]
+MOST_SIMULATED_QUESTIONS = 200
+EXTENDING = (
+    "The study has reached its planned size and had its final test. If you open it with more "
+    "places, its report loses its p-values for good. To keep them, run a copy instead."
+)
+
+
+@dataclass(frozen=True)
+class PlannedPower:
+    power: float
+    assumptions: Assumptions
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"power": self.power, "assumptions": self.assumptions.model_dump()}
+
+
+@dataclass(frozen=True)
+class Checked:
+    design: Design
+    findings: list[Finding]
+    tables: dict[str, list[dict[str, Any]]]  # the task types' own
+    planned: PlannedPower | None = None
+
+    @property
+    def errors(self) -> list[str]:
+        return [finding.text for finding in self.findings if finding.level == "error"]
+
+    def to_dict(self) -> dict[str, Any]:
+        findings = sorted(self.findings, key=lambda finding: LEVELS.index(finding.level))
+        result = {
+            "can_open": not self.errors,
+            "findings": [asdict(finding) for finding in findings],
+            "minutes": None if self.design.errors else self.design.survey().minutes,
+            "power": self.planned.to_dict() if self.planned else None,
+        }
+        for designer in DESIGNERS.values():
+            result |= designer.blank_check
+        return result | self.tables
+
+    def sections(self) -> list[Section]:
+        """The task types' tables, as text. Task types may share theirs."""
+        result = self.to_dict()
+        tabulators = dict.fromkeys(designer.check_sections for designer in DESIGNERS.values())
+        return [section for tabulate in tabulators for section in tabulate(result)]
+
+
+def of_draft(study: Study) -> Checked:
+    spec = drawing.of_draft(study).spec
+    checked = check(study.project, spec)
+    if would_extend(study, spec):
+        return replace(checked, findings=[*checked.findings, Finding("warning", EXTENDING)])
+    return checked
+
+
+def check(project: Project, spec: StudyFile) -> Checked:
+    settled = drawing.draw(project, spec).spec
+    return inspected(project, json.dumps(settled.written()))
+
+
+@lru_cache(maxsize=8)
+def inspected(project: Project, written: str) -> Checked:
+    design = drawing.drawn(project, written)
+    spec = design.spec
+    inspection = Inspection(drawing.setting_of(project, spec))
+    for error in design.errors.values():
+        inspection.say("error", error)
+    blocks = list(design.blocks.values())
+    for block in blocks:
+        try:
+            designer_of(block.settings).inspect(block, inspection)
+        except InputError as error:
+            inspection.say("error", f"{block.name}: {error}")
+    if design.errors:
+        return Checked(design, inspection.findings, inspection.tables)
+    inspect_texts_and_variants(spec, inspection)
+    inspect_methods(blocks, inspection)
+    inspect_outcome(spec, blocks, inspection)
+    planned = inspect_power(spec, inspection)
+    return Checked(design, inspection.findings, inspection.tables, planned)
+
+
+def inspect_texts_and_variants(spec: StudyFile, inspection: Inspection) -> None:
+    if spec.consent == CONSENT:
+        inspection.say(
+            "warning", "The consent text is the default one, which names no researcher or contact."
+        )
+    for methods, count in Counter(map(frozenset, spec.variants.values())).items():
+        if count > 1:
+            alike = [name for name, shown in spec.variants.items() if set(shown) == methods]
+            inspection.say("warning", f"The variants {listing(alike)} show exactly the same.")
+
+
+def inspect_methods(blocks: list[FrozenBlock], inspection: Inspection) -> None:
+    """A method must suit some block, and then every other block of that task too."""
+    with_items = [block for block in blocks if isinstance(block, FrozenItems)]
+    for method in inspection.study.methods:
+        if not with_items:
+            inspection.say("error", f"variants: no block has items to show {method!r} with.")
+        suited = {block.settings.task for block in with_items if method in block.offers}
+        for block in with_items:
+            expected = block.settings.task in suited or not suited
+            if expected and method not in block.offers:
+                inspection.say(
+                    "error",
+                    f"variants: {block.name} has no method {method!r}, only "
+                    f"{listing(block.offers)}.",
+                )
+
+
+def inspect_outcome(spec: StudyFile, blocks: list[FrozenBlock], inspection: Inspection) -> None:
+    measured = {"correct", "seconds"} | {name for block in blocks for name in block.measures}
+    if spec.plan.outcome not in measured:
+        inspection.say("error", f"plan.outcome: no block measures {spec.plan.outcome!r}.")
+
+
+def inspect_power(spec: StudyFile, inspection: Inspection) -> PlannedPower | None:
+    questions = sum(block.questions for block in spec.blocks if isinstance(block, ItemBlock))
+    if questions < 2 or len(spec.variants) < 2:
+        inspection.say("warning", "Nothing can be compared without two variants and two questions.")
+        return None
+    places = [cohort.places or 0 for cohort in spec.cohorts.values()]
+    if not all(places):
+        inspection.say(
+            "warning",
+            "No size is planned. Give each cohort its places; until then, p-values wait for you "
+            "to close the study.",
+        )
+        return None
+    people = sum(places) // len(spec.variants)
+    if people < 2:
+        inspection.say("warning", "Nothing can be tested with under two participants a variant.")
+        return None
+
+    participants = min(people, LARGEST_SIZE)
+    assumed = Assumptions(
+        questions=min(questions, MOST_SIMULATED_QUESTIONS),
+        variants=len(spec.variants),
+        participants=participants,
+    )
+    chance = power(assumed, participants, assumed.questions)
+    understated = people > participants or questions > assumed.questions or spec.question_sets > 1
+    inspection.say(
+        "note" if chance >= WANTED else "warning",
+        f"With {people} participants a variant, the chance of detecting a rise in accuracy from "
+        f"{assumed.baseline:.0%} to {assumed.treated:.0%} is "
+        f"{'at least' if understated else 'about'} {chance:.0%} "
+        "(simulated, with the planning page's default assumptions).",
+    )
+    return PlannedPower(chance, assumed)

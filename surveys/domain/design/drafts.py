@@ -1,0 +1,113 @@
+"""A study's draft: reading it, and replacing it without overwriting anyone's edit."""
+
+from django.db import transaction
+
+from explainers.common.errors import InputError, listing
+from surveys.domain.audit import log
+from surveys.domain.library import references
+from surveys.domain.taking.survey import live_spec, opened_specs
+from surveys.models import Project, Role, Status, Study
+from surveys.studyfile import identity
+from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.base.block import Block, ItemBlock
+
+
+class ConflictError(InputError):
+    """What was asked is about a revision of the draft that has been replaced."""
+
+    def __init__(self, advice: str = "Look at it as it is now, and try again.") -> None:
+        super().__init__(f"The design was changed elsewhere meanwhile. {advice}")
+
+
+def draft_of(study: Study) -> StudyFile:
+    return identity.with_ids(StudyFile.stored(study.draft))
+
+
+def draft_for(study: Study, role: int) -> StudyFile:
+    return draft_of(study) if role >= Role.EDITOR else draft_of(study).without_codes()
+
+
+def has_changes(study: Study) -> bool:
+    return identity.content(draft_of(study)) != identity.content(live_spec(study))
+
+
+def require_revision(study: Study, revision: int | None) -> None:
+    """None stands for whichever is the newest."""
+    if revision not in (None, study.revision):
+        raise ConflictError
+
+
+def lock(study: Study) -> None:
+    """Inside a transaction: reads the study afresh, and keeps others from changing it."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
+
+def pinned(project: Project, spec: StudyFile) -> StudyFile:
+    """Names each block's very bundle."""
+
+    def pin(position: int, block: Block) -> Block:
+        if not isinstance(block, ItemBlock):
+            return block
+        try:
+            stored = references.find(project, block.bundle)
+        except InputError as error:
+            raise InputError(f"blocks.{position}.bundle: {error}") from error
+        return block.model_copy(update={"bundle": stored.reference})
+
+    blocks = [pin(position, block) for position, block in enumerate(spec.blocks, 1)]
+    return identity.with_blocks(spec, blocks)
+
+
+def last_block_id(study: Study) -> int:
+    return max(study.last_block_id, *(block.id or 0 for block in draft_of(study).blocks))
+
+
+def as_next_draft(study: Study, spec: StudyFile) -> StudyFile:
+    """`spec` as it would be saved."""
+    return identity.following(pinned(study.project, spec), draft_of(study), last_block_id(study))
+
+
+@transaction.atomic
+def save_draft(study: Study, spec: StudyFile, who: str, revision: int | None = None) -> None:
+    """`revision` is the one that `spec` is an edit of."""
+    lock(study)
+    if study.status == Status.CLOSED:
+        raise InputError("A closed study can't be changed. Make a copy of it.")
+    require_revision(study, revision)
+    if spec.slug != study.slug:
+        raise InputError(f"slug: it is part of the study's address, so it stays {study.slug!r}")
+    if study.current_id:
+        refuse_rewriting_history(study, spec)
+
+    before = draft_of(study).written()
+    after = as_next_draft(study, spec).written()
+    changed = sorted(key for key in before | after if before.get(key) != after.get(key))
+    if not changed:
+        return
+    study.last_block_id = last_block_id(study)
+    study.draft = after
+    study.title = spec.title
+    study.revision += 1
+    study.save(update_fields=["draft", "title", "revision", "last_block_id"])
+    if study.current_id:
+        log(study, who, f"Edited the next version: {', '.join(changed)}")
+
+
+def refuse_rewriting_history(study: Study, spec: StudyFile) -> None:
+    live = live_spec(study)
+    if spec.plan != live.plan:
+        raise InputError("plan: it was frozen when the study opened; make a copy to use another")
+    seen = {
+        name: methods
+        for opened in opened_specs(study).values()
+        for name, methods in opened.variants.items()
+    }
+    for name, methods in seen.items():
+        if spec.variants.get(name, methods) != methods:
+            raise InputError(
+                f"variants.{name}: people have seen it as it is; add a variant with a new name"
+            )
+    if gone := [name for name in live.cohorts if name not in spec.cohorts]:
+        raise InputError(
+            f"cohorts: {listing(gone)} has a live link, so it stays; lower its places instead"
+        )

@@ -1,0 +1,119 @@
+"""Fills a closed copy of a study with simulated participants, to try out the results page."""
+
+import math
+from dataclasses import replace
+from datetime import timedelta
+from random import Random
+from urllib.parse import urlencode
+
+from django.db import transaction
+from django.http import QueryDict
+
+from explainers.common.errors import InputError
+from explainers.common.progress import Progress, silent
+from surveys.domain.audit import log
+from surveys.domain.design import check, opening, studies
+from surveys.domain.taking import routes
+from surveys.domain.taking.answering import PLACE_COLUMNS, Place, after, columns_of
+from surveys.domain.taking.exclusions import plan_exclusion
+from surveys.domain.taking.survey import Survey, survey_of
+from surveys.models import Answer, Participant, State, Status, Study
+from surveys.tokens import new_token
+
+MOST = 2_000
+ANSWERS_AT_ONCE = 150  # in short transactions, so that real participants hardly wait
+
+
+def simulate(study: Study, count: int, who: str, progress: Progress = silent) -> Study:
+    """People and questions differ in the simulation, but variants don't: it invents no effect."""
+    if not 1 <= count <= MOST:
+        raise InputError(f"Simulate from 1 to {MOST:,} participants.")
+    checked = check.of_draft(study)
+    if checked.errors:
+        raise InputError("\n".join(checked.errors))
+    survey = checked.design.survey()
+    slug = studies.free_slug(f"{study.slug[:40]}-simulated")
+    title = f"{survey.spec.title[:180]} (simulated)"
+    spec = survey.spec.model_copy(update={"slug": slug, "title": title})
+    with transaction.atomic():
+        copy = study.project.studies.create(
+            slug=slug,
+            title=title,
+            draft=spec.written(),
+            status=Status.CLOSED,
+            simulated=True,
+            visits=count,
+        )
+        copy.current = opening.freeze(copy, Survey(spec, survey.blocks), 1)
+        copy.save(update_fields=["current"])
+        log(copy, who, f"Simulated {count} participants from {study.slug}")
+    fill(copy, count, Random(spec.seed), progress)  # noqa: S311
+    return copy
+
+
+def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> None:
+    survey = survey_of(str(copy.current_id))
+    groups = [
+        (cohort, variant) for cohort in survey.spec.cohorts for variant in survey.spec.variants
+    ]
+    ease = {key: rng.gauss(0.5, 0.8) for key in survey.steps}
+    people: list[Participant] = []
+    answers: list[Answer] = []
+    for number in range(count):
+        turn, group = divmod(number, len(groups))
+        cohort, variant = groups[group]
+        rota = turn % survey.rotas
+        person = Participant(
+            study=copy,
+            version_id=str(copy.current_id),
+            identity=new_token(),
+            cohort=cohort,
+            variant=variant,
+            rota=rota,
+            route=routes.written(survey.route(variant, rota, rng)),
+        )
+        people.append(person)
+        answers += walk(person, ease, rng)
+        if len(answers) >= ANSWERS_AT_ONCE or number == count - 1:
+            store(people, answers)
+            people.clear()
+            answers.clear()
+            progress("Simulating participants", number / count)
+
+
+@transaction.atomic
+def store(people: list[Participant], answers: list[Answer]) -> None:
+    Participant.objects.bulk_create(people)
+    Answer.objects.bulk_create(answers)
+
+
+def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answer]:
+    """Answers every step through the same code that scores people."""
+    skill = rng.gauss(0, 0.5)
+    answers: list[Answer] = []
+    durations: list[float] = []  # of each move
+    place = Place(**{name: getattr(person, name) for name in PLACE_COLUMNS})
+    while place.state == State.ACTIVE:
+        right = rng.random() < 1 / (1 + math.exp(-skill - ease[place.trial.step]))
+        form = QueryDict(urlencode(place.step.imitate(place.memo, right, rng), doseq=True))
+        reply = place.step.take(form, place.methods, place.memo)
+        durations.append(round(rng.lognormvariate(2.5, 0.4), 3))
+        person.seen_at += timedelta(seconds=durations[-1])
+        answers += [
+            Answer(
+                participant=person,
+                move=place.moves,
+                variant=place.trial.variant,
+                seconds=round(sum(durations[-1 - reply.earlier_moves :]), 3),
+                answered_at=person.seen_at,
+                **columns_of(record),
+            )
+            for record in reply.records
+        ]
+        place = replace(place, moves=place.moves + 1, **after(place, reply)._asdict())
+    person.position = place.position
+    person.moves = place.moves
+    person.state = place.state
+    finished = place.state == State.FINISHED
+    person.plan_exclusion = plan_exclusion(place.survey.spec.plan, answers, finished)
+    return answers

@@ -1,0 +1,29 @@
+"""New studies from the templates that task types offer."""
+
+from explainers.common.errors import InputError, validated
+from surveys.domain.design import studies
+from surveys.models import StoredBundle, Study
+from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.registry import TASK_TYPES
+
+TASK_OF = {name: task for task in TASK_TYPES.values() for name in task.templates}
+QUESTIONS = {name: task.templates[name].question for name, task in TASK_OF.items()}
+NEEDED = {"uncertainty": "a bundle from explain", "concepts": "a concept model"}
+
+
+def suited_to(bundle: StoredBundle) -> list[str]:
+    return [name for name, task in TASK_OF.items() if task.needs in (None, *bundle.capabilities)]
+
+
+def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str) -> Study:
+    task = TASK_OF[template]
+    if template not in suited_to(bundle):
+        raise InputError(f"That template needs {NEEDED[str(task.needs)]}.")
+    outline = task.templates[template].outline(bundle.kinds, bundle.methods)
+    fields = {
+        "slug": slug,
+        "title": title,
+        "variants": outline.variants,
+        "blocks": [outline.block | {"bundle": bundle.reference}],
+    }
+    return studies.create(bundle.project, validated(StudyFile, fields), who)

@@ -1,0 +1,149 @@
+"""What may be asked of the `cpu` queue. `surveys.workers.handlers` says how each is done."""
+
+from typing import ClassVar, Literal
+
+from analysis.plan import Assumptions
+from explainers.common.vocabulary import Frozen, Kind
+
+
+class Work(Frozen):
+    """Its fields are the job's arguments. The study and the project are the job's own."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]  # of the page that waits for it
+
+
+class Reading(Work):
+    """Changes nothing, and gives a file. That serves again until what it depends on changes."""
+
+    depends_on: ClassVar[Literal["answers", "draft", "nothing"]]
+
+
+class Action(Work):
+    """Changes something, so each request has a job of its own."""
+
+
+class Outcome(Frozen):
+    """What a job has to say beside its file."""
+
+    made: str = ""  # the id or slug of what an action made
+    location: str = ""  # the page that shows what an action did
+    message: str = ""
+    plots: list[str] = []  # of a report
+
+
+class ResultsPage(Reading):
+    kind = "results page"
+    title = "Analysing the answers"
+    depends_on = "answers"
+
+
+class Download(Reading):
+    kind = "download"
+    title = "Preparing the download"
+    depends_on = "answers"
+    name: str
+    ids: bool = False
+
+
+class Pilot(Reading):
+    kind = "pilot"
+    title = "Estimating from the pilot"
+    depends_on = "answers"
+
+
+class Check(Reading):
+    kind = "check"
+    title = "Checking the design"
+    depends_on = "answers"  # it warns of places that are added after the final test
+
+
+class Design(Reading):
+    kind = "design"
+    title = "Drawing the items"
+    depends_on = "draft"
+
+
+class PreviewPage(Reading):
+    kind = "preview page"
+    title = "Drawing the items"
+    depends_on = "draft"
+
+
+class ItemsPage(Reading):
+    kind = "items page"
+    title = "Drawing the items"
+    depends_on = "draft"
+    block: int  # its position, from 1
+    which: Literal["used", "all", "certain", "uncertain"]
+    page: int
+    editing: bool
+
+
+class Power(Reading):
+    kind = "power"
+    title = "Simulating studies"
+    depends_on = "nothing"
+    assumptions: Assumptions
+    form: Literal["html", "json"]
+
+
+class Card(Reading):
+    kind = "card"
+    title = "Making the model card"
+    depends_on = "nothing"
+    bundle: int
+    form: Literal["html", "json"]
+
+
+class BundleItems(Reading):
+    kind = "bundle items"
+    title = "Reading the bundle"
+    depends_on = "nothing"
+    bundle: int
+    uncertainty: Kind | None
+    which: Literal["all", "certain", "uncertain"]
+    page: int
+
+
+class Open(Action):
+    kind = "open"
+    title = "Opening the study"
+    revision: int
+
+
+class Steer(Action):
+    kind = "steer"
+    title = "Drawing the block again"
+    revision: int
+    block: int  # its position, from 1
+    action: str
+    item: int | None
+
+
+class TrialRun(Action):
+    kind = "test run"
+    title = "Preparing a test run"
+    variant: str
+
+
+class Simulate(Action):
+    kind = "simulate"
+    title = "Simulating participants"
+    participants: int
+
+
+class ReadData(Action):
+    kind = "read data"
+    title = "Reading the data"
+    sheet: str
+
+
+class ReadBundle(Action):
+    kind = "read bundle"
+    title = "Reading the bundle"
+
+
+KINDS: dict[str, type[Work]] = {
+    work.kind: work for family in (Reading, Action) for work in family.__subclasses__()
+}

@@ -1,0 +1,82 @@
+"""A project's bundles, kept as zips in Django's storage so that any machine can deliver them."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from explainers.bundle.reader import Bundle, open_bundle
+from explainers.common.errors import InputError
+from surveys.domain.library import references
+from surveys.models import Project, StoredBundle
+from surveys.nul import refuse_nul
+from surveys.storage import provisional, reading
+from surveys.tokens import new_token
+
+
+def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
+    """For a bundle from outside: whatever can't be shown is refused now, not in a later study."""
+    bundle = open_bundle(source)
+    if not bundle.manifest.concepts:
+        bundle.unpack(pd.concat([bundle.items["content"], bundle.explanations["content"].dropna()]))
+    return store(project, bundle)
+
+
+def store(project: Project, bundle: Bundle) -> StoredBundle:
+    with written(project, bundle) as stored:
+        return stored
+
+
+@contextmanager
+def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
+    """Stores the file and then its row. If the block fails, neither is kept.
+
+    If the project has the bundle but its file is lost or damaged, the row gets this one.
+    """
+    refuse_nul(bundle.manifest.model_dump(), "A name or a level in the data")
+    known = project.bundles.filter(digest=bundle.id)
+    stored = known.first() or StoredBundle(
+        project=project,
+        digest=bundle.id,
+        name=bundle.manifest.name,
+        capabilities=sorted(bundle.manifest.capabilities),
+        kinds=list(bundle.manifest.thresholds),
+        methods=list(bundle.manifest.methods),
+    )
+    with ExitStack() as stack:
+        if not (stored.pk and is_whole(stored)):
+            name = f"bundles/{bundle.id}-{new_token()}.zip"
+            stored.file = stack.enter_context(provisional(name, ContentFile(bundle.zipped())))
+        with transaction.atomic():
+            Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+            stored.pk = known.values_list("pk", flat=True).first()  # it may have just arrived
+            stored.save()
+            yield stored
+
+
+def is_whole(stored: StoredBundle) -> bool:
+    try:
+        with reading(str(stored.file.name)) as file:
+            return open_bundle(file).id == stored.digest
+    except InputError:
+        return False
+
+
+@lru_cache(maxsize=8)
+def read(file: str) -> Bundle:
+    """A stored file's name holds its content's hash, so a cached copy is never stale."""
+    with reading(file) as stored:
+        return open_bundle(stored)
+
+
+def opened(stored: StoredBundle) -> Bundle:
+    return read(str(stored.file.name))
+
+
+def referred_to(project: Project, reference: str) -> Bundle:
+    return opened(references.find(project, reference))

@@ -1,0 +1,146 @@
+"""A bundle's model card: tables, plots and a gallery."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from analysis.formats import Section, amount, with_span
+from explainers.bundle import quality
+from explainers.bundle.reader import Bundle
+from explainers.common.figures import Draw, look
+from surveys.display.changes import feature_changes
+from surveys.domain.library import browsing, concept_cards
+from surveys.domain.library.card import Card
+
+GALLERY = 2  # items for each kind of uncertainty
+
+
+def card(bundle: Bundle) -> Card:
+    if bundle.manifest.concepts:
+        return concept_cards.card(bundle)
+    if not bundle.manifest.uncertainty:
+        return Card([contents(bundle)], {})
+    sections = [test_quality(bundle)]
+    plots: dict[str, Draw] = {"uncertainty": partial(histograms, bundle)}
+    if len(quality.calibration(bundle)):
+        note = "A model whose confidence can be taken at its word lies on the diagonal."
+        sections.append(Section("Calibration", note, figure="calibration"))
+        plots["calibration"] = partial(calibration, bundle)
+    sections += [uncertainty(bundle), methods(bundle)]
+    changes = changes_section(bundle)
+    if changes.rows:
+        sections.append(changes)
+    return Card(sections, plots, gallery(bundle))
+
+
+def contents(bundle: Bundle) -> Section:
+    manifest = bundle.manifest
+    rows = [["Column", column.name, column.form] for column in manifest.columns]
+    rows += [["Aid", name, aid.form] for name, aid in manifest.aids.items()]
+    return Section("Contents", f"{len(bundle.items):,} items.", ["Part", "Name", "Form"], rows)
+
+
+def test_quality(bundle: Bundle) -> Section:
+    scores = quality.model_quality(bundle)
+    header = [name[0].upper() + name[1:] for name in scores]
+    rows = [[amount(score) for score in scores.values()]] if scores else []
+    return Section("Test quality", f"On {len(bundle.items):,} test items.", header, rows)
+
+
+def uncertainty(bundle: Bundle) -> Section:
+    header = ["Kind", "Threshold", "Rejected items"]
+    confidence = bundle.items.get("confidence")
+    if confidence is not None:
+        header += ["Median confidence: rejected", "The others"]
+    rows = []
+    for kind, cut in bundle.manifest.thresholds.items():
+        rejected = bundle.is_rejected(kind)
+        row = [kind, amount(cut), str(rejected.sum())]
+        if confidence is not None:
+            medians = [confidence[rejected].median(), confidence[~rejected].median()]
+            row += [with_span(median, None, None, True) for median in medians]
+        rows.append(row)
+    note = (
+        "An item above the threshold is rejected: participants are told that the AI is less sure "
+        f"about it. {quality.hardly_ever_unsure(bundle)}"
+    )
+    return Section("Uncertainty", note.strip(), header, rows, "uncertainty")
+
+
+def changes_section(bundle: Bundle) -> Section:
+    rows = [
+        [kind, changes.method, changes.shares]
+        for kind in bundle.manifest.thresholds
+        for changes in feature_changes(bundle, kind, list(bundle.manifest.methods))
+        if changes.counts
+    ]
+    note = (
+        "The share of each method's changes that alter a feature. Participants will see these. A "
+        "CLUE that changes someone's race or sex is a finding about the model; to rule such "
+        "changes out, mark the feature as fixed and train again."
+    )
+    return Section("What each method changes", note, ["Kind", "Method", "Features"], rows)
+
+
+def methods(bundle: Bundle) -> Section:
+    rows = [
+        [str(r.kind), str(r.method), with_span(r.valid, None, None, True), str(r.without)]
+        + [amount(value) for value in (r.changed, r.distance, r.merit, r.gap, r.own_gap)]
+        for r in quality.method_quality(bundle).itertuples()
+    ]
+    header = [
+        "Kind",
+        "Method",
+        "Valid as shown",
+        "Items with none",
+        "Features changed",
+        "L1 distance",
+    ]
+    header += ["Merit", "Distance to a real item", "The originals' distance"]
+    note = (
+        "Valid means that the model is certain about the very values shown, as a share of all "
+        "rejected "
+        "items. The rest are means over the items that have a change. Merit is the paper's fall in "
+        "uncertainty over L1 distance. The last two are Euclidean distances to the nearest "
+        "training item."
+    )
+    return Section("Explanations", note, header, rows)
+
+
+def gallery(bundle: Bundle) -> list[browsing.Described]:
+    found = []
+    for kind in bundle.manifest.thresholds:
+        rejected = browsing.item_ids(bundle, kind, "uncertain")
+        items = np.random.default_rng(0).permutation(rejected)[:GALLERY].tolist()
+        for entry in browsing.described(bundle, items, kind, list(bundle.manifest.methods)):
+            found.append(replace(entry, name=f"{entry.name}, {kind}"))
+    return found
+
+
+def histograms(bundle: Bundle, figure: Figure) -> None:
+    thresholds = bundle.manifest.thresholds
+    figure.set_figheight(2.2)
+    panels = figure.subplots(1, len(thresholds), squeeze=False)[0]
+    for axes, (kind, threshold) in zip(panels, thresholds.items(), strict=True):
+        values = bundle.items[kind]
+        spans_decades = values.min() > 0 and values.quantile(0.95) > 100 * values.quantile(0.05)
+        scale = np.log10 if spans_decades else np.asarray
+        axes.hist(scale(values), 30)
+        axes.axvline(float(scale(threshold)), color="black", linestyle="dashed")
+        axes.set(xlabel=f"{kind} (log10)" if spans_decades else kind)
+    figure.supylabel("Test items", size=9)
+
+
+def calibration(bundle: Bundle, figure: Figure) -> None:
+    table = 100 * quality.calibration(bundle)
+    axes = figure.subplots()
+    figure.set_figwidth(3.6)
+    axes.axline((100, 100), slope=1, color="grey", linestyle="dashed")
+    axes.plot(table["claims"], table["observed"], **look(0))
+    number = bundle.manifest.require_target().type == "number"
+    axes.set(
+        xlabel="Interval's stated coverage (%)" if number else "Confidence (%)",
+        ylabel="Observed (%)",
+    )

@@ -1,0 +1,89 @@
+"""A cohort's link for each way of recruiting: writing it, and reading who opened it."""
+
+from collections.abc import Callable
+
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from explainers.common.errors import InputError
+from surveys.domain.recruiting import prolific
+from surveys.domain.taking.arrivals import Arrival, Link, Refusal
+from surveys.domain.taking.identities import identity_of
+from surveys.domain.taking.survey import live_spec
+from surveys.models import PersonalLink, Study
+from surveys.studyfile.schema import Cohort
+from surveys.tokens import digest
+
+
+def by_link(link: Link) -> Arrival:
+    return Arrival(digest(link.visitor), proven=True)
+
+
+def by_invitation(link: Link) -> Arrival:
+    token = link.value("invitation")
+    if not link.study.links.filter(cohort=link.name, token=token).exists():
+        raise Refusal("bad_link")
+    return Arrival(identity_of(f"invitation {token}"), proven=True)
+
+
+def by_panel(link: Link) -> Arrival:
+    if not (given := link.value(link.cohort.id_parameter)):
+        raise Refusal("bad_link")
+    return Arrival(identity_of(f"panel {given}"), given, cohorts=link.spec.same_panel(link.name))
+
+
+def by_prolific(link: Link) -> Arrival:
+    ids = {name: link.value(name) for name in ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]}
+    if not (person := ids["PROLIFIC_PID"].lower()).isalnum():
+        raise Refusal("bad_link")
+    ticket = (
+        salted_hmac("ticket", f"{link.study.pk} {ids}", algorithm="sha256").hexdigest()
+        * link.cohort.signed
+    )
+    checked = not ticket or constant_time_compare(link.value("ticket"), ticket)
+    if not checked and not prolific.signed(
+        str(link.query.get("prolific_token", "")), ids, link.host
+    ):
+        raise Refusal("bad_link")
+    submission = ids["SESSION_ID"].lower()
+    return Arrival(prolific_identity(person), person, submission, bool(ticket), ticket)
+
+
+def prolific_identity(prolific_id: str, key: bytes | None = None) -> str:
+    return identity_of(f"prolific {prolific_id}", key)
+
+
+RECRUITERS: dict[str, Callable[[Link], Arrival]] = {
+    "link": by_link,
+    "invitation": by_invitation,
+    "panel": by_panel,
+    "prolific": by_prolific,
+}
+
+
+def entry_link(base: str, study: Study, name: str, cohort: Cohort) -> str:
+    """The address to give out. For invitations, each person's token goes at its end."""
+    query = {
+        "invitation": "?invitation=",
+        "panel": f"?{cohort.id_parameter}=",
+        "prolific": "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
+        "&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
+    }
+    folder = "" if name == "main" else f"{name}/"
+    return f"{base.rstrip('/')}/s/{study.slug}/{folder}{query.get(cohort.recruit, '')}"
+
+
+def entry_links(base: str, study: Study) -> dict[str, str]:
+    cohorts = {} if study.simulated else live_spec(study).cohorts
+    return {name: entry_link(base, study, name, cohort) for name, cohort in cohorts.items()}
+
+
+def invitation_links(base: str, study: Study, cohort: str, more: int = 0) -> list[str]:
+    """Makes `more` one-use links, and returns all of the cohort's."""
+    spec = live_spec(study)
+    if cohort not in spec.cohorts or spec.cohorts[cohort].recruit != "invitation":
+        raise InputError(f"The study has no cohort {cohort!r} that recruits by invitation.")
+    PersonalLink.objects.bulk_create(PersonalLink(study=study, cohort=cohort) for _ in range(more))
+    start = entry_link(base, study, cohort, spec.cohorts[cohort])
+    return [
+        start + token for token in study.links.filter(cohort=cohort).values_list("token", flat=True)
+    ]

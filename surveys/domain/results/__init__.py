@@ -1,0 +1,1 @@
+"""What a study yields: the live view, tables, the report and downloads."""

@@ -1,0 +1,32 @@
+"""The files that can be made of a study, by name."""
+
+from typing import IO
+
+from explainers.common.errors import InputError
+from explainers.common.progress import Progress, silent
+from surveys.domain.design import drawing
+from surveys.domain.results import package, reports, stimuli
+from surveys.domain.results.tables import LAYOUTS, Tables
+from surveys.models import Study
+from surveys.snapshots import snapshot
+
+
+def write(
+    study: Study, name: str, file: IO[bytes], ids: bool = False, progress: Progress = silent
+) -> None:
+    """Writes the download called `name`, such as long.csv, report.html or groups.pdf."""
+    what, _, form = name.partition(".")
+    if what == "stimuli" and not study.current_id:
+        drawing.of_draft(study)  # whoever has seen these items must find them again
+    with snapshot():
+        study = Study.objects.get(pk=study.pk)
+        if what in LAYOUTS:
+            Tables(study, ids, progress).write(file, what, form)
+        elif what == "stimuli":
+            stimuli.write(study, file, form)
+        elif name == "package.zip":
+            package.write(study, file, progress)
+        elif content := reports.file_of(study, what, form, progress):
+            file.write(content)
+        else:
+            raise InputError(f"This study has no download {name!r}.")

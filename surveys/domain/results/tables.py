@@ -1,0 +1,243 @@
+"""A study's answers as tables, made piece by piece so that memory stays bounded."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import IO, Any
+
+import pandas as pd
+
+from analysis.tables.export import writer_for
+from explainers.common.progress import Progress, silent
+from surveys import disk
+from surveys.domain.results.codebook import CODEBOOK, STIMULI
+from surveys.domain.taking import places, routes
+from surveys.domain.taking.participants import label
+from surveys.domain.taking.survey import (
+    Survey,
+    live_spec,
+    opened_surveys,
+    opened_versions,
+    variant_labels,
+)
+from surveys.models import Answer, State, Study
+from surveys.models.participants import BY_HAND
+from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.base.steps import ANSWER
+
+LAYOUTS = ["long", "wide", "events", "codebook"]
+ANSWERS_AT_ONCE = 50_000
+
+STORED_PERSON = ["id", "version_id", "cohort", "variant", "rota", "state", "excluded", "code"]
+STORED_PERSON += ["recruiter_id", "consented_at", "seen_at"]
+STORED_ANSWER = {
+    "participant_id": "int64",
+    "move": "int64",
+    "role": "str",
+    "block": "str",
+    "item": "str",
+    "variant": "str",
+    "measure": "str",
+    "value": "str",
+    "truth": "str",
+    "correct": "Int64",
+    "chance": "float64",
+    "error": "float64",
+    "detail": "str",
+    "seconds": "float64",
+}
+TRIAL = ["participant_id", "move", "item"]
+MEASURES = {"confidence": "Int64"}  # each has a column beside the trial's answer
+
+PERSON_TEXT = ["participant", "cohort", "variant", "state", "excluded", "code", "recruiter_id"]
+PERSON_TYPES = dict.fromkeys([*PERSON_TEXT, "consented_at"], "str") | dict.fromkeys(
+    ["version", "question_set", "variant_order", "failed_checks"], "int64"
+)
+LONG = ["participant", "cohort", "variant", "block", "item", "answer", "correct", "seconds"]
+LONG += ["position", "truth", "chance", "error", *MEASURES, "question_set", "version", "excluded"]
+WIDE = ["participant", "cohort", "variant", "question_set", "version", "state", "excluded"]
+WIDE += ["consented_at", "minutes", "failed_checks", "accuracy"]
+WIDE_IDS = ["code", "recruiter_id"]  # each tells who a participant is
+
+
+@dataclass(frozen=True)
+class Piece:
+    people: pd.DataFrame  # by their id
+    trials: pd.DataFrame  # all that they entered
+
+
+def as_trials(stored: pd.DataFrame) -> pd.DataFrame:
+    """From a row for each stored value to a row for each trial, with a column for each measure."""
+    trials = stored[stored["measure"] == ANSWER].rename(columns={"value": "answer"})
+    for measure, dtype in MEASURES.items():
+        values = stored[stored["measure"] == measure].set_index(TRIAL)["value"]
+        trials = trials.join(values.astype(dtype).rename(measure), on=TRIAL)
+    return trials.drop(columns="measure")
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Use it inside a `snapshot`, or its pieces may disagree."""
+
+    study: Study
+    ids: bool = False  # whether to include recruiters' ids and completion codes
+    progress: Progress = silent
+
+    @cached_property
+    def spec(self) -> StudyFile:
+        return live_spec(self.study)
+
+    @cached_property
+    def surveys(self) -> dict[int, Survey]:
+        return opened_surveys(self.study)
+
+    @cached_property
+    def version_numbers(self) -> dict[object, int]:
+        return {pk: number for number, pk in opened_versions(self.study).items()}
+
+    @cached_property
+    def labels(self) -> dict[tuple[int, str], str]:
+        return variant_labels(self.surveys)
+
+    @cached_property
+    def variants(self) -> list[str]:
+        return list(dict.fromkeys(self.labels.values() or self.spec.variants))
+
+    @cached_property
+    def task_columns(self) -> dict[str, str]:
+        """Those that the study's task types add, with their meanings."""
+        columns: dict[str, str] = {}
+        for survey in self.surveys.values():
+            for block in survey.spec.blocks:
+                columns |= block.columns
+        return columns
+
+    @cached_property
+    def status(self) -> dict[str, object]:
+        """What analysis must know of the study. It is in every row, so each export carries it."""
+        return {
+            "recruiting": int(places.is_recruiting(self.study)),
+            "stopping": str(places.stopping(self.study) or ""),
+            "simulated": int(self.study.simulated),
+        }
+
+    def pieces(self) -> Iterator[Piece]:
+        """There is always at least one."""
+        real = self.study.participants.filter(test=False)
+        total = real.count()
+        pages = routes.length(real.values_list("route", flat=True).first() or "")
+        size = 1 + ANSWERS_AT_ONCE // pages
+        last_id = 0
+        for done in range(0, max(total, 1), size):
+            self.progress("Reading the answers", done / max(total, 1))
+            rows = real.filter(pk__gt=last_id).values_list(*STORED_PERSON)[:size]
+            people = pd.DataFrame(rows, columns=STORED_PERSON).set_index("id")
+            trials = self.trials_of(people.index.tolist())
+            yield Piece(self.described(people, trials), trials)
+            last_id = max(people.index, default=last_id)
+
+    def trials_of(self, participants: list[int]) -> pd.DataFrame:
+        answers = Answer.objects.filter(participant__in=participants)
+        rows = answers.order_by("participant_id", "move", "pk").values_list(*STORED_ANSWER)
+        return as_trials(pd.DataFrame(rows, columns=list(STORED_ANSWER)).astype(STORED_ANSWER))
+
+    def with_variant_labels(self, table: pd.DataFrame) -> pd.DataFrame:
+        """For a table with each row's `version` and `variant`."""
+        keys = zip(table["version"].tolist(), table["variant"].tolist(), strict=True)
+        labels = pd.Series([self.labels[key] for key in keys], table.index, "str")
+        orders = {variant: order for order, variant in enumerate(self.variants, 1)}
+        return table.assign(variant=labels, variant_order=labels.map(orders).astype("int64"))
+
+    def described(self, people: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
+        scored = trials[trials["role"] == "question"].groupby("participant_id")
+        failed = trials[(trials["role"] == "attention") & (trials["correct"] == 0)]
+        began = pd.to_datetime(people["consented_at"], utc=True)
+        ended = pd.to_datetime(people["seen_at"], utc=True)
+        versions = people["version_id"].map(self.version_numbers)
+        people = people.assign(
+            participant=[label(self.study, number) for number in people.index],
+            version=versions,
+            question_set=[
+                1 + self.surveys[version].question_set(rota)
+                for version, rota in zip(versions, people["rota"], strict=True)
+            ],
+            consented_at=began.dt.strftime("%Y-%m-%dT%H:%M:%SZ"),
+            minutes=((ended - began).dt.total_seconds() / 60).round(2),
+            failed_checks=failed["participant_id"].value_counts().reindex(people.index).fillna(0),
+            accuracy=scored["correct"].mean().astype(float).reindex(people.index),
+            pace=scored["seconds"].median().reindex(people.index),
+            finished=people["state"] == State.FINISHED,
+        )
+        people["excluded"] = [self.exclusion(person) for person in people.itertuples()]
+        return self.with_variant_labels(people).astype(PERSON_TYPES)
+
+    def exclusion(self, person: Any) -> str:
+        if person.state not in (State.ACTIVE, State.FINISHED):
+            return str(State(person.state).label)
+        if person.excluded:
+            return BY_HAND
+        return self.spec.plan.exclusion(person.finished, person.failed_checks, person.pace)
+
+    def long(self, piece: Piece, everything: bool = False) -> pd.DataFrame:
+        """The scored trials or, with `everything`, all, each with its own variant."""
+        trials = piece.trials
+        if not everything:
+            trials = trials[trials["role"] == "question"]
+        table = trials.join(piece.people.drop(columns="variant"), on="participant_id")
+        table = self.with_variant_labels(table)
+        table["position"] = table.groupby("participant_id").cumcount() + 1
+        if self.task_columns:
+            details = [json.loads(text or "{}") for text in table["detail"]]
+            for name in self.task_columns:
+                cells = [detail.get(name) for detail in details]
+                table[name] = pd.Series(cells, table.index, "str")
+
+        columns = [*LONG, "role"] if everything else [*LONG]
+        columns += [*self.task_columns, "variant_order"]
+        if self.ids:
+            columns.append("recruiter_id")
+        return table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """The wide table's columns for answers: one for each block and item."""
+        found = Answer.objects.filter(participant__study=self.study, participant__test=False)
+        pairs = found.exclude(role="correction").values_list("block", "item").distinct()
+        return sorted(f"{block}: {item}" for block, item in pairs)
+
+    def wide(self, piece: Piece) -> pd.DataFrame:
+        """Of several tries at a comprehension check, this holds the last."""
+        trials = piece.trials[piece.trials["role"] != "correction"]
+        trials = trials.assign(column=trials["block"] + ": " + trials["item"])
+        trials = trials.drop_duplicates(["participant_id", "column"], keep="last")
+        cells = trials.set_index(["participant_id", "column"])["answer"].unstack()
+        cells = cells.reindex(index=piece.people.index, columns=self.asked).astype("str")
+        columns = WIDE + WIDE_IDS if self.ids else WIDE
+        return piece.people[columns].assign(**self.status).join(cells)
+
+    def laid_out(self, layout: str) -> Iterator[pd.DataFrame]:
+        for piece in self.pieces():
+            disk.require_room(disk.temporary_folder(), 0)  # where a download is put together
+            if layout == "wide":
+                yield self.wide(piece)
+            else:
+                yield self.long(piece, everything=layout == "events")
+
+    def codebook(self) -> pd.DataFrame:
+        questions = {
+            f"{block.name}: {item}": text
+            for survey in self.surveys.values()
+            for block in survey.blocks
+            for item, text in block.settings.meanings().items()
+        }
+        stimuli = {f"stimuli: {column}": meaning for column, meaning in STIMULI.items()}
+        meanings = CODEBOOK | self.task_columns | questions | stimuli
+        return pd.DataFrame(meanings.items(), columns=["column", "meaning"])
+
+    def write(self, file: IO[bytes], layout: str, form: str) -> None:
+        codebook = self.codebook()
+        pieces: Iterable[pd.DataFrame] = (
+            [codebook] if layout == "codebook" else self.laid_out(layout)
+        )
+        writer_for(form)(pieces, file, codebook)

@@ -1,0 +1,154 @@
+"""Takes a participant's form and stores it, once.
+
+Every form names the move that it is for, and a move is made by an UPDATE that only succeeds while
+the record is still at that move. So a reload, a double click or a second tab changes nothing.
+
+This is the hot path. Its three statements are plain SQL, because building them through the ORM
+takes longer than running them.
+"""
+
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Sum
+from django.http import QueryDict
+
+from surveys.domain.taking import routes
+from surveys.domain.taking.exclusions import plan_exclusion
+from surveys.domain.taking.survey import Survey, survey_of
+from surveys.models import Answer, Participant, Seat, State
+from surveys.tasktypes.base.steps import ANSWER, Record, Reply, Step
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a participant is: the columns of their record that a page needs."""
+
+    id: int
+    version_id: UUID | str
+    test: bool
+    seat: str
+    route: str
+    position: int
+    moves: int
+    memo: str
+    state: str
+    seen_at: datetime
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey_of(self.version_id)
+
+    @cached_property
+    def trial(self) -> routes.Trial:
+        return routes.trial_at(self.route, self.position)
+
+    @property
+    def pages(self) -> int:
+        return routes.length(self.route)
+
+    @property
+    def step(self) -> Step:
+        return self.survey.steps[self.trial.step]
+
+    @property
+    def methods(self) -> list[str]:
+        return self.survey.spec.variants[self.trial.variant]
+
+    @property
+    def last_move(self) -> datetime:
+        """SQLite gives UTC without saying so."""
+        return self.seen_at if self.seen_at.tzinfo else self.seen_at.replace(tzinfo=UTC)
+
+    @property
+    def vacated(self) -> bool:
+        """On a shared device, whoever has been idle for long is taken to have walked away."""
+        if self.seat != Seat.SHARED:
+            return self.seat == Seat.VACATED
+        patience = timedelta(minutes=self.survey.spec.abandon_minutes)
+        return datetime.now(UTC) - self.last_move > patience
+
+
+class Progress(NamedTuple):
+    position: int
+    memo: str
+    state: str
+
+
+PLACE_COLUMNS = [field.name for field in fields(Place)]
+MOVE_COLUMNS = ["participant_id", "move", "variant", "seconds", "answered_at"]
+ANSWER_COLUMNS = MOVE_COLUMNS + [field.name for field in fields(Record)]
+FIND = f"SELECT {', '.join(PLACE_COLUMNS)} FROM surveys_participant WHERE token = %s"  # noqa: S608
+MOVE = (
+    "UPDATE surveys_participant SET moves = moves + 1, position = %s, memo = %s, state = %s, "
+    "seen_at = %s WHERE id = %s AND moves = %s AND state = 'active'"
+)
+STORE = (
+    f"INSERT INTO surveys_answer ({', '.join(ANSWER_COLUMNS)}) "  # noqa: S608
+    f"VALUES ({', '.join('%s' for _ in ANSWER_COLUMNS)})"
+)
+
+
+def place_of(token: str) -> Place | None:
+    with connection.cursor() as cursor:
+        cursor.execute(FIND, [token])
+        row = cursor.fetchone()
+    return Place(*row) if row else None
+
+
+def after(place: Place, reply: Reply) -> Progress:
+    if reply.memo is not None:
+        return Progress(place.position, reply.memo.model_dump_json(), State.ACTIVE.value)
+    position = place.position + 1
+    state = State.FINISHED if position == place.pages else State.ACTIVE
+    return Progress(position, "", reply.ending or state.value)
+
+
+def columns_of(record: Record) -> dict[str, Any]:
+    return vars(record) | {"detail": record.detail.model_dump_json() if record.detail else ""}
+
+
+def submit(place: Place, form: QueryDict) -> bool:
+    """Whether the form was stored now; when this returns, it is on disk.
+
+    May raise InvalidFormError.
+    """
+    if place.state != State.ACTIVE or form.get("move") != str(place.moves):
+        return False
+    reply = place.step.take(form, place.methods, place.memo)
+    progress = after(place, reply)
+    now = datetime.now(UTC)
+    seconds = max((now - place.last_move).total_seconds(), 0) + earlier_seconds(place, reply)
+    stamp = connection.ops.adapt_datetimefield_value(now)
+    move: list[Any] = [place.id, place.moves, place.trial.variant, round(seconds, 3), stamp]
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        cursor.execute(MOVE, [*progress, stamp, place.id, place.moves])
+        if not cursor.rowcount:
+            return False
+        for record in reply.records:
+            cursor.execute(STORE, [*move, *columns_of(record).values()])
+        apply_plan(place, reply, finished=progress.state == State.FINISHED)
+    return True
+
+
+def earlier_seconds(place: Place, reply: Reply) -> float:
+    if not reply.earlier_moves:
+        return 0
+    first = place.moves - reply.earlier_moves
+    earlier = Answer.objects.filter(participant=place.id, move__gte=first, measure=ANSWER)
+    return earlier.aggregate(total=Sum("seconds"))["total"] or 0
+
+
+def apply_plan(place: Place, reply: Reply, finished: bool) -> None:
+    """Marks someone as soon as the plan is sure to leave them out, which frees their place."""
+    plan = place.survey.spec.plan
+    checks = [record for record in reply.records if record.role == "attention"]
+    failed_check = not all(record.correct for record in checks)
+    if failed_check or (finished and plan.fewest_seconds):
+        answers = list(Answer.objects.filter(participant=place.id))
+        reason = plan_exclusion(plan, answers, finished)
+        Participant.objects.filter(pk=place.id).update(plan_exclusion=reason)

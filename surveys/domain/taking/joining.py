@@ -1,0 +1,145 @@
+"""Admits a participant and assigns their variant, or notes that they declined."""
+
+from collections import Counter
+from random import SystemRandom
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils.crypto import constant_time_compare
+
+from surveys.domain.taking import places, routes
+from surveys.domain.taking.arrivals import Arrival, Link, Refusal
+from surveys.domain.taking.survey import Survey, spec_of, survey_of
+from surveys.models import Participant, Seat, Status, Study, Version
+from surveys.tokens import digest, new_token
+
+RANDOM = SystemRandom()
+
+
+def own_record(link: Link, arrival: Arrival) -> QuerySet[Participant]:
+    """Ordered as the unique index is, or SQLite would rather read the whole study."""
+    records = link.study.participants.filter(identity=arrival.identity).order_by("cohort")
+    return records.filter(cohort__in=arrival.cohorts) if arrival.cohorts else records
+
+
+def returning(link: Link, arrival: Arrival) -> Participant | None:
+    """Their record, if they have one. Knowing an id alone doesn't open it."""
+    known = own_record(link, arrival).only("token", "browser", "submission_id").first()
+    if known is None or arrival.proven or known.browser == digest(link.browser):
+        return known
+    if arrival.submission_id and constant_time_compare(arrival.submission_id, known.submission_id):
+        return known
+    raise Refusal("in_use")
+
+
+def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
+    """Refuses anyone who can't join now."""
+    if study.status != Status.OPEN or study.current_id is None:
+        raise Refusal("closed")
+    spec = spec_of(study.current_id)
+    if spec.exclude_studies:
+        earlier = Participant.objects.filter(
+            study__slug__in=spec.exclude_studies, study__project=study.project_id, test=False
+        )
+        records = earlier.filter(identity=arrival.identity).values_list("version", "cohort")
+        panels = {spec_of(version).cohorts[name].panel for version, name in records}
+        ours = spec.cohorts[cohort].panel
+        if any(None in (panel, ours) or panel == ours for panel in panels):
+            raise Refusal("took_part")
+    if places.is_full(study, spec, cohort):
+        raise Refusal("full")
+
+
+class Assignment(NamedTuple):
+    variant: str
+    rota: int
+
+
+def assign(study: Study, survey: Survey, cohort: str) -> Assignment:
+    """The least-filled variant, with ties broken at random, and its least-filled rota.
+
+    Only this version counts. If a new variant caught up with the old ones, it would get all the
+    latecomers.
+    """
+    peers = study.participants.filter(cohort=cohort, version=study.current_id)
+    held = places.held(peers, survey.spec, "variant", "rota")
+    sizes = Counter(dict.fromkeys(survey.spec.variants, 0))
+    for (name, _), count in held.items():
+        sizes[name] += count
+    smallest = min(sizes.values())
+    variant = RANDOM.choice([name for name, size in sizes.items() if size == smallest])
+    return Assignment(variant, min(range(survey.rotas), key=lambda rota: held[variant, rota]))
+
+
+@transaction.atomic
+def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
+    """Consent. Returns None if the study has changed since that consent page was shown."""
+    study = places.locked(link.study.pk)
+    if known := returning(link, arrival):
+        return known
+    if str(study.current_id) != version_id:
+        return None
+    survey = survey_of(version_id)
+    require_vacancy(study, link.name, arrival)
+    variant, rota = assign(study, survey, link.name)
+    if study.declined:
+        forget_decline(link, arrival)
+    return study.participants.create(
+        version_id=version_id,
+        identity=arrival.identity,
+        browser=digest(link.browser),
+        seat=Seat.SHARED if link.cohort.shared_devices else Seat.OWN,
+        recruiter_id=arrival.recruiter_id,
+        submission_id=arrival.submission_id,
+        cohort=link.name,
+        variant=variant,
+        rota=rota,
+        route=routes.written(survey.route(variant, rota, RANDOM)),
+    )
+
+
+def decline_mark(link: Link, arrival: Arrival) -> str:
+    return digest(f"declined {link.study.pk} {link.browser} {arrival.identity}")
+
+
+@transaction.atomic
+def decline(link: Link, arrival: Arrival) -> None:
+    """Counts a person once, and no longer if they change their mind and join."""
+    study = places.locked(link.study.pk)
+    _, is_new = study.declines.get_or_create(mark=decline_mark(link, arrival))
+    if is_new:
+        Study.objects.filter(pk=study.pk).update(declined=F("declined") + 1)
+
+
+def forget_decline(link: Link, arrival: Arrival) -> None:
+    deleted, _ = link.study.declines.filter(mark=decline_mark(link, arrival)).delete()
+    if deleted:
+        Study.objects.filter(pk=link.study.pk).update(declined=F("declined") - 1)
+
+
+def vacate_device(link: Link, arrival: Arrival) -> None:
+    """Someone has opened a link on a shared device, so whoever else sat there has left."""
+    own = own_record(link, arrival)
+    if own.filter(seat=Seat.VACATED).exists():  # Back has led to an earlier person's link
+        return
+    seated = Participant.objects.filter(seat=Seat.SHARED, browser=digest(link.browser))
+    seated.exclude(pk__in=own.values("pk")).update(seat=Seat.VACATED)
+
+
+def vacate(participant_id: int) -> None:
+    Participant.objects.filter(pk=participant_id, seat=Seat.SHARED).update(seat=Seat.VACATED)
+
+
+def join_test_run(version: Version, variant: str) -> Participant:
+    survey = survey_of(version.pk)
+    rota = RANDOM.randrange(survey.rotas)
+    return version.participants.create(
+        study=version.study,
+        test=True,
+        identity=new_token(),
+        cohort=next(iter(survey.spec.cohorts)),
+        variant=variant,
+        rota=rota,
+        route=routes.written(survey.route(variant, rota, RANDOM)),
+    )

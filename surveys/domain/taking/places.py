@@ -1,0 +1,151 @@
+"""Who fills a cohort's places, and whether a study has reached its planned size.
+
+Places are counted afresh each time, so that no tally can drift.
+"""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from django.db import models
+from django.db.models import Case, Count, Q, QuerySet, Value, When
+from django.utils import timezone
+
+from analysis.stopping import Stopping
+from surveys.domain.taking.survey import opened_specs, spec_of
+from surveys.models import ERASED, Participant, Seat, State, Status, Study
+from surveys.studyfile.schema import StudyFile
+
+GIVEN_UP = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
+NOT_EXCLUDED = Q(excluded="", plan_exclusion="")
+NOT_GIVEN_UP = Q(submission_status="") | ~Q(submission_status__in=GIVEN_UP)  # the first is quicker
+ELIGIBLE = Q(test=False) & NOT_EXCLUDED & NOT_GIVEN_UP
+FINISHED = Q(state=State.FINISHED)
+COMPLETE = ELIGIBLE & FINISHED
+
+
+class Standing(models.TextChoices):
+    """Everyone who consented has exactly one. The first two fill a place."""
+
+    COMPLETE = "complete", "Complete"
+    UNDER_WAY = "under_way", "Under way"
+    LEFT = "left", "Left unfinished"
+    EXCLUDED = "excluded", "Excluded"
+    RETURNED = "returned", "Given up on Prolific"
+    ENDED_EARLY = "ended_early", "Screened out or failed comprehension"
+    GONE = "gone", "Withdrew or erased"
+
+
+def active_lately(spec: StudyFile) -> Q:
+    lately = timezone.now() - timedelta(minutes=spec.abandon_minutes)
+    return Q(state=State.ACTIVE, seen_at__gte=lately) & ~Q(seat=Seat.VACATED)
+
+
+def standing(spec: StudyFile) -> Case:
+    """To annotate participants with."""
+    rules = {
+        Standing.COMPLETE: COMPLETE,
+        Standing.UNDER_WAY: ELIGIBLE & active_lately(spec),
+        Standing.GONE: Q(state__in=ERASED),
+        Standing.ENDED_EARLY: Q(state__in=[State.SCREENED_OUT, State.FAILED_CHECK]),
+        Standing.EXCLUDED: ~NOT_EXCLUDED,
+        Standing.RETURNED: Q(submission_status__in=GIVEN_UP),
+    }
+    cases = [When(rule, then=Value(name.value)) for name, rule in rules.items()]
+    return Case(*cases, default=Value(Standing.LEFT.value))
+
+
+def tally(people: QuerySet[Participant], *fields: str) -> Counter[tuple[Any, ...]]:
+    rows = people.order_by().values_list(*fields).annotate(n=Count("*"))
+    return Counter({row[:-1]: row[-1] for row in rows})
+
+
+def held(people: QuerySet[Participant], spec: StudyFile, *fields: str) -> Counter[tuple[Any, ...]]:
+    """In two queries, so that those who finished are read from an index alone."""
+    eligible = people.filter(ELIGIBLE)
+    finished = tally(eligible.filter(FINISHED), *fields)
+    return finished + tally(eligible.filter(active_lately(spec)), *fields)
+
+
+def is_full(study: Study, spec: StudyFile, cohort: str) -> bool:
+    limit = spec.cohorts[cohort].places
+    people = study.participants.filter(cohort=cohort)
+    return limit is not None and held(people, spec, "cohort").total() >= limit
+
+
+def locked(study_id: int) -> Study:
+    """Inside a transaction: lets one change at a time happen to a study's places."""
+    return Study.objects.select_for_update(no_key=True).defer("draft").get(pk=study_id)
+
+
+def planned_size(spec: StudyFile) -> dict[str, int] | None:
+    sizes = {name: cohort.places for name, cohort in spec.cohorts.items() if cohort.places}
+    return sizes if len(sizes) == len(spec.cohorts) else None
+
+
+def at_planned_size(study: Study) -> bool:
+    size = planned_size(spec_of(study.current_id)) if study.current_id else None
+    if size is None:
+        return False
+    complete = tally(study.participants.filter(COMPLETE), "cohort")
+    return all(complete[cohort,] >= places for cohort, places in size.items())
+
+
+def has_reached_size(study: Study) -> bool:
+    """Now, or at any time before."""
+    return study.size_reached_at is not None or at_planned_size(study)
+
+
+def note_size(study_id: int) -> Study:
+    """Call it in a transaction, before freeing a place: the final test may have been seen."""
+    study = locked(study_id)
+    if not study.size_reached_at and at_planned_size(study):
+        study.size_reached_at = timezone.now()
+        study.save(update_fields=["size_reached_at"])
+    return study
+
+
+def would_extend(study: Study, spec: StudyFile) -> bool:
+    """Whether opening `spec` would add places to a study that has had its final test."""
+    if study.extended or not has_reached_size(study):
+        return False
+    before = planned_size(spec_of(str(study.current_id))) or {}
+    after = planned_size(spec)
+    return after is None or any(places > before.get(name, 0) for name, places in after.items())
+
+
+def replacements(study: Study) -> QuerySet[Participant]:
+    """Those who joined after the final test could be seen."""
+    if study.size_reached_at is None:
+        return study.participants.none()
+    return study.participants.filter(test=False, consented_at__gt=study.size_reached_at)
+
+
+def is_replaced(person: Participant, study: Study) -> bool:
+    """Whether counting them again would take the study past its size, to a second final test."""
+    taken = replacements(study).filter(ELIGIBLE, cohort=person.cohort).exists()
+    spec = spec_of(str(study.current_id))
+    return taken and not study.extended and is_full(study, spec, person.cohort)
+
+
+def is_recruiting(study: Study) -> bool:
+    """Losing someone doesn't undo the final test. Taking someone new does."""
+    if study.status == Status.CLOSED or at_planned_size(study):
+        return False
+    return not study.size_reached_at or study.extended or replacements(study).exists()
+
+
+def stopping(study: Study) -> Stopping | None:
+    """How the study came by its size. None while that is still open."""
+    if study.extended:
+        return Stopping.EXTENDED
+    if study.simulated or is_recruiting(study):
+        return None
+    sizes = [planned_size(spec) for spec in opened_specs(study).values()]
+    if sizes[-1] is None:
+        return Stopping.UNPLANNED
+    if not has_reached_size(study):
+        return Stopping.EARLY
+    if replacements(study).filter(COMPLETE).exists():
+        return Stopping.REFILLED
+    return Stopping.PLANNED if all(size == sizes[0] for size in sizes) else Stopping.RESIZED

@@ -1,0 +1,84 @@
+"""Gives each block a lasting id, so that an edit to one block leaves the others' items alone."""
+
+from collections.abc import Callable
+from itertools import chain
+from typing import Any
+
+from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.base.block import MOST_IDS, Block, ItemBlock
+
+BOOKKEEPING = {"id", "drawn_around"}
+
+
+def settings(block: Block) -> dict[str, Any]:
+    return block.model_dump(exclude=BOOKKEEPING)
+
+
+def drawing_settings(block: Block) -> dict[str, Any]:
+    return block.model_dump(exclude=BOOKKEEPING | block.presentation)
+
+
+def source(block: Block) -> str:
+    return block.bundle if isinstance(block, ItemBlock) else ""
+
+
+# How a block with no id is recognised among those of the draft that it replaces, surest first.
+LIKENESSES: list[Callable[[Block], object]] = [
+    settings,
+    drawing_settings,
+    lambda block: (block.task, block.name, source(block)),
+]
+
+
+def with_blocks(spec: StudyFile, blocks: list[Block]) -> StudyFile:
+    return spec.model_copy(update={"blocks": blocks})
+
+
+def with_ids(spec: StudyFile, last_id: int = 0) -> StudyFile:
+    """Blocks that have no id get the next ones after `last_id`."""
+    taken = {block.id for block in spec.blocks}
+    candidates = chain(range(last_id + 1, MOST_IDS + 1), range(1, last_id + 1))
+    free = (block_id for block_id in candidates if block_id not in taken)
+    blocks = [
+        block if block.id else block.model_copy(update={"id": next(free)}) for block in spec.blocks
+    ]
+    return with_blocks(spec, blocks)
+
+
+def following(spec: StudyFile, previous: StudyFile, last_id: int) -> StudyFile:
+    """`spec` as the draft after `previous`. A block that is drawn as before keeps its items."""
+    spec = with_ids(with_blocks(spec, recognised(spec.blocks, previous.blocks)), last_id)
+    same_draws = spec.seed == previous.seed and spec.question_sets == previous.question_sets
+    before = {block.id: block for block in previous.blocks} if same_draws else {}
+    return with_blocks(spec, [inheriting(block, before.get(block.id)) for block in spec.blocks])
+
+
+def recognised(blocks: list[Block], previous: list[Block]) -> list[Block]:
+    """With the ids of the previous blocks that they are."""
+    blocks = list(blocks)
+    claimed = {block.id for block in blocks}
+    unclaimed = [block for block in previous if block.id not in claimed]
+    for likeness in LIKENESSES:
+        for position, block in enumerate(blocks):
+            alike = [old for old in unclaimed if likeness(old) == likeness(block)]
+            if alike and not block.id:
+                blocks[position] = block.model_copy(update={"id": alike[0].id})
+                unclaimed.remove(alike[0])
+    return blocks
+
+
+def inheriting(block: Block, before: Block | None) -> Block:
+    """A new or changed block forgets what it was drawn around, so it is the one to make way."""
+    if not isinstance(block, ItemBlock):
+        return block
+    fields = block.model_dump(exclude_unset=True, exclude={"drawn_around"})
+    unchanged = before is not None and drawing_settings(before) == drawing_settings(block)
+    if unchanged and isinstance(before, ItemBlock) and before.drawn_around is not None:
+        fields["drawn_around"] = before.drawn_around
+    return block.model_validate(fields)
+
+
+def content(spec: StudyFile) -> dict[str, Any]:
+    """All that a researcher decided, for telling whether two study files differ."""
+    blocks = [settings(block) | {"id": block.id} for block in with_ids(spec).blocks]
+    return spec.written(defaults=True) | {"blocks": blocks}

@@ -1,0 +1,1 @@
+"""What every task type provides, and the tools that they share."""

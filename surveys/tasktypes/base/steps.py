@@ -1,0 +1,102 @@
+"""A participant's page: what it shows, and what it makes of their form."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from random import Random
+from typing import ClassVar
+
+from django.http import QueryDict
+from pydantic import BaseModel
+
+from surveys.display.wording import Wording
+
+ANSWER = "answer"  # the measure of what a question itself asks
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+class InvalidFormError(Exception):
+    """Holds a message for each field that the participant must mend."""
+
+    def __init__(self, messages: dict[str, str]) -> None:
+        self.messages = messages
+
+
+@dataclass(frozen=True)
+class Record:
+    """One value that was entered. A trial has one for each of its measures."""
+
+    role: str
+    block: str
+    item: str
+    value: str
+    measure: str = ANSWER
+    truth: str = ""
+    correct: bool | None = None
+    chance: float | None = None
+    error: float | None = None
+    detail: BaseModel | None = None  # its fields are the block's `columns`
+
+
+@dataclass(frozen=True)
+class Reply:
+    records: list[Record] = field(default_factory=list)
+    memo: BaseModel | None = None  # stay on this step, and remember this
+    ending: str = ""  # the state in which the participant leaves the study early
+    earlier_moves: int = 0  # moves before this one whose time belongs to these records too
+
+
+@dataclass(frozen=True)
+class Step:
+    """`methods` are those of the trial's variant. `memo` is the last reply's, as JSON, or empty."""
+
+    template: ClassVar[str]
+    words: Wording
+
+    def show(self, methods: list[str], memo: str) -> dict[str, object]:
+        """The template's context. A template must never print the key."""
+        return {}
+
+    def take(self, form: QueryDict, methods: list[str], memo: str) -> Reply:
+        """May raise InvalidFormError."""
+        return Reply()
+
+    def imitate(self, memo: str, right: bool, rng: Random) -> dict[str, object]:
+        """The form that a simulated participant sends."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Reading(Step):
+    """A page that only has something to read."""
+
+    template: ClassVar[str] = "participant/text.html"
+    title: str | None
+    intro: str
+    about: str = ""
+    tell: str = ""
+
+    def show(self, methods: list[str], memo: str) -> dict[str, object]:
+        return {"title": self.title, "about": self.about, "tell": self.tell, "intro": self.intro}
+
+
+def chosen(form: QueryDict, name: str, options: list[str], words: Wording) -> int:
+    """Options are posted by position, so that no text has to survive the trip."""
+    value = str(form.get(name, ""))
+    if value not in map(str, range(len(options))):
+        raise InvalidFormError({name: words.required})
+    return int(value)
+
+
+def typed_number(form: QueryDict, name: str, words: Wording) -> float:
+    """Takes a decimal comma too, unless it could be marking thousands."""
+    text = str(form.get(name, "")).strip().replace("\N{MINUS SIGN}", "-")
+    if not text:
+        raise InvalidFormError({name: words.required})
+    if not NUMBER.fullmatch(text) or MAYBE_THOUSANDS.fullmatch(text):
+        raise InvalidFormError({name: words.not_a_number})
+    number = float(text.replace(",", "."))
+    if not math.isfinite(number) or abs(number) > 1e100:
+        raise InvalidFormError({name: words.not_a_number})
+    return number

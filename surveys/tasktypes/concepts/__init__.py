@@ -1,0 +1,1 @@
+"""Correct concepts: check a model's attributes within a budget, and so change its prediction."""

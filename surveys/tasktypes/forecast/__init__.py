@@ -1,0 +1,1 @@
+"""What both forecasting tasks share: labelled context items, then questions about new items."""

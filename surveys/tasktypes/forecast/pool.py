@@ -1,0 +1,139 @@
+"""A forecasting block's pool, with what relates its items: distances, answers and explanations."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from surveys.tasktypes.base.pool import Pool, distinct, keys_of
+from surveys.tasktypes.forecast.block import Forecast
+from surveys.tasktypes.forecast.target import Target
+
+AT_ONCE = 256  # columns of distances that are held in double precision
+
+
+@dataclass(frozen=True)
+class Changed:
+    """The changed and similar items that a bundle's methods have for the pool's items."""
+
+    items: np.ndarray  # (m,) the item that each explains
+    methods: np.ndarray  # (m,)
+    answers: np.ndarray  # (m,) the model's verdict on each
+    points: np.ndarray  # (m, dimensions)
+    keys: np.ndarray  # (m,)
+    rows_of: dict[int, np.ndarray]  # for an item's id, its rows here, best first
+
+
+@dataclass(frozen=True, eq=False)
+class ForecastPool(Pool):
+    """Its table also has each item's `truth`, and whether it is `askable`."""
+
+    target: Target[Forecast]
+
+    @classmethod
+    def of(cls, target: Target[Forecast], question_sets: int) -> "ForecastPool":
+        table = distinct(target.bundle, target.candidates(question_sets), target.block.pins)
+        return cls(target.bundle, table, target)
+
+    @property
+    def block(self) -> Forecast:
+        return self.target.block
+
+    @cached_property
+    def truths(self) -> list[str]:
+        return self.table["truth"].tolist()
+
+    @cached_property
+    def rejected(self) -> np.ndarray:
+        return self.bundle.is_rejected(self.block.uncertainty)[self.ids].to_numpy()
+
+    @cached_property
+    def askable(self) -> np.ndarray:
+        return self.table["askable"].to_numpy(bool)
+
+    @cached_property
+    def tolerance(self) -> float | None:
+        return self.target.tolerance()
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        return self.comparable(self.table["truth"])
+
+    def comparable(self, truths: pd.Series) -> np.ndarray:
+        return truths.to_numpy(str if self.tolerance is None else float)
+
+    def agree(self, answers: np.ndarray, truths: np.ndarray) -> np.ndarray:
+        """Whether each answer would be scored as right."""
+        if self.tolerance is None:
+            return np.asarray(answers == truths)
+        return np.asarray(np.abs(answers - truths).round(12) <= self.tolerance)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        rows = self.bundle.items.index.get_indexer(self.table.index)
+        return self.bundle.points(self.bundle.values[rows])
+
+    def distances(self, items: list[int]) -> np.ndarray:
+        """From every item of the pool to each of these: (n, len(items))."""
+        return cdist(self.points, self.points[items], "cityblock")
+
+    @cached_property
+    def to_rejected(self) -> np.ndarray:
+        """From every item to every rejected item but itself: (n, rejected)."""
+        rejected = np.flatnonzero(self.rejected)
+        distances = np.empty((len(self.ids), len(rejected)), np.float32)
+        for start in range(0, len(rejected), AT_ONCE):
+            columns = slice(start, start + AT_ONCE)
+            distances[:, columns] = self.distances(rejected[columns].tolist())
+        distances[rejected, np.arange(len(rejected))] = np.inf
+        return distances
+
+    @cached_property
+    def explanations(self) -> pd.DataFrame:
+        """The bundle's, of this pool's items and this block's kind of uncertainty."""
+        table = self.bundle.explanations
+        return table[(table["kind"] == self.block.uncertainty) & table["item"].isin(self.ids)]
+
+    @cached_property
+    def changed(self) -> Changed:
+        table = self.explanations.dropna(subset="content").sort_values("rank", kind="stable")
+        values = self.bundle.unpack(table["content"])
+        return Changed(
+            items=self.table.index.get_indexer(pd.Index(table["item"])),
+            methods=table["method"].to_numpy(str),
+            answers=self.comparable(self.target.truths_after(table)),
+            points=self.bundle.points(values),
+            keys=keys_of(values),
+            rows_of=table.groupby("item").indices,
+        )
+
+    @cached_property
+    def coverage(self) -> dict[str, set[int]]:
+        """For each method that explains any of the pool's items, those items."""
+        return {
+            str(method): set(self.table.index.get_indexer(pd.Index(rows["item"])).tolist())
+            for method, rows in self.explanations.groupby("method")
+        }
+
+    def changes(self, item: int) -> np.ndarray:
+        return self.changed.rows_of.get(self.ids[item], np.empty(0, int))
+
+    def shown_changes(self, item: int, methods: list[str]) -> list[int]:
+        """The rows of `changed` that a variant with these methods shows beside the item."""
+        rows = self.changes(item)
+        return [
+            row
+            for method in methods
+            for row in rows[self.changed.methods[rows] == method][: self.block.alternatives]
+        ]
+
+    def revealed(self, items: list[int]) -> np.ndarray:
+        """A mask of the items whose very values any method shows beside one of these."""
+        rows = [row for item in items for row in self.changes(item)]
+        return np.isin(self.keys, self.changed.keys[rows])
+
+    def revealing(self, item: int) -> np.ndarray:
+        """The items beside which any method shows this one's very values."""
+        return self.changed.items[self.changed.keys == self.keys[item]]

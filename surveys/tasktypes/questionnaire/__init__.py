@@ -1,0 +1,1 @@
+"""A page of questions about the participant, with screening, comprehension and attention checks."""

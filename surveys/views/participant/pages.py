@@ -1,0 +1,62 @@
+"""Renders a participant's step. Most look the same to everyone, apart from three numbers."""
+
+import sys
+import threading
+from typing import NamedTuple
+from uuid import UUID
+
+from cachetools import LRUCache, cached
+from django.template.loader import render_to_string
+
+from surveys.domain.taking.answering import Place
+from surveys.domain.taking.routes import Trial
+from surveys.domain.taking.survey import survey_of
+from surveys.models import Seat
+from surveys.tokens import new_token
+
+# Each stands for a number until the page is sent. No study's text can hold them.
+MOVE = new_token()
+NUMBER = new_token()
+COUNT = new_token()
+CACHE_SIZE = 6 * 2**20  # bytes
+
+
+class Look(NamedTuple):
+    """All that decides a fresh page."""
+
+    version_id: UUID | str
+    trial: Trial
+    test: bool
+    shared: bool
+
+
+def step_page(place: Place, notes: dict[str, object]) -> str:
+    """`notes` are for this one showing: mistakes, what was entered, or that it came twice."""
+    look = Look(place.version_id, place.trial, place.test, place.seat == Seat.SHARED)
+    html = rendered(look, place.memo, notes) if place.memo or notes else fresh_page(look)
+    html = html.replace(MOVE, str(place.moves))
+    html = html.replace(NUMBER, str(place.position + 1))
+    return html.replace(COUNT, str(place.pages))
+
+
+@cached(LRUCache(CACHE_SIZE, sys.getsizeof), key=lambda look: look, lock=threading.Lock())
+def fresh_page(look: Look) -> str:
+    return rendered(look, "", {})
+
+
+def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
+    survey = survey_of(look.version_id)
+    step = survey.steps[look.trial.step]
+    frame = {
+        "words": step.words,
+        "study_title": survey.spec.title,
+        "template": step.template,
+        "instructions": survey.spec.instructions,
+        "test": look.test,
+        "shared": look.shared,
+        "move": MOVE,
+        "number": NUMBER,
+        "count": COUNT,
+    }
+    content = step.show(survey.spec.variants[look.trial.variant], memo)
+    return render_to_string("participant/step.html", content | frame | notes)

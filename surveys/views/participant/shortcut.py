@@ -1,0 +1,20 @@
+"""A survey page needs no session, login or CSRF cookie: its secret address is its proof."""
+
+import re
+
+from django.http import HttpRequest, HttpResponse
+
+from surveys.middleware import Handler
+from surveys.views.participant.taking import page
+
+SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
+
+
+def participant_shortcut(next_handler: Handler) -> Handler:
+    """Middleware that skips all the rest."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        match = SURVEY_PAGE.fullmatch(request.path_info)
+        return page(request, match[1]) if match else next_handler(request)
+
+    return handle

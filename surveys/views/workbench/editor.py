@@ -1,0 +1,80 @@
+"""The Design page, and the study file as text."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+
+from explainers.common.yamlfile import MOST_BYTES, decoded
+from surveys.access import Request, member
+from surveys.domain.design import drafts, editing
+from surveys.models import Role, Study
+from surveys.studyfile import text
+from surveys.tasktypes.registry import TASK_TYPES
+from surveys.views.shared import download, may_edit, require_current
+from surveys.views.workbench.forms import Form
+
+FILE_CONFLICT = (
+    "Nothing was saved, and your text is below. Saving it again replaces the other changes, so "
+    "first compare it with the study file as it is now, under Design."
+)
+
+
+class FileForm(Form):
+    text = forms.CharField(
+        label="Study file",
+        strip=False,
+        widget=forms.Textarea({"rows": 24, "class": "code", "spellcheck": "false"}),
+    )
+    file = forms.FileField(required=False, label="Or upload one instead")
+
+
+@member(Role.ANALYST)
+def design(request: Request, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        action, _, path = request.POST.get("change", "").partition(" ")
+        require_current(request, study)
+        editing.rearrange(study, path.split("."), action, request.user.username)
+        return redirect("design", study.slug)
+    spec = drafts.draft_of(study)
+    page = {
+        "study": study,
+        "spec": spec,
+        "variants": list(spec.variants.items()),
+        "cohorts": list(spec.cohorts.items()),
+        "tasks": list(TASK_TYPES),
+        "changed": drafts.has_changes(study),
+        "editing": may_edit(request, study),
+    }
+    return render(request, "workbench/design.html", page)
+
+
+@member(Role.EDITOR)
+def edit_file(request: Request, study: Study) -> HttpResponse:
+    form = FileForm(
+        request.POST.copy() or None,
+        request.FILES or None,
+        initial={"text": text.dump(drafts.draft_of(study))},
+    )
+
+    def save(data: dict[str, Any]) -> HttpResponse:
+        content = data["file"].read(MOST_BYTES + 1) if data["file"] else data["text"].encode()
+        entered = decoded(content)
+        form.data["text"] = entered  # type: ignore[index]  # a refused upload is kept as text
+        try:
+            require_current(request, study)
+            drafts.save_draft(study, text.parse(entered), request.user.username, study.revision)
+        except drafts.ConflictError as conflict:
+            raise drafts.ConflictError(FILE_CONFLICT) from conflict
+        messages.success(request, "Saved.")
+        return redirect("design", study.slug)
+
+    page = {"study": study, "heading": "Study file", "form": form}
+    return form.then(save) or render(request, "workbench/edit.html", page)
+
+
+@member(Role.ANALYST)
+def study_file(request: Request, study: Study) -> HttpResponseBase:
+    return download(f"{study.slug}.yaml", text.dump(drafts.draft_for(study, request.role)))

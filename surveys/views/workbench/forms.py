@@ -1,0 +1,135 @@
+"""Forms made from the schema, so that the editor can never drift from the study file."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from django import forms
+from django.http import HttpResponseBase
+from pydantic import BaseModel
+
+from explainers.common.errors import InputError
+
+Response = TypeVar("Response", bound=HttpResponseBase)
+
+
+class Form(forms.Form):
+    def then(self, action: Callable[[dict[str, Any]], Response]) -> Response | None:
+        """Runs the action on valid input. A refusal is shown on the form, with the input kept."""
+        if not self.is_valid():
+            return None
+        try:
+            return action(self.cleaned_data)
+        except InputError as error:
+            for line in str(error).splitlines():
+                self.add_refusal(line)
+            return None
+
+    def add_refusal(self, line: str) -> None:
+        """A line such as `blocks.1.seed: ...` goes to the last field that its path names."""
+        path, _, message = line.partition(": ")
+        named = [name for name in path.split(".") if name in self.fields]
+        if named and message:
+            self.add_error(named[-1], message)
+        else:
+            self.add_error(None, line)
+
+
+class Lines(forms.CharField):
+    """A list, with one entry on each line."""
+
+    widget = forms.Textarea({"rows": 3})
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        return "\n".join("-" if entry is None else str(entry) for entry in value)
+
+    def clean(self, value: Any) -> Any:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+class Ids(Lines):
+    def clean(self, value: Any) -> Any:
+        return [self.id_in(line) for line in super().clean(value)]
+
+    @staticmethod
+    def id_in(line: str) -> int | str | None:
+        """Other text stays as it is, for the schema to refuse."""
+        if line == "-":
+            return None
+        return int(line) if line.isdecimal() else line
+
+
+class Pairs(Lines):
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return "\n".join(f"{key} = {text}" for key, text in value.items())
+
+    def clean(self, value: Any) -> Any:
+        pairs = [line.partition(" = ") for line in super().clean(value)]
+        if not all(equals for _, equals, _ in pairs):
+            raise forms.ValidationError("Write each line as: old = new")
+        return {key: text for key, _, text in pairs}
+
+
+def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
+    kind = schema.get("anyOf", [schema])[0]
+    common: dict[str, Any] = {
+        "label": name.replace("_", " ").capitalize(),
+        "help_text": schema.get("description", ""),
+        "required": False,
+    }
+    if "enum" in kind:
+        return forms.ChoiceField(choices=[(value, value) for value in kind["enum"]], **common)
+    match kind["type"]:
+        case "boolean":
+            return forms.BooleanField(**common)
+        case "integer":
+            return forms.IntegerField(**common)
+        case "number":
+            return forms.FloatField(**common)
+        case "array":
+            lines = Lines if kind["items"].get("type") == "string" else Ids
+            common["help_text"] += " One on each line."
+            return lines(**common)
+        case "object":
+            common["help_text"] += " One on each line, as: key = value"
+            return Pairs(**common)
+    if kind.get("maxLength", 0) <= 200:
+        return forms.CharField(**common)
+    if kind.get("format") == "markdown":
+        common["help_text"] += " Markdown works."
+    return forms.CharField(strip=False, widget=forms.Textarea({"rows": 4}), **common)
+
+
+class SchemaForm(Form):
+    def __init__(
+        self, model: type[BaseModel], current: dict[str, Any], data: Any, omit: Iterable[str] = ()
+    ) -> None:
+        properties = model.model_json_schema()["properties"]
+        self.model = model
+        self.current = current
+        self.defaults = {
+            name: schema["default"] for name, schema in properties.items() if "default" in schema
+        }
+        super().__init__(data, initial=self.defaults | current)
+        self.fields = {
+            name: field_for(name, schema) for name, schema in properties.items() if name not in omit
+        }
+        self.nullable = {name for name, schema in properties.items() if "anyOf" in schema}
+
+    def entered(self) -> dict[str, Any]:
+        """The part as it now stands. Defaults that weren't written out stay unwritten."""
+        part = dict(self.current)
+        for name in self.model.model_fields.keys() & self.cleaned_data.keys():
+            value = self.cleaned_data[name]
+            if isinstance(value, str):
+                value = value.replace("\r\n", "\n")
+            if value == "" and name in self.nullable:
+                value = None
+            if value is None and name not in self.nullable:
+                part.pop(name, None)
+            elif name in part or name not in self.defaults or value != self.defaults[name]:
+                part[name] = value
+        return part

@@ -1,0 +1,94 @@
+"""Results, downloads and planning."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from analysis.plan import Assumptions
+from explainers.common.errors import validated
+from surveys.access import Request, logged_in, member, require
+from surveys.domain.audit import log_download
+from surveys.domain.jobs import kinds
+from surveys.domain.jobs.fetching import Result
+from surveys.models import Role, Study
+from surveys.views.shared import download
+from surveys.views.waiting import address_for, page_around, when_ready
+from surveys.views.workbench.forms import SchemaForm
+
+FORMS = ["csv", "xlsx", "parquet"]
+TABLES = {
+    "long": "One row for each scored answer",
+    "wide": "One row for each participant",
+    "events": "Everything entered",
+}
+DEVIATIONS = {"participant_sd": "Participant SD", "item_sd": "Item SD", "effect_sd": "Effect SD"}
+
+
+@member(Role.ANALYST)
+def results(request: Request, study: Study) -> HttpResponseBase:
+    if not study.participants.filter(test=False).exists():
+        return render(request, "workbench/results.html", {"study": study})
+
+    def respond(report: Result) -> HttpResponseBase:
+        page = {"study": study, "figures": report.outcome.plots, "forms": FORMS, "tables": TABLES}
+        return page_around(request, "workbench/results.html", page, report)
+
+    return when_ready(request, kinds.ResultsPage(), study, respond)
+
+
+@member(Role.ANALYST)
+def export(request: Request, study: Study, name: str) -> HttpResponseBase:
+    ids = "ids" in request.GET
+    if ids:
+        require(request.user, study, Role.OWNER)
+
+    def respond(result: Result) -> HttpResponseBase:
+        if "job" in request.GET and "fetch" not in request.GET:
+            result.file.close()
+            return ready_page(request, study, name, f"{address_for(request, result.job)}&fetch")
+        log_download(study, request.user.username, name, ids)
+        return download(f"{study.slug}-{name}", result.file)
+
+    return when_ready(request, kinds.Download(name=name, ids=ids), study, respond)
+
+
+def ready_page(request: Request, study: Study, name: str, address: str) -> HttpResponse:
+    """A download leaves the browser on the page that it came from, which showed the progress."""
+    page = {"study": study, "name": name, "address": address}
+    response = render(request, "workbench/ready.html", page)
+    response.headers["Refresh"] = f"0; url={address}"
+    return response
+
+
+@member(Role.ANALYST)
+def plan_from(request: Request, study: Study) -> HttpResponseBase:
+    def respond(result: Result) -> HttpResponse:
+        assumed = {name: value for name, value in result.json().items() if value is not None}
+        messages.info(
+            request,
+            "These are the pilot's estimates. Its effect is a noisy guess: better enter the "
+            "smallest one that matters.",
+        )
+        return redirect(f"{reverse('power')}?{urlencode(assumed)}")
+
+    return when_ready(request, kinds.Pilot(), study, respond)
+
+
+@logged_in
+def power(request: Request) -> HttpResponseBase:
+    entered = Assumptions().model_dump(exclude_none=True) | request.GET.dict()
+    form = SchemaForm(Assumptions, {}, entered if request.GET else None)
+    for name, label in DEVIATIONS.items():
+        form.fields[name].label = label
+
+    def simulate(_: dict[str, Any]) -> HttpResponseBase:
+        work = kinds.Power(assumptions=validated(Assumptions, form.entered()), form="html")
+        around = partial(page_around, request, "workbench/power.html", {"form": form})
+        return when_ready(request, work, None, around)
+
+    return form.then(simulate) or render(request, "workbench/power.html", {"form": form})

@@ -1,0 +1,1 @@
+"""What runs in a worker, and never in the web process."""

@@ -1,0 +1,74 @@
+"""A worker for the `cpu` queue.
+
+It takes its jobs straight from the database. Someone is waiting for each, so a broker would only
+add a delay, and one more thing without which results can't be read.
+"""
+
+import logging
+import tempfile
+import time
+from typing import NoReturn
+
+from django.core.files import File
+from django.db import DatabaseError, InterfaceError, connection
+
+from surveys.domain.jobs import results
+from surveys.domain.jobs.kinds import KINDS, Outcome, Reading
+from surveys.domain.jobs.stamps import stamp
+from surveys.models import Job, Study
+from surveys.storage import provisional
+from surveys.workers.handlers import HANDLERS
+from surveys.workers.lease import Lease, carry_out, claim
+from surveys.workers.run import Run
+
+logger = logging.getLogger(__name__)
+BRISK = 0.02  # seconds between looks at the queue, just after a job
+IDLE = 0.2
+
+
+def work_forever() -> NoReturn:
+    pause = BRISK
+    while True:
+        try:
+            if run_next():
+                pause = BRISK
+                continue
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("Can't reach the database for now: %s", error)
+            connection.close()
+            time.sleep(1)
+        time.sleep(pause)
+        pause = min(pause * 1.01, IDLE)
+
+
+def run_next() -> bool:
+    """Whether a job was waiting."""
+    queued = Job.objects.filter(queue=Job.Queue.CPU, status=Job.Status.QUEUED)
+    waiting = queued.order_by("pk").only("kind", "study").first()
+    if waiting:
+        run(waiting)
+    return waiting is not None
+
+
+def run(waiting: Job) -> None:
+    try:
+        state = stamp(KINDS[waiting.kind], waiting.study_id)  # first: the result is no older
+    except Study.DoesNotExist:  # just deleted, and the job with it
+        return
+    if job := claim(waiting.pk, state=state):
+        carry_out(job, handle)
+        for ended in Job.objects.filter(pk=job.pk).exclude(input=""):
+            results.delete_input(ended)
+
+
+def handle(lease: Lease) -> None:
+    job = lease.job
+    work = KINDS[job.kind].model_validate(job.arguments)
+    with tempfile.TemporaryFile() as file:  # with no name, which not even a kill leaves behind
+        outcome = HANDLERS[type(work)](work, Run(job, file, lease.progress)) or Outcome()
+        if not isinstance(work, Reading):
+            lease.finish(outcome=outcome.model_dump())
+            return
+        lease.progress("Storing the result", 1)
+        with provisional(results.output_name(job), File(file)) as output:
+            lease.finish(outcome=outcome.model_dump(), output=output)

@@ -1,0 +1,33 @@
+"""Runs a training. This is the one place in surveys/ that loads torch."""
+
+from django.conf import settings
+
+from explainers.bundle.reader import Bundle
+from explainers.common.errors import InputError
+from explainers.common.files import scratch
+from explainers.training.commands import build
+from surveys.domain.library import bundles, uploads
+from surveys.workers.lease import Lease, carry_out, claim
+
+
+def run(job_id: int) -> None:
+    if job := claim(job_id):
+        carry_out(job, train)
+
+
+def train(lease: Lease) -> None:
+    bundle = make_bundle(lease)
+    lease.progress("Storing the bundle", 1)
+    with bundles.written(lease.job.owner, bundle) as stored:
+        lease.finish(bundle=stored)
+
+
+def make_bundle(lease: Lease) -> Bundle:
+    job = lease.job
+    lease.progress("Reading the data", 0)
+    with scratch() as folder:
+        source = uploads.fetch(job.upload, folder) if job.upload else job.data
+        try:
+            return build(job.kind, source, job.arguments, settings.DEVICE, lease.progress)
+        except InputError as error:
+            raise InputError(str(error).replace(f"{folder}/", "")) from error
