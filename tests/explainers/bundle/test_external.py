@@ -7,7 +7,6 @@ import pytest
 import explainers
 from explainers import Explanations, InputError
 from explainers.bundle.reader import open_bundle
-from surveys import domain
 from tests.explainers.samples import houses
 from tests.support import ROOT, Visitor, cli
 
@@ -79,5 +78,6 @@ def test_the_captum_example_runs_a_study(tmp_path, monkeypatch, db):
     assert "What matters" not in by_variant["labels"].html
 
     by_variant["gradients"].finish()
-    report = domain.results.report(domain.studies.find("attributions"))
-    assert report.groups["mean"].tolist()[1] == 1
+    cli("study", "export", "attributions", "--out", tmp_path / "answers.csv")
+    answers = pd.read_csv(tmp_path / "answers.csv").query("variant == 'gradients'")
+    assert answers["correct"].mean() == 1
