@@ -19,10 +19,6 @@ from statsmodels.datasets import anes96, fair
 import explainers
 from explainers.common.errors import InputError
 from studyplatform.home import prepare
-from surveys.domain.accounts import members
-from surveys.domain.design import drawing
-from surveys.domain.library import bundles
-from surveys.tasktypes.forecast import pool
 
 SEEDS = range(50)
 DESIGNS = ["neighbours", "paired", "random"]
@@ -42,15 +38,16 @@ def trained(folder, name):
 
 
 def scores(project, block, seed):
+    from surveys.domain.design import drawing
     from surveys.studyfile.schema import StudyFile
-    from surveys.tasktypes.forecast.fairness import as_picked
+    from surveys.tasktypes.designers import designer_of
     from surveys.tasktypes.forecast.learners import accuracies, closeness
+    from surveys.tasktypes.forecast.selection import as_picked
 
     spec = StudyFile(slug="b", title="b", variants={"all": METHODS}, blocks=[block], seed=seed)
-    drawn = drawing.draw(project, spec)[0]
-    bundle = bundles.opened(bundles.find(project, block["bundle"]))
-    pool = pool.ForecastPool.of(spec.blocks[0], bundle, 1)
-    picked = as_picked(pool, drawn)
+    (frozen,) = drawing.draw(project, spec).survey().blocks
+    pool = designer_of(frozen.settings).pool(drawing.setting_of(project, spec))
+    picked = as_picked(pool, frozen)
     variants = {"labels": []} | {method: [method] for method in METHODS}
     found = {
         variant: accuracies(pool, picked, methods)["nearest_example"]
@@ -80,6 +77,9 @@ if __name__ == "__main__":
         os.environ["STUDYPLATFORM_HOME"] = home
         os.environ["DATABASE_URL"] = ""
         prepare()
+        from surveys.domain.accounts import members
+        from surveys.domain.library import bundles
+
         project = members.named_project("Benchmark")
         stored = {
             name: bundles.add(project, trained(Path(folder), name))

@@ -2,8 +2,9 @@
 
     python -m benchmarks.features [commands|pages|python|largest]
 
-A command's memory is its process's peak. A page's is the server's peak so far, and its time is
-the median of three requests after a first one. No input here was used for tuning.
+A command's memory is its process's peak. A page's is the web process's peak so far, and its time
+is the median of three requests after a first one, which is the one to wait for any job.
+No input here was used for tuning.
 """
 
 import statistics
@@ -22,7 +23,7 @@ import analysis
 import explainers
 from benchmarks.crowd import HIDDEN, STUDY
 from benchmarks.servers import Installation
-from benchmarks.serving import MULTIPLY
+from benchmarks.serving import multiply
 
 PASSWORD = "only for a benchmark"
 CONCEPTS = (
@@ -30,10 +31,12 @@ CONCEPTS = (
     "[{{task: concepts, bundle: {}}}]"
 )
 FILL = """
-copy = domain.simulation.simulate(domain.studies.find("load"), 100, "benchmark")
-domain.simulation.fill(copy, {people} - 100, __import__("random").Random(1))
+from random import Random
+from surveys.domain.design import simulation, studies
+copy = simulation.simulate(studies.find("load"), 100, "benchmark")
+simulation.fill(copy, {people} - 100, Random(1))
 for _ in range({studies}):
-    domain.studies.copy(domain.studies.find("load"), "benchmark")
+    studies.copy(studies.find("load"), "benchmark")
 """
 
 
@@ -160,14 +163,7 @@ def pages(folder, scale):
                 began = time.perf_counter()
                 request().raise_for_status()
                 times.append(time.perf_counter() - began)
-            status = Path(
-                f"/proc/{max(server.family(), key=lambda p: p.memory_info().rss).pid}/status"
-            ).read_text()
-            return (
-                statistics.median(times[1:]),
-                int(status.split("VmHWM:")[1].split()[0]) / 1024,
-                times[0],
-            )
+            return statistics.median(times[1:]), server.web_megabytes(), times[0]
 
         def walker(link, **fields):
             page = client.get(link)
@@ -268,7 +264,7 @@ def largest(folder):
             *command(site, "explain", folder / "t.csv", "--target", "y", "--out", folder / "bundle")
         ),
     )
-    print(filled(folder, folder / "bundle", 1).python(MULTIPLY), "answers")
+    print(filled(folder, folder / "bundle", 1).python(multiply(10**6)), "answers")
     print(
         "`study export`:",
         cell(*command(site, "study", "export", "load-simulated", "--out", folder / "a.csv")),

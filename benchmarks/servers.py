@@ -1,6 +1,7 @@
 """Real processes on this machine, for benchmarks and system tests."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -61,6 +62,15 @@ class Service:
     def cpu_seconds(self):
         return sum(sum(process.cpu_times()[:4]) for process in self.family())
 
+    def web_processes(self):
+        """Of a server: those that take requests, as opposed to its workers."""
+        return [process for process in self.family() if "spawn_main" in " ".join(process.cmdline())]
+
+    def web_megabytes(self):
+        """The most that any of them has ever held."""
+        statuses = [Path(f"/proc/{web.pid}/status").read_text() for web in self.web_processes()]
+        return max(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) / 1024
+
     __enter__ = start
 
     def __exit__(self, *error):
@@ -95,8 +105,8 @@ class Installation:
         port = free_port()
         return Service(self.command("serve", "--port", port, *options), port, env=self.env)
 
-    def worker(self):
-        return Service(self.command("worker"), env=self.env)
+    def worker(self, *options):
+        return Service(self.command("worker", *options), env=self.env)
 
     def open_study(self, text, slug):
         self.home.mkdir(parents=True, exist_ok=True)

@@ -51,18 +51,22 @@ class Question(Page):
 page_sequence = [Question]
 """
 OTREE_PAGE = "{{ block content }}{{ html|safe }}{{ formfields }}{{ next_button }}{{ endblock }}"
-# Copies the stored participants and their answers until there are a million answers.
 MULTIPLY = """
+from django.core.management.color import no_style
 from django.db import connection, transaction
-people, answers = list(models.Participant.objects.all()), list(models.Answer.objects.values())
-for copy in range(1, 1 + 1_000_000 // len(answers)):
+people = list(models.Participant.objects.all())
+answers = list(models.Answer.objects.values())
+for copy in range(wanted // len(answers)):
     with transaction.atomic():
-        for p in people:
-            p.pk, p.token, p.identity = p.pk + len(people), f"{copy}-{p.pk}", f"{copy}-{p.pk}"
+        for person in people:
+            person.pk += len(people)
+            person.token = person.identity = f"copy-{person.pk}"
         models.Participant.objects.bulk_create(people)
-        for a in answers:
-            a |= {"id": None, "participant_id": a["participant_id"] + len(people)}
-        models.Answer.objects.bulk_create(models.Answer(**a) for a in answers)
+        for answer in answers:
+            answer |= {"id": None, "participant_id": answer["participant_id"] + len(people)}
+        models.Answer.objects.bulk_create(models.Answer(**answer) for answer in answers)
+for statement in connection.ops.sequence_reset_sql(no_style(), [models.Participant]):
+    connection.cursor().execute(statement)
 print(models.Answer.objects.count())
 """
 REWRITE = """
@@ -73,6 +77,11 @@ began = time.perf_counter()
 scrubbing.scrub()
 print(f"{waiting} wait for a rewrite, which takes {time.perf_counter() - began:.1f} s")
 """
+
+
+def multiply(answers):
+    """Code that copies the stored participants until there are this many answers."""
+    return f"wanted = {answers}\n{MULTIPLY}"
 
 
 @contextmanager
@@ -214,7 +223,7 @@ def million(bundle):
         large.serve() as full,
     ):
         Crowd(full.port).run(["/s/load/"] * 50)
-        print(large.python(MULTIPLY), "answers stored")
+        print(large.python(multiply(10**6)), "answers stored")
         for _ in range(3):
             rates = [per_cpu_second(server, ["/s/load/"] * 210)[0] for server in (empty, full)]
             print(
@@ -225,7 +234,7 @@ def million(bundle):
 
 def withdrawals(bundle):
     """Someone withdraws every two seconds while a crowd answers. Then the file is rewritten."""
-    for name, filling in {"A new study": "", "A million answers": MULTIPLY}.items():
+    for name, filling in {"A new study": "", "A million answers": multiply(10**6)}.items():
         with installed(bundle) as ours, ours.serve() as server, ThreadPoolExecutor() as pool:
             tokens = {token for token, _ in Crowd(server.port).run(["/s/load/"] * 50).acknowledged}
             ours.python(filling)

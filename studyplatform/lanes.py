@@ -2,7 +2,11 @@
 
 import threading
 from collections.abc import Iterable, Iterator
+from queue import SimpleQueue
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from surveys import turns
 
@@ -34,13 +38,29 @@ class Held:
 class Lanes:
     def __init__(self, application: WSGIApplication) -> None:
         self.application = application
-        self.participants = threading.Semaphore(PARTICIPANTS)
         self.researchers = threading.Semaphore(RESEARCHERS)
+        self.participants: SimpleQueue[BaseDatabaseWrapper] = SimpleQueue()
+        for _ in range(PARTICIPANTS):
+            shared = connections.create_connection(DEFAULT_DB_ALIAS)
+            shared.inc_thread_sharing()
+            self.participants.put(shared)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if environ["PATH_INFO"].startswith(PARTICIPANT_PATHS):
-            with self.participants:
-                return self.application(environ, start)
+            return self.for_participant(environ, start)
+        return self.for_researcher(environ, start)
+
+    def for_participant(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        """A place in this lane is a database connection, which stays open for the next."""
+        shared = self.participants.get()
+        connections[DEFAULT_DB_ALIAS] = shared
+        try:
+            return self.application(environ, start)
+        finally:
+            del connections[DEFAULT_DB_ALIAS]
+            self.participants.put(shared)
+
+    def for_researcher(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if not self.researchers.acquire(blocking=False):
             return busy(environ, start)
         try:
@@ -48,6 +68,8 @@ class Lanes:
         except BaseException:
             self.researchers.release()
             raise
+        finally:
+            connections.close_all()
 
     def in_turn(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         length = environ.get("CONTENT_LENGTH", "")

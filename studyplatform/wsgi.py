@@ -1,5 +1,7 @@
 """The web process. It never loads pandas, matplotlib or torch: that work is done by jobs."""
 
+import sys
+
 from django.core import signals
 from django.core.cache import close_caches
 from django.core.handlers.wsgi import WSGIHandler
@@ -7,6 +9,10 @@ from django.db import close_old_connections, reset_queries
 
 from studyplatform.home import load_django
 from studyplatform.lanes import Lanes
+
+# Libraries load these extras if they can. Nothing here uses them, and they take 20 MB.
+for extra in ["django.contrib.postgres", "httpx._main", "jinja2", "pygments", "requests"]:
+    sys.modules[extra] = None  # type: ignore[assignment]
 
 load_django()
 

@@ -10,7 +10,6 @@ from filelock import Timeout
 from explainers.common.errors import InputError
 from studyplatform.commands.output import tell
 from studyplatform.home import home, prepare
-from studyplatform.lanes import THREADS
 
 port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -44,6 +43,7 @@ def serve(host: str, port: int, workers: int) -> None:
     from django.conf import settings
     from django.db import connection
 
+    from studyplatform.lanes import THREADS
     from surveys.domain.jobs import results
 
     results.discard_all()

@@ -21,7 +21,7 @@ def card(work: kinds.Card, run: Run) -> None:
     made = cards.card(bundle)
     if work.form == "json":
         sections = [asdict(section) for section in made.sections]
-        run.write_json({"manifest": bundle.manifest.model_dump(), "sections": sections})
+        run.write_json({"manifest": bundle.manifest.described(), "sections": sections})
         return
     page = {
         "bundle": stored,
