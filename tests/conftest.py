@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
 import explainers
+from explainers.bundle.reader import open_bundle
 from surveys.domain.accounts import members
 from surveys.domain.jobs import asking
 from surveys.domain.library import bundles
@@ -38,6 +39,11 @@ def trained(runs, name, **recipe):
 @pytest.fixture(scope="session")
 def lsat(runs):
     return trained(runs, "lsat", clues=2)
+
+
+@pytest.fixture(scope="session")
+def lsat_bundle(lsat):
+    return open_bundle(lsat)
 
 
 @pytest.fixture(scope="session")
@@ -84,13 +90,13 @@ def inline_jobs(request, monkeypatch):
 
 
 @pytest.fixture
-def project(db, lsat):
+def project(db, lsat_bundle):
     """With the LSAT bundle, and a member named after each role."""
     project = members.named_project("Lab")
     for role in Role:
         user = User.objects.create_user(role.name.lower(), password=PASSWORD)
         project.memberships.create(user=user, role=role)
-    bundles.add(project, lsat)
+    bundles.store(project, lsat_bundle)
     return project
 
 

@@ -14,6 +14,14 @@ from studyplatform.home import home, prepare
 port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 NICENESS = 10  # a worker gives way to the server
+SERVER_ENVIRONMENT = {
+    # Otherwise each thread keeps freed memory of its own, in libc and in Granian's allocator.
+    "MALLOC_ARENA_MAX": "1",
+    "_RJEM_MALLOC_CONF": "narenas:1,tcache:false",
+    # The server and each of its workers keep to one core.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 def require_free(host: str, port: int) -> None:
@@ -65,9 +73,8 @@ def serve(host: str, port: int, workers: int) -> None:
     arguments = [f"--{name}={value}" for name, value in options.items()]
     arguments += ["--no-ws", "--respawn-failed-workers", "studyplatform.wsgi:application"]
     move_home()
-    os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or each thread keeps freed memory of its own
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    for name, value in SERVER_ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
     os.execv(sys.executable, [sys.executable, "-P", "-m", "granian", *arguments])  # noqa: S606
 
 

@@ -15,14 +15,13 @@ from surveys.access import require
 from surveys.api import serializers as schemas
 from surveys.api.base import READING, Resource, json_result
 from surveys.domain.audit import log_download
-from surveys.domain.design import drafts, studies
+from surveys.domain.design import drafts, file_text, studies
 from surveys.domain.jobs import asking, fetching, kinds
 from surveys.domain.recruiting import links
 from surveys.domain.results import monitor
 from surveys.domain.taking import participants
 from surveys.models import Participant, Role, Study
 from surveys.studyfile.schema import StudyFile
-from surveys.studyfile.text import parse
 from surveys.views.shared import base_url, download
 
 PERSON = r"participants/(?P<number>[0-9]+)"
@@ -42,7 +41,7 @@ def spec_in(given: dict[str, Any]) -> StudyFile:
         raise InputError("Give the study file either as `spec` or as `yaml`.")
     if "spec" in given:
         return validated(StudyFile, given["spec"])
-    return parse(decoded(given["yaml"].encode()))
+    return file_text.parse(decoded(given["yaml"].encode()))
 
 
 class Studies(Resource):

@@ -1,5 +1,7 @@
 """Jobs that draw a draft's items."""
 
+import json
+
 from django.core.paginator import Paginator
 from django.urls import reverse
 
@@ -7,6 +9,8 @@ from surveys.display.wording import Wording
 from surveys.domain.design import check, drawing, opening, preview, simulation, steering
 from surveys.domain.jobs import kinds
 from surveys.domain.library import browsing, bundles
+from surveys.studyfile import text
+from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.frozen import FrozenItems, ItemGroup, Use
 from surveys.tasktypes.designers import designer_of
 from surveys.tasktypes.registry import TASK_TYPES
@@ -77,6 +81,14 @@ def items_page(work: kinds.ItemsPage, run: Run) -> None:
         "editing": work.editing,
     }
     run.write_html("workbench/parts/items.html", own_rows | page)
+
+
+def parse_file(work: kinds.ParseFile, run: Run) -> None:
+    run.write_json(text.parse(work.text).written())
+
+
+def dump_file(work: kinds.DumpFile, run: Run) -> None:
+    run.write_json(text.dump(StudyFile.stored(json.loads(work.written))))
 
 
 def open_study(work: kinds.Open, run: Run) -> kinds.Outcome:

@@ -16,6 +16,8 @@ HANDLERS: dict[type[kinds.Work], Callable[[Any, Run], kinds.Outcome | None]] = {
     kinds.Design: design.design,
     kinds.PreviewPage: design.preview_page,
     kinds.ItemsPage: design.items_page,
+    kinds.ParseFile: design.parse_file,
+    kinds.DumpFile: design.dump_file,
     kinds.Open: design.open_study,
     kinds.Steer: design.steer,
     kinds.TrialRun: design.trial_run,

@@ -12,6 +12,8 @@ from surveys.models import Project, Status, Study
 from surveys.studyfile import identity
 from surveys.studyfile.schema import StudyFile
 
+DELETED_AT_ONCE = 20
+
 
 class Move(NamedTuple):
     origins: list[Status]
@@ -67,11 +69,19 @@ def move(study: Study, action: str, who: str) -> None:
     log(study, who, wanted.logged)
 
 
-@transaction.atomic
 def delete(study: Study) -> None:
-    if not study.simulated and study.participants.filter(test=False).exists():
-        raise InputError("People have taken part in this study, so it can't be deleted.")
-    Study.objects.filter(pk=study.pk).update(current=None)
-    study.participants.all().delete()
-    study.delete()
-    transaction.on_commit(results.delete_outputs, robust=True)
+    if study.simulated:
+        delete_simulated_people(study)
+    with transaction.atomic():
+        if not study.simulated and study.participants.filter(test=False).exists():
+            raise InputError("People have taken part in this study, so it can't be deleted.")
+        Study.objects.filter(pk=study.pk).update(current=None)
+        study.participants.all().delete()
+        study.delete()
+    results.delete_outputs()
+
+
+def delete_simulated_people(study: Study) -> None:
+    """A few at a time, so that real participants' answers are stored in between."""
+    while some := list(study.participants.values_list("pk", flat=True)[:DELETED_AT_ONCE]):
+        study.participants.filter(pk__in=some).delete()

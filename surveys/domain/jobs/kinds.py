@@ -106,6 +106,20 @@ class BundleItems(Reading):
     page: int
 
 
+class ParseFile(Reading):
+    kind = "parse file"
+    title = "Reading the study file"
+    depends_on = "nothing"
+    text: str
+
+
+class DumpFile(Reading):
+    kind = "dump file"
+    title = "Writing the study file"
+    depends_on = "nothing"
+    written: str  # as stored, in JSON
+
+
 class Open(Action):
     kind = "open"
     title = "Opening the study"

@@ -1,12 +1,13 @@
 """A project's bundles, kept as zips in Django's storage so that any machine can deliver them."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 import pandas as pd
+from cachetools import LRUCache, cached
 from django.core.files.base import ContentFile
 from django.db import transaction
 
@@ -67,15 +68,11 @@ def is_whole(stored: StoredBundle) -> bool:
         return False
 
 
-@lru_cache(maxsize=8)
-def read(file: str) -> Bundle:
-    """A stored file's name holds its content's hash, so a cached copy is never stale."""
-    with reading(file) as stored:
-        return open_bundle(stored)
-
-
+@cached(LRUCache(maxsize=8), key=lambda stored: stored.digest, lock=threading.Lock())
 def opened(stored: StoredBundle) -> Bundle:
-    return read(str(stored.file.name))
+    """A bundle is named by its content, so a cached copy is never stale."""
+    with reading(str(stored.file.name)) as file:
+        return open_bundle(file)
 
 
 def referred_to(project: Project, reference: str) -> Bundle:

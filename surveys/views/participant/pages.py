@@ -18,7 +18,7 @@ from surveys.tokens import new_token
 MOVE = new_token()
 NUMBER = new_token()
 COUNT = new_token()
-CACHE_SIZE = 6 * 2**20  # bytes
+CACHE_SIZE = 4 * 2**20  # bytes
 
 
 class Look(NamedTuple):

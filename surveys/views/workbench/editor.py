@@ -9,9 +9,8 @@ from django.shortcuts import redirect, render
 
 from explainers.common.yamlfile import MOST_BYTES, decoded
 from surveys.access import Request, member
-from surveys.domain.design import drafts, editing
+from surveys.domain.design import drafts, editing, file_text
 from surveys.models import Role, Study
-from surveys.studyfile import text
 from surveys.tasktypes.registry import TASK_TYPES
 from surveys.views.shared import download, may_edit, require_current
 from surveys.views.workbench.forms import Form
@@ -53,28 +52,31 @@ def design(request: Request, study: Study) -> HttpResponse:
 
 @member(Role.EDITOR)
 def edit_file(request: Request, study: Study) -> HttpResponse:
-    form = FileForm(
-        request.POST.copy() or None,
-        request.FILES or None,
-        initial={"text": text.dump(drafts.draft_of(study))},
-    )
+    sent = request.POST.copy()
+    if request.method == "POST":
+        form = FileForm(sent, request.FILES)
+    else:
+        form = FileForm(initial={"text": file_text.dump(drafts.draft_of(study))})
+    page = {"study": study, "heading": "Study file", "form": form, "revision": sent.get("revision")}
 
     def save(data: dict[str, Any]) -> HttpResponse:
         content = data["file"].read(MOST_BYTES + 1) if data["file"] else data["text"].encode()
         entered = decoded(content)
-        form.data["text"] = entered  # type: ignore[index]  # a refused upload is kept as text
+        sent["text"] = entered  # a refused upload is kept as text
         try:
             require_current(request, study)
-            drafts.save_draft(study, text.parse(entered), request.user.username, study.revision)
+            drafts.save_draft(
+                study, file_text.parse(entered), request.user.username, study.revision
+            )
         except drafts.ConflictError as conflict:
+            page["revision"] = study.revision  # they have been told, so the next try counts
             raise drafts.ConflictError(FILE_CONFLICT) from conflict
         messages.success(request, "Saved.")
         return redirect("design", study.slug)
 
-    page = {"study": study, "heading": "Study file", "form": form}
     return form.then(save) or render(request, "workbench/edit.html", page)
 
 
 @member(Role.ANALYST)
 def study_file(request: Request, study: Study) -> HttpResponseBase:
-    return download(f"{study.slug}.yaml", text.dump(drafts.draft_for(study, request.role)))
+    return download(f"{study.slug}.yaml", file_text.dump(drafts.draft_for(study, request.role)))

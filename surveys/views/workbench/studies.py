@@ -13,14 +13,13 @@ from explainers.common.errors import InputError
 from explainers.common.yamlfile import MOST_BYTES, decoded
 from surveys.access import Request, logged_in, member
 from surveys.domain.accounts import members
-from surveys.domain.design import drafts, studies, templates
+from surveys.domain.design import drafts, file_text, studies, templates
 from surveys.domain.jobs import asking, kinds
 from surveys.domain.recruiting import links
 from surveys.domain.results import monitor
 from surveys.domain.taking.places import Standing
 from surveys.models import Participant, Role, State, StoredBundle, Study
 from surveys.receipts import repeatable
-from surveys.studyfile.text import parse
 from surveys.views.shared import base_url, choose_project, paged, posted, require_current
 from surveys.views.waiting import when_done
 from surveys.views.workbench.forms import Form
@@ -77,7 +76,7 @@ def new_study(request: Request) -> HttpResponseBase:
         return redirect("design", study.slug)
 
     def from_file(data: dict[str, Any]) -> HttpResponse:
-        spec = parse(decoded(data["file"].read(MOST_BYTES + 1)))
+        spec = file_text.parse(decoded(data["file"].read(MOST_BYTES + 1)))
         return redirect("design", studies.create(data["project"], spec, who).slug)
 
     page = {"template": template, "file": file, "bundles": bundles.exists()}
