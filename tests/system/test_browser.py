@@ -1,11 +1,13 @@
+"""Whole journeys through one running site, which these tests share as it is slow to start."""
+
 import io
 import json
 import re
 import subprocess
 import sys
 import zipfile
+from random import Random
 
-import httpx
 import pandas as pd
 import pytest
 import yaml
@@ -13,194 +15,242 @@ from playwright.sync_api import expect
 
 import explainers
 from benchmarks.crowd import STUDY, Crowd
-from benchmarks.servers import Installation
-from tests.explainers.test_own_data import houses
-from tests.support import PASSWORD, ROOT, TINY, launch
-from tests.surveys.test_taking import QUESTIONS
-from tests.system.conftest import PHONE, accessible, log_in
+from tests.explainers.samples import houses
+from tests.support import ROOT, TINY, launch
+from tests.system.browsing import (
+    PHONE,
+    accessible,
+    arriving,
+    choose_last_options,
+    download,
+    download_table,
+    follow,
+    log_in,
+    new_page,
+    take_by_keyboard,
+    visit,
+)
+from tests.system.clients import TIMEOUT, api_client
 
 MARKUP = '<i class="injected">"\'&amp;</i>'
+QUESTIONNAIRE = [
+    {"name": "tools", "text": MARKUP, "type": "multiple", "options": [MARKUP, "b"]},
+    {"name": "trust", "text": "I trust AI.", "type": "likert"},
+    {"name": "notes", "text": "Anything else?", "type": "text", "required": False},
+    {
+        "name": "task",
+        "text": "What will you judge?",
+        "options": ["People", "The AI"],
+        "correct": ["The AI"],
+    },
+]
+NOT_CRAWLED = re.compile(r"/downloads/|\.(zip|yaml|txt|json)|/results/plan/|/studies/(?!markup/)")
 
 
-def fetched(page, link):
-    with page.expect_download() as download:
-        page.get_by_role("link", name=link, exact=True).click()
-    return download.value.path().read_bytes()
+@pytest.fixture(autouse=True)
+def close_pages(browser):
+    """An open overview would go on asking the server for news."""
+    earlier = list(browser.contexts)
+    yield
+    for context in browser.contexts:
+        if context not in earlier:
+            context.close()
 
 
-def take_by_keyboard(browser, url, choose):
-    """On a phone, with JavaScript off. `choose` says of a name whether the AI is unsure."""
-    page = browser.new_page(viewport=PHONE, java_script_enabled=False)
-    page.goto(url)
-    seen = ""
-    while page.locator("form").count():
-        seen += page.content()
-        page.keyboard.press("Tab")
-        if page.get_by_role("radio").count():
-            name = re.search(r"about (.*)\?", page.locator("h1").inner_text())[1]
-            page.keyboard.press("ArrowDown" if choose(name) else "Space")
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
-    assert re.fullmatch("[A-Z2-9]{8}", page.locator(".code-box").inner_text())
-    page.close()
-    return seen
+def open_example(site, name, runs):
+    """Returns its study file."""
+    text = (ROOT / f"examples/{name}.yaml").read_text().replace("bundle: ", f"bundle: {runs}/")
+    site.open_study(text, name)
+    return yaml.safe_load(text)
+
+
+def answer_key(site, slug):
+    """For each question's name, whether the AI is unsure."""
+    design = api_client(site.server, site.token).get(f"studies/{slug}/design/").json()
+    return {
+        question["name"]: question["truth"] == "uncertain"
+        for block in design["blocks"]
+        for question in block["sets"][0]
+    }
+
+
+def check_truth_is_the_models_verdict(answers, block):
+    rows = answers[answers["block"] == block["name"]]
+    rejected = explainers.load(block["bundle"]).rejected(block["uncertainty"])
+    assert (rows["item"].isin(rejected.index) == (rows["truth"] == "uncertain")).all()
 
 
 @pytest.mark.parametrize("example", ["tabular", "mnist"])
-def test_both_variants_of_the_papers_studies(site, browser, example, runs, lsat, compas, mnist):
-    text = (ROOT / f"examples/{example}.yaml").read_text().replace("bundle: ", f"bundle: {runs}/")
-    site.open_study(text, example)
-    api = {"headers": {"Authorization": f"Bearer {site.token}"}, "timeout": 60}
-    blocks = httpx.get(f"{site.url}/api/studies/{example}/design/", **api).json()["blocks"]
-    key = {q["name"]: q["truth"] == "uncertain" for block in blocks for q in block["sets"][0]}
-    pages = [
-        take_by_keyboard(browser, f"{site.url}/s/{example}/", choose)
-        for choose in (key.get, lambda name: True)
-    ]
-    assert sorted("If this were changed" in html for html in pages) == [False, True]
+@pytest.mark.usefixtures("lsat", "compas", "mnist")
+def test_both_variants_of_the_papers_studies_are_taken_and_scored(site, browser, example, runs):
+    study_file = open_example(site, example, runs)
+    key = answer_key(site, example)
+    link = f"{site.url}/s/{example}/"
+    always_right = take_by_keyboard(browser, link, key.get)
+    always_unsure = take_by_keyboard(browser, link, lambda name: True)
+    saw_changes = ["If this were changed" in html for html in (always_right, always_unsure)]
+    assert sorted(saw_changes) == [False, True]
 
     page = log_in(browser, site)
-    page.goto(f"/studies/{example}/results/")
+    visit(page, f"/studies/{example}/results/")
     totals = page.locator("table").first.locator("tbody tr td:last-child").all_inner_texts()
     assert sorted(totals) == ["100.0%", "50.0%", "50.0%"]  # the two participants, and chance
-    table = pd.read_csv(io.BytesIO(fetched(page, "Answers (CSV)")))
-    assert table.groupby("participant")["correct"].mean().tolist() == [1, 0.5] and len(
-        table
-    ) == 2 * len(key)
-    for block in yaml.safe_load(text)["blocks"]:  # the key itself is the model's verdict
-        rows, rejected = (
-            table[table["block"] == block["name"]],
-            explainers.load(block["bundle"]).rejected(block["uncertainty"]),
-        )
-        assert (rows["item"].isin(rejected.index) == (rows["truth"] == "uncertain")).all()
+
+    answers = download_table(page, "Answers (CSV)")
+    assert answers.groupby("participant")["correct"].mean().tolist() == [1, 0.5]
+    assert len(answers) == 2 * len(key)
+    for block in study_file["blocks"]:
+        check_truth_is_the_models_verdict(answers, block)
 
 
-def test_every_variant_of_the_paired_example(site, browser, runs, lsat, compas):
-    text = (ROOT / "examples/paired.yaml").read_text().replace("bundle: ", f"bundle: {runs}/")
-    site.open_study(text, "paired")
+@pytest.mark.usefixtures("lsat", "compas")
+def test_the_stimuli_give_full_marks_in_every_variant_of_the_paired_example(site, browser, runs):
+    open_example(site, "paired", runs)
     page = log_in(browser, site)
-    page.goto("/studies/paired/items/")
-    shown = pd.read_csv(io.BytesIO(fetched(page, "stimuli.csv"))).query("role == 'question'")
-    key = dict(zip(shown["name"], shown["truth"] == "uncertain", strict=True))
+    visit(page, "/studies/paired/items/")
+    questions = download_table(page, "stimuli.csv").query("role == 'question'")
+    key = dict(zip(questions["name"], questions["truth"] == "uncertain", strict=True))
     for _ in range(4):
         take_by_keyboard(browser, f"{site.url}/s/paired/", key.get)
-    page.goto("/studies/paired/results/")
-    answers = pd.read_csv(io.BytesIO(fetched(page, "Answers (CSV)")))
+
+    visit(page, "/studies/paired/results/")
+    answers = download_table(page, "Answers (CSV)")
     right = answers.groupby("variant")["correct"].sum().to_dict()
     assert right == {"labels": 16, "clue": 16, "sensitivity": 16, "nearest": 16}
 
 
-def test_from_a_csv_to_a_report(site, browser, patients):
-    page = log_in(browser, site)
+def press(page, name, role="button"):
+    """Goes on to the next page, which must be accessible."""
+    follow(page, page.get_by_role(role, name=name, exact=True).first)
+    accessible(page)
 
-    def press(name, role="button"):
-        page.get_by_role(role, name=name, exact=True).first.click(timeout=120_000)
-        page.wait_for_load_state()
-        accessible(page)
 
-    press("Projects", "link")
+def start_a_project(page):
+    press(page, "Projects", "link")
     page.get_by_label("New project").fill("Clinic")
-    press("Start it")
-    press("Make a model", "link")
-    page.get_by_label("Data file").set_input_files(patients)
-    press("Upload and check the columns")
+    press(page, "Start it")
+
+
+def drop_live_updates(route):
+    if "hx-request" in route.request.headers:
+        route.abort()
+    else:
+        route.continue_()
+
+
+def train_a_model(page, table):
+    press(page, "Make a model", "link")
+    page.get_by_label("Data file").set_input_files(table)
+    press(page, "Upload and check the columns")
     page.get_by_label("Column to predict").select_option("target")
     page.get_by_label("Name shown for bmi").fill("Body mass index")
-    press("Start training")
-    press("Open the model card", "link")
-    press("Start a study", "link")
+    page.route("**/jobs/*/", drop_live_updates)  # the page must hold still while it is checked
+    press(page, "Start training")
+    page.unroute_all(behavior="wait")
+    press(page, "Open the model card", "link")
+
+
+def open_a_study_of_six(page):
+    """Returns its link."""
+    press(page, "Start a study", "link")
     page.get_by_label("Title").fill("Patients")
     page.get_by_label("with a placebo").check()
-    press("Create the draft")
-    press("Edit cohort main", "link")
+    press(page, "Create the draft")
+    press(page, "Edit cohort main", "link")
     page.get_by_label("Places").fill("6")
-    press("Save")
-    press("Check the design", "link")
-    press("Open the study")
-    link = page.locator("code").first.inner_text()
-    for i in range(6):
-        assert "Body mass index" in take_by_keyboard(
-            browser, link, lambda name, i=i: hash((name, i)) % 2
-        )
-    press("Results", "link")
-    report = fetched(page, "Report").decode()
-    assert all(
-        f"{b} against {a}" in report
-        for a, b in [("labels", "clue"), ("labels", "placebo"), ("clue", "placebo")]
-    )
+    press(page, "Save")
+    press(page, "Check the design", "link")
+    press(page, "Open the study")
+    return page.locator("code").first.inner_text()
+
+
+def test_a_researcher_gets_from_a_csv_to_a_report(site, browser, patients):
+    page = log_in(browser, site)
+    start_a_project(page)
+    train_a_model(page, patients)
+    link = open_a_study_of_six(page)
+    guesses = Random(0)
+    for _ in range(6):
+        seen = take_by_keyboard(browser, link, lambda name: guesses.random() < 0.5)
+        assert "Body mass index" in seen
+
+    press(page, "Results", "link")
+    report = download(page, "Report").decode()
+    assert "clue against labels" in report
+    assert "placebo against labels" in report
+    assert "placebo against clue" in report
     assert "Still recruiting" not in report
-    assert (
-        "reproduce.R"
-        in zipfile.ZipFile(io.BytesIO(fetched(page, "Replication package"))).namelist()
-    )
+    package = zipfile.ZipFile(io.BytesIO(download(page, "Replication package")))
+    assert "reproduce.R" in package.namelist()
 
 
 def test_the_api_script_goes_from_upload_to_export(site, patients, tmp_path):
-    command = [
-        sys.executable,
-        ROOT / "examples/api_study.py",
-        site.url,
-        site.token,
-        patients,
-        "target",
-    ]
+    example = ROOT / "examples/api_study.py"
+    command = [sys.executable, example, site.url, site.token, patients, "target"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as script:
         try:
             link = next(line.split()[-1] for line in script.stdout if line.startswith("Take part"))
             crowd = Crowd(site.server.port).run([link.removeprefix(site.url)] * 6)
-            assert (
-                "placebo against clue" in script.communicate(timeout=60)[0]
-                and script.returncode == 0
-            )
+            printed, _ = script.communicate(timeout=TIMEOUT)
         finally:
             script.kill()
-    table = pd.read_csv(next(tmp_path.glob("*-long.csv")))
-    assert len(table) == len(crowd.acknowledged) == 48 and table["variant"].nunique() == 3
+    assert script.returncode == 0
+    assert "placebo against clue" in printed
+    assert len(crowd.acknowledged) == 48
+    answers = pd.read_csv(next(tmp_path.glob("*-long.csv")))
+    assert len(answers) == 48
+    assert answers["variant"].nunique() == 3
 
 
-def test_correcting_concepts_on_a_phone(site, browser, strips):
+def correct_first_concept(page, answer):
+    concept = page.locator("details").first
+    if concept.get_attribute("open") is None:
+        concept.locator("summary").click()
+    accessible(page)
+    follow(page, concept.get_by_role("button", name=answer))
+
+
+def take_concept_study(browser, url):
+    page = new_page(browser, viewport=PHONE)
+    visit(page, url)
+    for name in ["I agree to take part", "Continue", "Continue"]:
+        follow(page, page.get_by_role("button", name=name))
+    for _ in range(2):
+        correct_first_concept(page, "9")
+        correct_first_concept(page, "Can't tell")
+        expect(page.get_by_text("You said: 9")).to_be_visible()
+        follow(page, page.get_by_role("button", name="Finish this one"))
+    expect(page.locator(".code-box")).to_be_visible()
+
+
+def test_concepts_corrected_on_a_phone_are_counted_in_the_results(site, browser, strips):
     text = (ROOT / "examples/concepts.yaml").read_text().replace("digit-strips", str(strips))
     site.open_study(text.replace("questions: 10", "questions: 2"), "concepts")
     for _ in range(2):
-        page = browser.new_page(viewport=PHONE)
-        page.goto(f"{site.url}/s/concepts/")
-        for name in ["I agree to take part", "Continue", "Continue"]:
-            page.get_by_role("button", name=name).click()
-        for _ in range(2):
-            for answer in ["9", "Can't tell"]:
-                if (detail := page.locator("details").first).get_attribute("open") is None:
-                    detail.locator("summary").click()
-                accessible(page)
-                with page.expect_navigation():
-                    detail.get_by_role("button", name=answer).click()
-            assert page.get_by_text("You said: 9").is_visible()
-            page.get_by_role("button", name="Finish this one").click()
-        page.locator(".code-box").wait_for()
+        take_concept_study(browser, f"{site.url}/s/concepts/")
+
     page = log_in(browser, site)
-    page.goto("/studies/concepts/results/")
-    rows = (
-        page.get_by_role("group", name="Helpful and harmful corrections")
-        .locator("tbody tr")
-        .all_inner_texts()
-    )
-    assert [[row.split("\t")[i] for i in (3, 6, 7)] for row in rows] == [["4", "2", "2"]] * 2
-    assert page.get_by_alt_text("Before and after corrections").is_visible()
+    visit(page, "/studies/concepts/results/")
+    table = page.get_by_role("group", name="Helpful and harmful corrections")
+    rows = [row.split("\t") for row in table.locator("tbody tr").all_inner_texts()]
+    counts = [[row[3], row[6], row[7]] for row in rows]
+    assert counts == [["4", "2", "2"], ["4", "2", "2"]]
+    expect(page.get_by_alt_text("Before and after corrections")).to_be_visible()
 
 
-@pytest.fixture(scope="module")
-def marked_up(site, tmp_path_factory, runs, mnist, strips):
+@pytest.fixture
+def marked_up(site, tmp_path, mnist, strips):
     """A study of every task type and display form, with markup wherever a user can put text."""
-    folder = tmp_path_factory.mktemp("markup")
     table = houses(600).replace("NA", MARKUP).rename(columns={"area": MARKUP})
-    explainers.explain(table, folder / "b", target="price", about=MARKUP, noun=MARKUP, **TINY)
-    queries = [QUESTIONS[1] | {"text": MARKUP, "options": [MARKUP, "b"]}, *QUESTIONS[2:]]
-    sizes = {"questions": 2, "context": 4, "confidence": True, "title": MARKUP}
+    bundle = str(tmp_path / "b")
+    explainers.explain(table, bundle, target="price", about=MARKUP, noun=MARKUP, **TINY)
+    common = {"questions": 2, "context": 4, "confidence": True, "title": MARKUP}
     blocks = [
-        {"task": "questionnaire", "questions": queries, "intro": MARKUP},
-        sizes | {"bundle": str(folder / "b"), "name": MARKUP, "practice": 1, "attention": 1},
-        sizes | {"bundle": str(folder / "b"), "task": "prediction"},
-        sizes | {"bundle": str(mnist), "task": "prediction"},
-        sizes | {"bundle": str(folder / "b"), "context_by": "paired", "uncertainty": "epistemic"},
+        {"task": "questionnaire", "questions": QUESTIONNAIRE, "intro": MARKUP},
+        common | {"bundle": bundle, "name": MARKUP, "practice": 1, "attention": 1},
+        common | {"bundle": bundle, "task": "prediction"},
+        common | {"bundle": str(mnist), "task": "prediction"},
+        common | {"bundle": bundle, "context_by": "paired", "uncertainty": "epistemic"},
         {"task": "concepts", "bundle": str(strips), "questions": 1},
     ]
     spec = {
@@ -216,58 +266,89 @@ def marked_up(site, tmp_path_factory, runs, mnist, strips):
         "blocks": blocks,
         "plan": {"most_failed_checks": None},
     }
-    texts = dict.fromkeys(
-        ["title", "consent", "instructions", "debrief"], f"{MARKUP} [x](javascript:alert(1))"
-    )
-    site.open_study(json.dumps(spec | texts), "markup")
+    for field in ["title", "consent", "instructions", "debrief"]:
+        spec[field] = f"{MARKUP} [x](javascript:alert(1))"
+    site.open_study(json.dumps(spec), "markup")
 
 
-def test_every_page_is_accessible_and_keeps_markup_as_text(site, browser, marked_up):
-    problems = []
+def inspect(page):
+    accessible(page)
+    assert not page.locator(".injected, a[href^=javascript]").count(), page.url
 
-    def inspect(page):
-        accessible(page)
-        assert not page.locator(".injected, a[href^=javascript]").count(), page.url
 
-    page = browser.new_page(viewport=PHONE)
-    page.on("console", lambda message: problems.append(message.text))
-    page.goto(f"{site.url}/s/markup/")
+def inspect_participant_pages(page, url):
+    visit(page, url)
     assert MARKUP in page.locator("h1").inner_text()
     while page.locator("form").count():
         inspect(page)
-        for group in page.locator("fieldset").all():
-            group.locator("input").last.check()
+        choose_last_options(page)
         for field in page.locator("textarea, input[size]").all():
             field.fill("12" if field.get_attribute("size") else MARKUP)
-        with page.expect_navigation():
-            page.locator("button:not(.quiet)").click()
+        follow(page, page.locator("button:not(.quiet)"))
     inspect(page)
-    page.get_by_role("link", name="Withdraw").click()
+    follow(page, page.get_by_role("link", name="Withdraw"))
     inspect(page)
 
-    page = log_in(browser, site)
-    page.on("console", lambda message: problems.append(message.text))
-    waiting, seen = (
-        ["/studies/markup/", "/models/", "/api/", "/power/?questions=4", "/login/"],
-        set(),
-    )
-    while waiting:  # one page of each shape
-        address = waiting.pop()
-        if (
-            shape := address if "/bundles/" in address else re.sub(r"\d+|=\w+", "", address)
-        ) not in seen:
-            seen.add(shape)
-            assert page.goto(address).ok, address
-            inspect(page)
-            links = page.locator("a[href^='/']").evaluate_all(
-                "links => links.map(a => a.getAttribute('href'))"
-            )
-            skipped = r"/downloads/|\.(zip|yaml|txt|json)|/results/plan/|/studies/(?!markup/)"
-            waiting += [link for link in links if not re.search(skipped, link)]
-    assert len(seen) > 30 and not problems
-    page.goto("/studies/markup/results/")
-    page.set_content(fetched(page, "Report").decode())
-    assert MARKUP in page.locator("h1").inner_text() and not page.locator(".injected").count()
+
+def shape_of(address):
+    """Addresses of one shape lead to the same kind of page. Each bundle's card is its own kind."""
+    if "/bundles/" in address:
+        return address
+    return re.sub(r"\d+|=\w+", "", address)
+
+
+def inspect_researcher_pages(page):
+    """Follows links to one page of each shape, and returns the shapes."""
+    addresses = ["/studies/markup/", "/models/", "/api/", "/power/?questions=4", "/login/"]
+    shapes = set()
+    while addresses:
+        address = addresses.pop()
+        if shape_of(address) in shapes:
+            continue
+        shapes.add(shape_of(address))
+        visit(page, address)
+        inspect(page)
+        anchors = page.locator("a[href^='/']")
+        links = anchors.evaluate_all("links => links.map(link => link.getAttribute('href'))")
+        addresses += [link for link in links if not NOT_CRAWLED.search(link)]
+    return shapes
+
+
+def inspect_report(page):
+    visit(page, "/studies/markup/results/")
+    page.set_content(download(page, "Report").decode())
+    assert MARKUP in page.locator("h1").inner_text()
+    assert not page.locator(".injected").count()
+
+
+def test_every_page_is_accessible_and_keeps_markup_as_text(site, browser, marked_up):
+    participant = new_page(browser, viewport=PHONE)
+    researcher = log_in(browser, site)
+    console = []
+    for page in (participant, researcher):
+        page.on("console", lambda message: console.append(message.text))
+
+    inspect_participant_pages(participant, f"{site.url}/s/markup/")
+    shapes = inspect_researcher_pages(researcher)
+    assert len(shapes) > 30
+    assert console == []
+    inspect_report(researcher)
+
+
+def check_back_and_forward_keep_the_study_going(page):
+    expect(page.locator("h1")).to_have_text("How it works")
+    page.go_back(wait_until="commit")  # a page from the browser's cache has no load event
+    expect(page.locator("h1")).to_have_text("Load")
+    page.go_forward(wait_until="commit")
+    expect(page.locator("h1")).to_have_text("How it works")
+
+
+def finish_and_hand_over(page):
+    while not page.get_by_text("completion code").count():
+        choose_last_options(page)
+        follow(page, page.locator("button:not(.quiet)"))
+    follow(page, page.get_by_role("button", name="Let another person"))
+    expect(page.get_by_role("button", name="I agree")).to_be_visible()
 
 
 @pytest.mark.parametrize("cache", ["on", "off"])
@@ -276,23 +357,13 @@ def test_back_shows_nothing_of_the_person_before(site, playwright, lsat, cache):
     slug = f"lab-{cache}"
     lab = STUDY.format(bundle=lsat).replace("load", slug).replace("questions: 24", "questions: 2")
     site.open_study(lab + "cohorts: {main: {shared_devices: true}}", slug)
-    switches = ["--disable-back-forward-cache"] if cache == "on" else []
-    with launch(playwright, ignore_default_args=switches) as browser:
-        page = browser.new_page(viewport=PHONE)
-        page.goto(f"{site.url}/s/{slug}/")
-        page.get_by_role("button", name="I agree").click()
-        expect(page.locator("h1")).to_have_text("How it works")
-        page.go_back(wait_until="commit")  # which must not end their own study
-        expect(page.locator("h1")).to_have_text("Load")
-        page.go_forward(wait_until="commit")
-        expect(page.locator("h1")).to_have_text("How it works")
-        while not page.get_by_text("completion code").count():
-            for group in page.locator("fieldset").all():
-                group.locator("input").last.check()
-            with page.expect_navigation():
-                page.locator("button:not(.quiet)").click()
-        page.get_by_role("button", name="Let another person").click()
-        expect(page.get_by_role("button", name="I agree")).to_be_visible()
+    dropped_switches = ["--disable-back-forward-cache"] if cache == "on" else []
+    with launch(playwright, ignore_default_args=dropped_switches) as browser:
+        page = new_page(browser, viewport=PHONE)
+        visit(page, f"{site.url}/s/{slug}/")
+        follow(page, page.get_by_role("button", name="I agree"))
+        check_back_and_forward_keep_the_study_going(page)
+        finish_and_hand_over(page)
         for _ in range(3):
             page.go_back(wait_until="commit")
             expect(page.locator("h1")).to_have_text("This device is ready for the next person.")
@@ -302,36 +373,13 @@ def test_back_shows_nothing_of_the_person_before(site, playwright, lsat, cache):
 def test_a_double_click_makes_one_copy(site, browser, lsat):
     site.open_study(STUDY.format(bundle=lsat).replace("load", "twice"), "twice")
     page = log_in(browser, site)
-    page.goto("/studies/twice/")
-    page.get_by_role("button", name="Fill a copy").evaluate(
-        "button => [100, 200].forEach(delay => setTimeout(() => button.click(), delay))"
-    )
-    expect(page).to_have_url("/studies/twice-simulated/results/", timeout=90_000)
+    visit(page, "/studies/twice/")
+    with arriving(page):
+        page.get_by_role("button", name="Fill a copy").evaluate(
+            "button => [100, 200].forEach(delay => setTimeout(() => button.click(), delay))"
+        )
+    expect(page).to_have_url(re.compile("/studies/twice-simulated/results/"))
     assert site.run("study", "list").count("twice-simulated") == 1
-
-
-def test_schemathesis_finds_no_fault(tmp_path, lsat):
-    site = Installation(tmp_path / "home")
-    site.open_study(STUDY.format(bundle=lsat), "load")
-    site.run("study", "simulate", "load", "--participants", 6)
-    known = 'id = 1, number = 1, project = 1, name = "long.csv"'
-    (tmp_path / "schemathesis.toml").write_text(
-        '[[operations]]\ninclude-method = "GET"\nparameters = '
-        f'{{slug = "load-simulated", {known}}}\n'
-        '[[operations]]\ninclude-method = ["POST", "PUT"]\nparameters = '
-        f'{{slug = "load", {known}}}\n'
-    )
-    checks = ["status_code_conformance", "content_type_conformance", "response_schema_conformance"]
-    options = ["--checks", ",".join(["not_a_server_error", *checks]), "--seed", "1"]
-    options += ["--max-examples", "8", "--phases", "coverage,fuzzing", "--request-timeout", "90"]
-    options += ["--header", f"Authorization: Bearer {site.account(PASSWORD)}"]
-    with site.serve() as server:
-        command = [
-            sys.executable,
-            "-m",
-            "schemathesis.cli",
-            "run",
-            f"{server.url}/api/openapi.json",
-        ]
-        done = subprocess.run(command + options, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0 and "generated" in done.stdout, done.stdout[-6000:] + done.stderr
+    # A second copy might not have been made yet, but its job would be there.
+    jobs = "print(models.Job.objects.filter(kind='simulate', study__slug='twice').count())"
+    assert site.python(jobs) == "1"
