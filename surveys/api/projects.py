@@ -64,15 +64,15 @@ class Projects(Resource):
     }
 
     def get_queryset(self) -> QuerySet[Project]:
-        return (
-            Project.objects.none() if getattr(self, "swagger_fake_view", False) else self.projects()
-        )
+        if getattr(self, "swagger_fake_view", False):  # set while the schema is generated
+            return Project.objects.none()
+        return self.projects()
 
     def create(self, request: Request) -> Response:
         """Start a project, as its owner."""
-        return self.showing(
-            members.create_project(self.user, self.given(ProjectSerializer)["name"]), 201
-        )
+        name = self.given(ProjectSerializer)["name"]
+        project = members.create_project(self.user, name)
+        return self.showing(project, 201)
 
     @extend_schema(responses=MemberSerializer(many=True))
     @action(detail=True)

@@ -38,15 +38,41 @@ def openapi() -> dict[str, Any]:
     return dict(SchemaGenerator().get_schema(public=True))
 
 
+def schema_of(body: dict[str, Any] | None) -> dict[str, Any]:
+    """Of a request or a response, in its first content type, with a reference looked up."""
+    if not body or not body.get("content"):
+        return {}
+    first_content = next(iter(body["content"].values()))
+    stated = first_content.get("schema", {})
+    component = stated.get("$ref", "").split("/")[-1]
+    return dict(openapi()["components"]["schemas"].get(component, stated))
+
+
 def fields_of(body: dict[str, Any] | None) -> list[dict[str, Any]]:
-    content: dict[str, Any] = next(iter((body or {}).get("content", {}).values()), {})
-    schema = content.get("schema", {})
-    schema = openapi()["components"]["schemas"].get(schema.get("$ref", "").split("/")[-1], schema)
-    required = schema.get("required", [])
+    """In the shape of OpenAPI's parameters, so that the page lists both alike."""
+    body_schema = schema_of(body)
+    required = body_schema.get("required", [])
     return [
         {"name": name, "required": name in required, "schema": field} | field
-        for name, field in schema.get("properties", {}).items()
+        for name, field in body_schema.get("properties", {}).items()
     ]
+
+
+def describe_route(path: str, method: str, operation: dict[str, Any]) -> dict[str, Any]:
+    parameters = [
+        parameter
+        for parameter in operation.get("parameters", [])
+        if parameter["in"] == "query" or "description" in parameter
+    ]
+    success = next(iter(operation["responses"].values()))
+    return {
+        "method": method.upper(),
+        "path": path,
+        "tag": operation["tags"][0],
+        "text": operation.get("description", ""),
+        "inputs": parameters + fields_of(operation.get("requestBody")),
+        "outputs": fields_of(success),
+    }
 
 
 @anyone
@@ -64,19 +90,7 @@ def study_file_schema(request: HttpRequest) -> HttpResponse:
 @anyone
 def reference(request: HttpRequest) -> HttpResponse:
     routes = [
-        {
-            "method": method.upper(),
-            "path": path,
-            "tag": operation["tags"][0],
-            "text": operation.get("description", ""),
-            "inputs": [
-                p
-                for p in operation.get("parameters", [])
-                if p["in"] == "query" or "description" in p
-            ]
-            + fields_of(operation.get("requestBody")),
-            "outputs": fields_of(next(iter(operation["responses"].values()))),
-        }
+        describe_route(path, method, operation)
         for path, operations in openapi()["paths"].items()
         for method, operation in operations.items()
     ]

@@ -62,7 +62,8 @@ class Contents:
 def saved_models(apps: Apps) -> list[type[models.Model]]:
     """Sessions are left out, so everyone logs in again."""
     ours = apps.get_app_config("surveys").get_models()
-    return [apps.get_model("auth", "User"), *(m for m in ours if m.__name__ not in UNSAVED)]
+    saved = [model for model in ours if model.__name__ not in UNSAVED]
+    return [apps.get_model("auth", "User"), *saved]
 
 
 def is_empty() -> bool:
@@ -71,29 +72,43 @@ def is_empty() -> bool:
 
 def backup(path: Path) -> Contents:
     """Stored files never change and precede their rows, so the snapshot covers them too."""
-    if path.exists() and (is_empty() or is_anothers(path)):
+    if path.exists() and (is_empty() or is_from_another_installation(path)):
         raise InputError(
             f"This installation is empty, or has none of the studies in {path}, so its backup "
             "doesn't replace that file. Check STUDYPLATFORM_HOME, or name another file."
         )
-    leaves = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    migrations = latest_migrations()
     with (
         replacing(path, private=True) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         with snapshot():
-            rows = {m._meta.label: save_rows(m, archive, path) for m in saved_models(current_apps)}
+            rows = {}
+            for model in saved_models(current_apps):
+                rows[model._meta.label] = save_rows(model, archive, path)
             wanted = stored_files()
-        lost = {name: what for name, what in wanted.items() if not save_file(name, archive, path)}
-        kept = {name: what for name, what in lost.items() if carry_over(name, archive, path)}
-        missing = {name: what for name, what in lost.items() if name not in kept}
-        migrations = [node for node in leaves if node[0] in APPS]
+        missing = {}
+        carried_over = {}
+        for name, description in wanted.items():
+            if is_sound(name):
+                save_file(name, archive, path)
+            elif holds(path, f"files/{name}"):
+                carry_over(name, archive, path)
+                carried_over[name] = description
+            else:
+                missing[name] = description
         manifest = Manifest(format=FORMAT, migrations=migrations, rows=rows, missing=missing)
         archive.writestr("backup.json", manifest.model_dump_json())
-    return Contents(rows, [name for name in wanted if name not in missing], missing, kept)
+    files = [name for name in wanted if name not in missing]
+    return Contents(rows, files, missing, carried_over)
 
 
-def is_anothers(path: Path) -> bool:
+def latest_migrations() -> list[tuple[str, str]]:
+    leaves = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    return [(app, name) for app, name in leaves if app in APPS]
+
+
+def is_from_another_installation(path: Path) -> bool:
     with suppress(*UNREADABLE), ZipFile(path) as earlier:
         with earlier.open("rows/surveys.Study.jsonl") as entry:
             secrets = {json.loads(line)["secret"] for line in entry}
@@ -123,33 +138,28 @@ def save_rows(model: type[models.Model], archive: ZipFile, path: Path) -> int:
 
 def stored_files() -> dict[str, str]:
     """Each file's name, and what it holds."""
-    bundles = StoredBundle.objects.select_related("project")
-    uploads = Upload.objects.select_related("project").defer("columns")
-    return (
-        {key.file: "the key by which ids are recognised" for key in IdentityKey.objects.all()}
-        | {str(b.file.name): f"the bundle {b.reference} of {b.project}" for b in bundles}
-        | {str(u.file.name): f"the upload {u.name} of {u.project}" for u in uploads}
-    )
+    files = {}
+    for key in IdentityKey.objects.all():
+        files[key.file] = "the key by which ids are recognised"
+    for bundle in StoredBundle.objects.select_related("project"):
+        files[str(bundle.file.name)] = f"the bundle {bundle.reference} of {bundle.project}"
+    for upload in Upload.objects.select_related("project").defer("columns"):
+        files[str(upload.file.name)] = f"the upload {upload.name} of {upload.project}"
+    return files
 
 
-def save_file(name: str, archive: ZipFile, path: Path) -> bool:
-    if not is_sound(name):
-        return False
+def save_file(name: str, archive: ZipFile, path: Path) -> None:
     with default_storage.open(name) as stored:
         disk.require_room(path.parent, stored.size)
         add_member(archive, f"files/{name}", stored)
-    return True
 
 
-def carry_over(name: str, archive: ZipFile, path: Path) -> bool:
+def carry_over(name: str, archive: ZipFile, path: Path) -> None:
     """The backup that this one replaces may hold the last copy of a file."""
     member = f"files/{name}"
-    if not holds(path, member):
-        return False
     with ZipFile(path) as earlier, earlier.open(member) as kept:
         disk.require_room(path.parent, earlier.getinfo(member).file_size)
         add_member(archive, member, kept)
-    return True
 
 
 def add_member(archive: ZipFile, member: str, source: IO[bytes]) -> None:
@@ -187,7 +197,8 @@ def restore(path: Path) -> Contents:
         try:
             archive = ZipFile(file)
             manifest = Manifest.model_validate_json(archive.read("backup.json"))
-            if damaged := archive.testzip():
+            damaged = archive.testzip()
+            if damaged:
                 raise BadZipFile(damaged)
         except UNREADABLE as error:
             raise InputError(f"{path} is not a backup, or is damaged.") from error
@@ -211,7 +222,8 @@ def load(archive: ZipFile, manifest: Manifest) -> Contents:
         with transaction.atomic():
             apps = executor.loader.project_state(manifest.migrations).apps
             load_rows(archive, manifest, apps)
-            if absent := named_files(apps) - {*files, *manifest.missing}:
+            absent = named_files(apps) - {*files, *manifest.missing}
+            if absent:
                 raise ValueError(f"it lacks {listing(sorted(absent))}")
             load_files(archive, files)
     finally:
@@ -235,8 +247,11 @@ def load_rows(archive: ZipFile, manifest: Manifest, apps: Apps) -> None:
 
 
 def named_files(apps: Apps) -> set[str]:
-    holders = [model._default_manager for model in saved_models(apps) if hasattr(model, "file")]
-    return {name for rows in holders for name in rows.values_list("file", flat=True)}
+    names: set[str] = set()
+    for model in saved_models(apps):
+        if hasattr(model, "file"):
+            names.update(model._default_manager.values_list("file", flat=True))
+    return names
 
 
 def load_files(archive: ZipFile, files: list[str]) -> None:

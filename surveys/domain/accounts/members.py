@@ -20,12 +20,8 @@ def role_in(user: User, project_id: int) -> int:
     """Zero for an outsider. A superuser counts as every project's owner."""
     if user.is_superuser:
         return Role.OWNER
-    return (
-        Membership.objects.filter(user=user, project=project_id)
-        .values_list("role", flat=True)
-        .first()
-        or 0
-    )
+    memberships = Membership.objects.filter(user=user, project=project_id)
+    return memberships.values_list("role", flat=True).first() or 0
 
 
 def projects_of(user: User, role: Role = Role.ANALYST) -> QuerySet[Project]:
@@ -84,9 +80,12 @@ def open_invitations(token: str) -> QuerySet[Invitation]:
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
     """Fails if the invitation has just been used or revoked."""
-    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+    deleted_count, _ = Invitation.objects.filter(pk=invitation.pk).delete()
+    if not deleted_count:
         raise Invitation.DoesNotExist
-    role = max(invitation.role, 0 if user.is_superuser else role_in(user, invitation.project_id))
+    role = invitation.role
+    if not user.is_superuser:  # whose role as an owner doesn't come from a membership
+        role = max(role, role_in(user, invitation.project_id))
     Membership.objects.update_or_create(
         project=invitation.project, user=user, defaults={"role": role}
     )
@@ -109,8 +108,8 @@ def may_try_login(username: str) -> bool:
     """Counts the attempt before its password is checked, so that parallel guesses count too."""
     FailedLogin.objects.filter(at__lt=timezone.now() - THROTTLE).delete()
     attempt = FailedLogin.objects.create(account=digest(username.casefold()))
-    if allowed := FailedLogin.objects.filter(account=attempt.account).count() <= MOST_FAILURES:
-        return allowed
+    if FailedLogin.objects.filter(account=attempt.account).count() <= MOST_FAILURES:
+        return True
     attempt.delete()
     return False
 

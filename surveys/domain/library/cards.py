@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from analysis.formats import Section, amount, with_span
+from analysis.formats import Section, amount, with_unit
 from explainers.bundle import quality
 from explainers.bundle.reader import Bundle
 from explainers.common.figures import Draw, look
@@ -21,52 +21,52 @@ def card(bundle: Bundle) -> Card:
     if bundle.manifest.concepts:
         return concept_cards.card(bundle)
     if not bundle.manifest.uncertainty:
-        return Card([contents(bundle)], {})
-    sections = [test_quality(bundle)]
-    plots: dict[str, Draw] = {"uncertainty": partial(histograms, bundle)}
+        return Card([contents_section(bundle)], {})
+    sections = [quality_section(bundle)]
+    plots: dict[str, Draw] = {"uncertainty": partial(draw_histograms, bundle)}
     if len(quality.calibration(bundle)):
         note = "A model whose confidence can be taken at its word lies on the diagonal."
         sections.append(Section("Calibration", note, figure="calibration"))
-        plots["calibration"] = partial(calibration, bundle)
-    sections += [uncertainty(bundle), methods(bundle)]
+        plots["calibration"] = partial(draw_calibration, bundle)
+    sections += [uncertainty_section(bundle), methods_section(bundle)]
     changes = changes_section(bundle)
     if changes.rows:
         sections.append(changes)
     return Card(sections, plots, gallery(bundle))
 
 
-def contents(bundle: Bundle) -> Section:
+def contents_section(bundle: Bundle) -> Section:
     manifest = bundle.manifest
     rows = [["Column", column.name, column.form] for column in manifest.columns]
     rows += [["Aid", name, aid.form] for name, aid in manifest.aids.items()]
     return Section("Contents", f"{len(bundle.items):,} items.", ["Part", "Name", "Form"], rows)
 
 
-def test_quality(bundle: Bundle) -> Section:
+def quality_section(bundle: Bundle) -> Section:
     scores = quality.model_quality(bundle)
     header = [name[0].upper() + name[1:] for name in scores]
     rows = [[amount(score) for score in scores.values()]] if scores else []
     return Section("Test quality", f"On {len(bundle.items):,} test items.", header, rows)
 
 
-def uncertainty(bundle: Bundle) -> Section:
+def uncertainty_section(bundle: Bundle) -> Section:
     header = ["Kind", "Threshold", "Rejected items"]
     confidence = bundle.items.get("confidence")
     if confidence is not None:
         header += ["Median confidence: rejected", "The others"]
     rows = []
-    for kind, cut in bundle.manifest.thresholds.items():
+    for kind, threshold in bundle.manifest.thresholds.items():
         rejected = bundle.is_rejected(kind)
-        row = [kind, amount(cut), str(rejected.sum())]
+        row = [kind, amount(threshold), str(rejected.sum())]
         if confidence is not None:
             medians = [confidence[rejected].median(), confidence[~rejected].median()]
-            row += [with_span(median, None, None, True) for median in medians]
+            row += [with_unit(median, percent=True) for median in medians]
         rows.append(row)
     note = (
         "An item above the threshold is rejected: participants are told that the AI is less sure "
         f"about it. {quality.hardly_ever_unsure(bundle)}"
     )
-    return Section("Uncertainty", note.strip(), header, rows, "uncertainty")
+    return Section("Uncertainty", note.strip(), header, rows, figure="uncertainty")
 
 
 def changes_section(bundle: Bundle) -> Section:
@@ -84,12 +84,7 @@ def changes_section(bundle: Bundle) -> Section:
     return Section("What each method changes", note, ["Kind", "Method", "Features"], rows)
 
 
-def methods(bundle: Bundle) -> Section:
-    rows = [
-        [str(r.kind), str(r.method), with_span(r.valid, None, None, True), str(r.without)]
-        + [amount(value) for value in (r.changed, r.distance, r.merit, r.gap, r.own_gap)]
-        for r in quality.method_quality(bundle).itertuples()
-    ]
+def methods_section(bundle: Bundle) -> Section:
     header = [
         "Kind",
         "Method",
@@ -97,14 +92,29 @@ def methods(bundle: Bundle) -> Section:
         "Items with none",
         "Features changed",
         "L1 distance",
+        "Merit",
+        "Distance to a real item",
+        "The originals' distance",
     ]
-    header += ["Merit", "Distance to a real item", "The originals' distance"]
+    rows = [
+        [
+            str(scores.kind),
+            str(scores.method),
+            with_unit(scores.valid, percent=True),
+            str(scores.without),
+            amount(scores.changed),
+            amount(scores.distance),
+            amount(scores.merit),
+            amount(scores.gap),
+            amount(scores.own_gap),
+        ]
+        for scores in quality.method_quality(bundle).itertuples()
+    ]
     note = (
         "Valid means that the model is certain about the very values shown, as a share of all "
-        "rejected "
-        "items. The rest are means over the items that have a change. Merit is the paper's fall in "
-        "uncertainty over L1 distance. The last two are Euclidean distances to the nearest "
-        "training item."
+        "rejected items. The rest are means over the items that have a change. Merit is the "
+        "paper's fall in uncertainty over L1 distance. The last two are Euclidean distances to "
+        "the nearest training item."
     )
     return Section("Explanations", note, header, rows)
 
@@ -119,7 +129,7 @@ def gallery(bundle: Bundle) -> list[browsing.Described]:
     return found
 
 
-def histograms(bundle: Bundle, figure: Figure) -> None:
+def draw_histograms(bundle: Bundle, figure: Figure) -> None:
     thresholds = bundle.manifest.thresholds
     figure.set_figheight(2.2)
     panels = figure.subplots(1, len(thresholds), squeeze=False)[0]
@@ -133,14 +143,14 @@ def histograms(bundle: Bundle, figure: Figure) -> None:
     figure.supylabel("Test items", size=9)
 
 
-def calibration(bundle: Bundle, figure: Figure) -> None:
+def draw_calibration(bundle: Bundle, figure: Figure) -> None:
     table = 100 * quality.calibration(bundle)
     axes = figure.subplots()
     figure.set_figwidth(3.6)
     axes.axline((100, 100), slope=1, color="grey", linestyle="dashed")
     axes.plot(table["claims"], table["observed"], **look(0))
-    number = bundle.manifest.require_target().type == "number"
+    predicts_number = bundle.manifest.require_target().type == "number"
     axes.set(
-        xlabel="Interval's stated coverage (%)" if number else "Confidence (%)",
+        xlabel="Interval's stated coverage (%)" if predicts_number else "Confidence (%)",
         ylabel="Observed (%)",
     )

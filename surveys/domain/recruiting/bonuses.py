@@ -15,6 +15,7 @@ from surveys.domain.recruiting.ledger import (
     AWAITING,
     PAID,
     SETTLING,
+    Entry,
     Ledger,
     Payment,
     Proposal,
@@ -49,20 +50,25 @@ class Batch:
         return timezone.now() < self.settled_at
 
 
+def has_sound_submission(entry: Entry, ledger: Ledger) -> bool:
+    if ledger.remote_id:
+        return entry.status in (AWAITING, *PAID)
+    return entry.status not in GIVEN_UP
+
+
 def propose(study: Study, cohort: str, ledger: Ledger, rate: Decimal) -> Proposal:
     """`rate` for each right answer, for finishers with a sound submission and no bonus yet."""
     right = Count("answers", filter=Q(answers__role="question", answers__correct=True))
     people = listings.members(study, cohort).filter(state=State.FINISHED, bonus=None)
-    scores = dict(people.values_list("pk").annotate(right=right))
-    payments = [
-        Payment(entry, entry.person, round(rate * 100 * scores.get(entry.person.pk, 0)))
-        for entry in ledger.entries
-        if entry.person
-        and (
-            entry.status in (AWAITING, *PAID) if ledger.remote_id else entry.status not in GIVEN_UP
-        )
-    ]
-    return Proposal([payment for payment in payments if payment.cents])
+    right_answers = dict(people.values_list("pk").annotate(right=right))
+    payments = []
+    for entry in ledger.entries:
+        if entry.person is None or not has_sound_submission(entry, ledger):
+            continue
+        cents = round(rate * 100 * right_answers.get(entry.person.pk, 0))
+        if cents:
+            payments.append(Payment(entry, entry.person, cents))
+    return Proposal(payments)
 
 
 def record(amounts: dict[int, int], status: str, batch: str = "") -> QuerySet[Bonus]:
@@ -92,7 +98,8 @@ def pay(study: Study, cohort: str, rate: Decimal, seal: str, who: str) -> Propos
 
 def pay_batch(study: Study, remote_id: str, proposal: Proposal, who: str) -> None:
     order = {"study_id": remote_id, "csv_bonuses": "\n".join(proposal.lines)}
-    batch = prolific.call(study.project, "POST", "submissions/bonus-payments/", json=order)["id"]
+    created = prolific.call(study.project, "POST", "submissions/bonus-payments/", json=order)
+    batch = created["id"]
     amounts = {payment.person.pk: payment.cents for payment in proposal.payments}
     bonuses = record(amounts, Bonus.Status.UNKNOWN, batch)  # on disk before any money can move
     log(study, who, f"Ordered bonuses of {proposal.total} in batch {batch}")
@@ -145,17 +152,22 @@ def settle_as_unpaid(study: Study, batch: str, who: str) -> None:
             f"Batch {batch} may still be under way. Look it up on Prolific again after "
             f"{summary.settled_at:%H:%M} UTC."
         )
-    known = bonuses.exclude(participant__submission_id="")
-    for submission, cents in known.values_list("participant__submission_id", "cents")[:SPOT_CHECKS]:
-        found = prolific.call(study.project, "GET", f"submissions/{submission}/")
-        if "bonus_payments" not in found:
+    require_unpaid_on_prolific(study, batch, bonuses)
+    bonuses.delete()
+    log(study, who, f"Settled batch {batch} as not paid")
+
+
+def require_unpaid_on_prolific(study: Study, batch: str, bonuses: QuerySet[Bonus]) -> None:
+    with_submission = bonuses.exclude(participant__submission_id="")
+    sample = with_submission.values_list("participant__submission_id", "cents")[:SPOT_CHECKS]
+    for submission_id, cents in sample:
+        submission = prolific.call(study.project, "GET", f"submissions/{submission_id}/")
+        if "bonus_payments" not in submission:
             raise InputError(
                 "Prolific doesn't say which bonuses it paid, so this can't be checked."
             )
-        if cents in (found["bonus_payments"] or []):
+        if cents in (submission["bonus_payments"] or []):
             raise InputError(f"Prolific shows a bonus from batch {batch} as paid.")
-    bonuses.delete()
-    log(study, who, f"Settled batch {batch} as not paid")
 
 
 def unknown_lines(study: Study, cohort: str) -> list[str]:

@@ -25,7 +25,8 @@ def money(cents: int) -> str:
 
 def unsealed(seal: str) -> dict[int, int]:
     """The cents for each participant that a proposal showed."""
-    return {int(pk): int(cents) for pk, cents in re.findall(r"\b(\d{1,9}):(\d{1,9})\b", seal)}
+    pairs = re.findall(r"\b(\d{1,9}):(\d{1,9})\b", seal)
+    return {int(person_id): int(cents) for person_id, cents in pairs}
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class Proposal:
     @property
     def lines(self) -> list[str]:
         """In the form that Prolific's bulk bonus box takes."""
-        return [f"{p.entry.prolific_id},{money(p.cents)}" for p in self.payments]
+        return [f"{payment.entry.prolific_id},{money(payment.cents)}" for payment in self.payments]
 
     @property
     def seal(self) -> str:

@@ -13,6 +13,8 @@ from surveys.models import PersonalLink, Study
 from surveys.studyfile.schema import Cohort
 from surveys.tokens import digest
 
+PROLIFIC_PARAMETERS = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
+
 
 def by_link(link: Link) -> Arrival:
     return Arrival(digest(link.visitor), proven=True)
@@ -26,26 +28,37 @@ def by_invitation(link: Link) -> Arrival:
 
 
 def by_panel(link: Link) -> Arrival:
-    if not (given := link.value(link.cohort.id_parameter)):
+    given = link.value(link.cohort.id_parameter)
+    if not given:
         raise Refusal("bad_link")
-    return Arrival(identity_of(f"panel {given}"), given, cohorts=link.spec.same_panel(link.name))
+    identity = identity_of(f"panel {given}")
+    return Arrival(identity, recruiter_id=given, cohorts=link.spec.same_panel(link.name))
 
 
 def by_prolific(link: Link) -> Arrival:
-    ids = {name: link.value(name) for name in ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]}
-    if not (person := ids["PROLIFIC_PID"].lower()).isalnum():
+    ids = {name: link.value(name) for name in PROLIFIC_PARAMETERS}
+    prolific_id = ids["PROLIFIC_PID"].lower()
+    if not prolific_id.isalnum():
         raise Refusal("bad_link")
-    ticket = (
-        salted_hmac("ticket", f"{link.study.pk} {ids}", algorithm="sha256").hexdigest()
-        * link.cohort.signed
+    ticket = checked_ticket(link, ids) if link.cohort.signed else ""
+    return Arrival(
+        prolific_identity(prolific_id),
+        recruiter_id=prolific_id,
+        submission_id=ids["SESSION_ID"].lower(),
+        proven=link.cohort.signed,
+        ticket=ticket,
     )
-    checked = not ticket or constant_time_compare(link.value("ticket"), ticket)
-    if not checked and not prolific.signed(
-        str(link.query.get("prolific_token", "")), ids, link.host
-    ):
-        raise Refusal("bad_link")
-    submission = ids["SESSION_ID"].lower()
-    return Arrival(prolific_identity(person), person, submission, bool(ticket), ticket)
+
+
+def checked_ticket(link: Link, ids: dict[str, str]) -> str:
+    """Our ticket for these ids. The link must carry either that or Prolific's signature."""
+    ticket = salted_hmac("ticket", f"{link.study.pk} {ids}", algorithm="sha256").hexdigest()
+    if constant_time_compare(link.value("ticket"), ticket):
+        return ticket
+    signature = str(link.query.get("prolific_token", ""))
+    if prolific.signed(signature, ids, link.host):
+        return ticket
+    raise Refusal("bad_link")
 
 
 def prolific_identity(prolific_id: str, key: bytes | None = None) -> str:
@@ -62,14 +75,15 @@ RECRUITERS: dict[str, Callable[[Link], Arrival]] = {
 
 def entry_link(base: str, study: Study, name: str, cohort: Cohort) -> str:
     """The address to give out. For invitations, each person's token goes at its end."""
-    query = {
+    queries = {
         "invitation": "?invitation=",
         "panel": f"?{cohort.id_parameter}=",
         "prolific": "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
         "&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
     }
     folder = "" if name == "main" else f"{name}/"
-    return f"{base.rstrip('/')}/s/{study.slug}/{folder}{query.get(cohort.recruit, '')}"
+    query = queries.get(cohort.recruit, "")
+    return f"{base.rstrip('/')}/s/{study.slug}/{folder}{query}"
 
 
 def entry_links(base: str, study: Study) -> dict[str, str]:
@@ -84,6 +98,5 @@ def invitation_links(base: str, study: Study, cohort: str, more: int = 0) -> lis
         raise InputError(f"The study has no cohort {cohort!r} that recruits by invitation.")
     PersonalLink.objects.bulk_create(PersonalLink(study=study, cohort=cohort) for _ in range(more))
     start = entry_link(base, study, cohort, spec.cohorts[cohort])
-    return [
-        start + token for token in study.links.filter(cohort=cohort).values_list("token", flat=True)
-    ]
+    tokens = study.links.filter(cohort=cohort).values_list("token", flat=True)
+    return [start + token for token in tokens]

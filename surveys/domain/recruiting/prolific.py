@@ -1,5 +1,6 @@
 """Talks to Prolific's API, and checks the links that it signs."""
 
+import re
 import ssl
 from collections.abc import Iterator
 from functools import lru_cache
@@ -18,6 +19,8 @@ from surveys.models import Project
 from surveys.tokens import cipher
 
 PAGE_SIZE = 200
+BARE_ID = r"^[A-Za-z0-9]{1,100}$"
+LAST_ID_IN_ADDRESS = r"\b[0-9a-f]{24}\b(?!.*[0-9a-f]{24})"
 
 
 class Declined(InputError):  # noqa: N818
@@ -30,6 +33,16 @@ class Unavailable(Declined):
 
 class Unanswered(InputError):  # noqa: N818
     """The request may or may not have had its effect."""
+
+
+def id_in(text: str) -> str:
+    """An id on Prolific, typed alone or pasted in the address of its page."""
+    match = re.search(f"{BARE_ID}|{LAST_ID_IN_ADDRESS}", text.strip())
+    if match is None:
+        raise InputError(
+            "An id on Prolific has only letters and digits. Copy it from the address bar."
+        )
+    return match[0]
 
 
 @lru_cache
@@ -48,7 +61,7 @@ def set_token(project: Project, token: str) -> None:
     token = token.strip()
     if not (token.isascii() and token.isprintable()) or " " in token:
         raise InputError("That isn't a Prolific token: it has spaces or unusual characters.")
-    project.prolific_token = token and token_cipher().encrypt(token.encode()).decode()
+    project.prolific_token = token_cipher().encrypt(token.encode()).decode() if token else ""
     project.save(update_fields=["prolific_token"])
 
 
@@ -69,19 +82,26 @@ def call(project: Project, method: str, path: str, **options: Any) -> Any:
                 **options,
             )
         if response.is_success:
-            return response.json() if "json" in response.headers.get("content-type", "") else None
+            is_json = "json" in response.headers.get("content-type", "")
+            return response.json() if is_json else None
     except (httpx.ConnectError, httpx.ConnectTimeout):
         raise Unavailable("Prolific can't be reached. Nothing was sent.") from None
     except (httpx.HTTPError, ValueError):
         raise Unanswered("Prolific did not answer.") from None
-    if response.status_code == 401:
-        raise Declined("Prolific refused the token. Enter it again on the project's page.")
-    if response.status_code == 429:
-        raise Unavailable("Prolific has had too many requests. Try again in a minute.")
-    if response.is_client_error and response.status_code != 408:
+    raise error_for(response, token)
+
+
+@sensitive_variables()
+def error_for(response: httpx.Response, token: str) -> Declined | Unanswered:
+    status = response.status_code
+    if status == httpx.codes.UNAUTHORIZED:
+        return Declined("Prolific refused the token. Enter it again on the project's page.")
+    if status == httpx.codes.TOO_MANY_REQUESTS:
+        return Unavailable("Prolific has had too many requests. Try again in a minute.")
+    if response.is_client_error and status != httpx.codes.REQUEST_TIMEOUT:
         reason = response.text.replace(token, "…")[:300]
-        raise Declined(f"Prolific answered {response.status_code}: {reason}")
-    raise Unanswered(f"Prolific answered {response.status_code}.")
+        return Declined(f"Prolific answered {status}: {reason}")
+    return Unanswered(f"Prolific answered {status}.")
 
 
 def submissions(project: Project, remote_id: str) -> Iterator[dict[str, Any]]:
@@ -95,7 +115,8 @@ def submissions(project: Project, remote_id: str) -> Iterator[dict[str, Any]]:
             if page > 1 and "answered 404" in str(error):  # past the last page
                 return
             raise
-        if not (new := [result for result in results if result["id"] not in seen]):
+        new = [result for result in results if result["id"] not in seen]
+        if not new:
             return
         seen.update(result["id"] for result in new)
         yield from new
@@ -117,10 +138,19 @@ def signed(token: str, ids: dict[str, str], host: str) -> bool:
         raise ConnectionError from error  # not their fault: they get a page to try again
     except jwt.PyJWTError:
         return False
-    # The audience is documented as a domain, but may be the study's whole address.
-    audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-    hosts = {urlsplit(aud if "//" in aud else f"//{aud}").hostname for aud in map(str, audiences)}
-    stated = claims.get("prolific") or {}
-    return urlsplit(f"//{host}").hostname in hosts and all(
-        stated.get(k, "") == v for k, v in ids.items()
-    )
+    if host_name(host) not in audience_hosts(claims["aud"]):
+        return False
+    signed_ids = claims.get("prolific") or {}
+    return all(signed_ids.get(name, "") == value for name, value in ids.items())
+
+
+def audience_hosts(audience: Any) -> set[str | None]:
+    """An audience is documented as a domain, but may be the study's whole address."""
+    audiences = audience if isinstance(audience, list) else [audience]
+    return {host_name(str(address)) for address in audiences}
+
+
+def host_name(address: str) -> str | None:
+    if "//" not in address:
+        address = f"//{address}"
+    return urlsplit(address).hostname

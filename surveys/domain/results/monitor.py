@@ -1,6 +1,7 @@
 """The live view of a study, in a fixed number of queries."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -16,98 +17,159 @@ Row = dict[str, Any]
 FILLING = [Standing.COMPLETE, Standing.UNDER_WAY]
 
 
+@dataclass
+class Group:
+    """Counts of the participants of one variant within one cohort."""
+
+    cohort: str
+    variant: str
+    states: Counter[str] = field(default_factory=Counter)
+    standings: Counter[str] = field(default_factory=Counter)
+    failed_attention: int = 0
+    filled: int = 0
+    filled_in_version: int = 0  # of the study's current version, which assignment balances
+    free: int = 0  # its share of the cohort's free places
+
+    @property
+    def consented(self) -> int:
+        return self.states.total()
+
+
+@dataclass(frozen=True)
+class CohortPlaces:
+    name: str
+    limit: int | None
+    groups: list[Group]
+
+    @property
+    def filled(self) -> int:
+        return sum(group.filled for group in self.groups)
+
+    @property
+    def free(self) -> int | None:
+        if self.limit is None:
+            return None
+        return max(self.limit - self.filled, 0)
+
+
 @snapshot()
 def overview(study: Study) -> dict[str, Any]:
+    """As the API gives it."""
     spec = live_spec(study)
     people = study.participants.filter(test=False).order_by()
-    groups = group_rows(study, spec, people)
-    cohorts = [cohort_row(name, cohort.places, groups) for name, cohort in spec.cohorts.items()]
-    for cohort in cohorts:
-        share_places(cohort, spec, groups)
-    finished = sum(group["finished"] for group in groups)
+    groups = count_groups(study, spec, people)
+    cohorts = []
+    for name, cohort in spec.cohorts.items():
+        own_groups = [group for group in groups if group.cohort == name]
+        cohorts.append(CohortPlaces(name, cohort.places, own_groups))
+    for cohort_places in cohorts:
+        share_free_places(cohort_places, spec)
+    finished = sum(group.states[State.FINISHED] for group in groups)
     return {
         "visits": study.visits,
         "declined": study.declined,
-        "consented": sum(group["consented"] for group in groups),
+        "consented": sum(group.consented for group in groups),
         "finished": finished,
-        "failed_attention": sum(group["failed_attention"] for group in groups),
+        "failed_attention": sum(group.failed_attention for group in groups),
         "median_minutes": median_minutes(people, finished),
-        "cohorts": cohorts,
-        "groups": groups,
+        "cohorts": [cohort_row(cohort) for cohort in cohorts],
+        "groups": [group_row(group, spec) for group in groups],
         "unfinished": unfinished(people),
     }
 
 
-def group_rows(study: Study, spec: StudyFile, people: QuerySet[Participant]) -> list[Row]:
-    names = [(cohort, variant) for cohort in spec.cohorts for variant in spec.variants]
-    counts: dict[tuple[str, str], Counter[str]] = {name: Counter() for name in names}
-    standings: dict[tuple[str, str], Counter[str]] = {name: Counter() for name in names}
-    fields = ["cohort", "variant", "version", "state", "standing"]
-    kinds = places.tally(people.annotate(standing=places.standing(spec)), *fields)
-    for (cohort, variant, version, state, standing), number in kinds.items():
-        standings.setdefault((cohort, variant), Counter())[standing] += number
-        count = counts.setdefault((cohort, variant), Counter())
-        count.update({"consented": number, state: number})
+def count_groups(study: Study, spec: StudyFile, people: QuerySet[Participant]) -> list[Group]:
+    """The groups of the current version, and then any that only an earlier one had."""
+    groups = {
+        (cohort, variant): Group(cohort, variant)
+        for cohort in spec.cohorts
+        for variant in spec.variants
+    }
+    with_standing = people.annotate(standing=places.standing(spec))
+    counts = places.tally(with_standing, "cohort", "variant", "version", "state", "standing")
+    for (cohort, variant, version, state, standing), count in counts.items():
+        group = groups.setdefault((cohort, variant), Group(cohort, variant))
+        group.states[state] += count
+        group.standings[standing] += count
         if standing in FILLING:
-            count["filled"] += number
-            count["filled_in_version"] += number if version == study.current_id else 0
+            group.filled += count
+            if version == study.current_id:
+                group.filled_in_version += count
 
-    failed = Answer.objects.filter(participant__in=people, role="attention", correct=False)
-    careless = places.tally(people.filter(pk__in=failed.values("participant")), "cohort", "variant")
-    return [
-        {"cohort": cohort, "variant": variant, "failed_attention": careless[cohort, variant]}
-        | {
-            name: count[name]
-            for name in ["filled", "filled_in_version", "consented", *State.values]
-        }
-        | {"standings": {name: standings[cohort, variant][name] for name in Standing.values}}
-        for (cohort, variant), count in counts.items()
-    ]
+    failed_checks = Answer.objects.filter(participant__in=people, role="attention", correct=False)
+    inattentive = people.filter(pk__in=failed_checks.values("participant"))
+    failures = places.tally(inattentive, "cohort", "variant")
+    for group in groups.values():
+        group.failed_attention = failures[group.cohort, group.variant]
+    return list(groups.values())
 
 
-def cohort_row(name: str, limit: int | None, groups: list[Row]) -> Row:
-    filled = sum(group["filled"] for group in groups if group["cohort"] == name)
-    free = None if limit is None else max(limit - filled, 0)
-    return {"cohort": name, "places": limit, "filled": filled, "free": free}
-
-
-def share_places(cohort: Row, spec: StudyFile, groups: list[Row]) -> None:
-    """Gives each group its filled places, and the free ones that assignment would send its way."""
-    own = [group for group in groups if group["cohort"] == cohort["cohort"]]
-    for group in own:
-        group["places"] = None if cohort["free"] is None else group["filled"]
-    if not cohort["free"]:
+def share_free_places(cohort: CohortPlaces, spec: StudyFile) -> None:
+    """Gives each group the free places that assignment would send its way."""
+    if not cohort.free:
         return
-    takers = [group for group in own if group["variant"] in spec.variants]
-    takers.sort(key=lambda group: group["filled_in_version"])
-    total = cohort["free"] + sum(group["filled_in_version"] for group in takers)
-    while takers[-1]["filled_in_version"] > total // len(takers):  # ahead already
-        total -= takers.pop()["filled_in_version"]
-    level, spare = divmod(total, len(takers))
-    for position, group in enumerate(takers):
-        group["places"] += level + (position < spare) - group["filled_in_version"]
+    takers = [group for group in cohort.groups if group.variant in spec.variants]
+    takers.sort(key=lambda group: group.filled_in_version)
+    total = cohort.free + sum(group.filled_in_version for group in takers)
+    while takers[-1].filled_in_version > total // len(takers):
+        ahead_already = takers.pop()
+        total -= ahead_already.filled_in_version
+    even_size, remainder = divmod(total, len(takers))
+    for group in takers:
+        group.free = even_size - group.filled_in_version
+    for group in takers[:remainder]:
+        group.free += 1
+
+
+def cohort_row(cohort: CohortPlaces) -> Row:
+    return {
+        "cohort": cohort.name,
+        "places": cohort.limit,
+        "filled": cohort.filled,
+        "free": cohort.free,
+    }
+
+
+def group_row(group: Group, spec: StudyFile) -> Row:
+    row: Row = {
+        "cohort": group.cohort,
+        "variant": group.variant,
+        "failed_attention": group.failed_attention,
+        "filled": group.filled,
+        "filled_in_version": group.filled_in_version,
+        "consented": group.consented,
+        **{state: group.states[state] for state in State.values},
+        "standings": {standing: group.standings[standing] for standing in Standing.values},
+    }
+    if group.cohort in spec.cohorts:
+        has_limit = spec.cohorts[group.cohort].places is not None
+        row["places"] = group.filled + group.free if has_limit else None
+    return row
 
 
 def median_minutes(people: QuerySet[Participant], finished: int) -> float | None:
     if not finished:
         return None
-    lengths = (
+    durations = (
         people.filter(state=State.FINISHED)
-        .annotate(length=F("seen_at") - F("consented_at"))
-        .order_by("length")
-        .values_list("length", flat=True)
+        .annotate(duration=F("seen_at") - F("consented_at"))
+        .order_by("duration")
+        .values_list("duration", flat=True)
     )
-    middle = list(lengths[(finished - 1) // 2 : finished // 2 + 1])
-    return round(sum(length.total_seconds() for length in middle) / len(middle) / 60, 1)
+    middle = list(durations[(finished - 1) // 2 : finished // 2 + 1])  # one, or two
+    seconds = sum(duration.total_seconds() for duration in middle) / len(middle)
+    return round(seconds / 60, 1)
 
 
 def unfinished(people: QuerySet[Participant]) -> list[Row]:
     """How many are on each page, and in which block that page is."""
-    stops: Counter[tuple[int, str]] = Counter()
-    pages = places.tally(people.filter(state=State.ACTIVE), "version", "rota", "position")
-    for (version, rota, position), count in pages.items():
-        stops[position + 1, survey_of(version).block_at(rota, position)] += count
+    by_page: Counter[tuple[int, str]] = Counter()
+    counts = places.tally(people.filter(state=State.ACTIVE), "version", "rota", "position")
+    for (version, rota, position), count in counts.items():
+        page = position + 1
+        block = survey_of(version).block_at(rota, position)
+        by_page[page, block] += count
     return [
-        {"page": page, "block": block, "participants": n}
-        for (page, block), n in sorted(stops.items())
+        {"page": page, "block": block, "participants": count}
+        for (page, block), count in sorted(by_page.items())
     ]

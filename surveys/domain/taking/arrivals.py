@@ -2,17 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from django.http import QueryDict
 
 from surveys.models import Study
 from surveys.studyfile.schema import Cohort, StudyFile
 
+Reason = Literal["bad_link", "closed", "full", "in_use", "took_part"]
+PLAUSIBLE_VALUE = re.compile(r"[\w.@+=:/~-]{1,200}")
+
 
 class Refusal(Exception):  # noqa: N818 (an ordinary outcome)
     """Nobody can join this way now. `reason` names the wording that says why."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: Reason) -> None:
         self.reason = reason
 
 
@@ -44,9 +48,8 @@ class Link:
 
     def value(self, parameter: str) -> str:
         """Empty where it is missing, or is a placeholder that the recruiter didn't fill in."""
-        values = [
-            str(value).strip()
-            for key, value in self.query.items()
-            if key.lower() == parameter.lower()
-        ]
-        return values[0] if values and re.fullmatch(r"[\w.@+=:/~-]{1,200}", values[0]) else ""
+        for name, given in self.query.items():
+            if name.lower() == parameter.lower():
+                value = str(given).strip()
+                return value if PLAUSIBLE_VALUE.fullmatch(value) else ""
+        return ""

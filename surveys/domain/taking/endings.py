@@ -26,21 +26,24 @@ class WayBack:
 
 def shared_codes(study: Study, cohort: Cohort) -> dict[str, str]:
     """The codes that everyone with the same ending gets. Prolific needs one for each."""
-    made = {
-        ending: salted_hmac(ending, "code", study.secret).hexdigest()[:8].upper()
-        for ending in PROLIFIC_TYPES
-        if cohort.recruit == "prolific"
-    }
-    return made | {str(ending): code for ending, code in cohort.codes.items()}
+    codes = {}
+    if cohort.recruit == "prolific":
+        for ending in PROLIFIC_TYPES:
+            codes[ending] = salted_hmac(ending, "code", study.secret).hexdigest()[:8].upper()
+    for ending, chosen in cohort.codes.items():
+        codes[str(ending)] = chosen
+    return codes
 
 
 def way_back(
     study: Study, cohort: Cohort, ending: str, recruiter_id: str = "", own_code: str = ""
 ) -> WayBack:
-    code = shared_codes(study, cohort).get(ending, own_code if ending == "finished" else "")
-    address = PROLIFIC_RETURN if cohort.recruit == "prolific" else cohort.return_url or ""
+    default_code = own_code if ending == "finished" else ""
+    code = shared_codes(study, cohort).get(ending, default_code)
+    address = PROLIFIC_RETURN if cohort.recruit == "prolific" else cohort.return_url
     values = {"code": code, "id": recruiter_id, "outcome": ending}
-    return WayBack(code, fill(address, **{k: quote(v, safe="") for k, v in values.items()}))
+    quoted = {name: quote(value, safe="") for name, value in values.items()}
+    return WayBack(code, fill(address or "", **quoted))
 
 
 def way_back_for(person: Participant, cohort: Cohort) -> WayBack:

@@ -56,7 +56,8 @@ def standing(spec: StudyFile) -> Case:
 
 
 def tally(people: QuerySet[Participant], *fields: str) -> Counter[tuple[Any, ...]]:
-    rows = people.order_by().values_list(*fields).annotate(n=Count("*"))
+    """How many people there are with each combination of these fields' values."""
+    rows = people.order_by().values_list(*fields).annotate(count=Count("*"))
     return Counter({row[:-1]: row[-1] for row in rows})
 
 
@@ -84,11 +85,13 @@ def planned_size(spec: StudyFile) -> dict[str, int] | None:
 
 
 def at_planned_size(study: Study) -> bool:
-    size = planned_size(spec_of(study.current_id)) if study.current_id else None
+    if not study.current_id:
+        return False
+    size = planned_size(spec_of(study.current_id))
     if size is None:
         return False
     complete = tally(study.participants.filter(COMPLETE), "cohort")
-    return all(complete[cohort,] >= places for cohort, places in size.items())
+    return all(complete[(cohort,)] >= places for cohort, places in size.items())
 
 
 def has_reached_size(study: Study) -> bool:
@@ -123,9 +126,9 @@ def replacements(study: Study) -> QuerySet[Participant]:
 
 def is_replaced(person: Participant, study: Study) -> bool:
     """Whether counting them again would take the study past its size, to a second final test."""
-    taken = replacements(study).filter(ELIGIBLE, cohort=person.cohort).exists()
+    has_replacement = replacements(study).filter(ELIGIBLE, cohort=person.cohort).exists()
     spec = spec_of(str(study.current_id))
-    return taken and not study.extended and is_full(study, spec, person.cohort)
+    return has_replacement and not study.extended and is_full(study, spec, person.cohort)
 
 
 def is_recruiting(study: Study) -> bool:
@@ -148,4 +151,6 @@ def stopping(study: Study) -> Stopping | None:
         return Stopping.EARLY
     if replacements(study).filter(COMPLETE).exists():
         return Stopping.REFILLED
-    return Stopping.PLANNED if all(size == sizes[0] for size in sizes) else Stopping.RESIZED
+    if any(size != sizes[0] for size in sizes):
+        return Stopping.RESIZED
+    return Stopping.PLANNED

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 
 from surveys.access import anyone
+from surveys.display.wording import Wording
 from surveys.domain.recruiting import links, listings
 from surveys.domain.taking import arrivals, endings, joining
 from surveys.domain.taking.identities import LostKeyError
@@ -29,26 +30,51 @@ def enter(request: HttpRequest, slug: str, cohort: str = "") -> HttpResponse:
     words = DEFAULT_WORDS
     try:
         study = Study.objects.defer("draft").filter(slug=slug, simulated=False).first()
-        if study is None or study.current_id is None:
-            return notice(words, words.closed if study else words.bad_link, 404)
+        if study is None:
+            return notice(words, words.bad_link, 404)
+        if study.current_id is None:
+            return notice(words, words.closed, 404)
         spec = spec_of(study.current_id)
         words = spec.wording
-        cohort = cohort or ("main" if "main" in spec.cohorts else next(iter(spec.cohorts)))
-        if cohort not in spec.cohorts:
-            return notice(words, words.bad_link, 404)
-        try:
-            response = admit(request, opened_link(request, study, spec, cohort))
-        except arrivals.Refusal as refusal:
-            status = 400 if refusal.reason == "bad_link" else 403
-            response = notice(words, getattr(words, refusal.reason), status)
-        return forget_pages(response) if spec.cohorts[cohort].shared_devices else response
+        return enter_cohort(request, study, spec, cohort or default_cohort(spec))
     except (DatabaseError, InterfaceError, ConnectionError, LostKeyError):
         return try_again(request, words)
 
 
+def default_cohort(spec: StudyFile) -> str:
+    return "main" if "main" in spec.cohorts else next(iter(spec.cohorts))
+
+
+def enter_cohort(request: HttpRequest, study: Study, spec: StudyFile, name: str) -> HttpResponse:
+    if name not in spec.cohorts:
+        return notice(spec.wording, spec.wording.bad_link, 404)
+    try:
+        response = admit(request, opened_link(request, study, spec, name))
+    except arrivals.Refusal as refusal:
+        response = refusal_page(spec.wording, refusal)
+    if spec.cohorts[name].shared_devices:
+        return forget_pages(response)
+    return response
+
+
+def refusal_page(words: Wording, refusal: arrivals.Refusal) -> HttpResponse:
+    if refusal.reason == "bad_link":
+        return notice(words, words.bad_link, 400)
+    texts = {
+        "closed": words.closed,
+        "full": words.full,
+        "in_use": words.in_use,
+        "took_part": words.took_part,
+    }
+    return notice(words, texts[refusal.reason], 403)
+
+
 def random_value(*given: str | None) -> str:
     """The first that we may have handed out, or a new one."""
-    return next((v for v in given if v and re.fullmatch("[0-9a-f]{32}", v)), None) or new_token()
+    for value in given:
+        if value and re.fullmatch("[0-9a-f]{32}", value):
+            return value
+    return new_token()
 
 
 def opened_link(request: HttpRequest, study: Study, spec: StudyFile, name: str) -> arrivals.Link:
@@ -70,19 +96,20 @@ def admit(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
         joining.vacate_device(link, arrival)
 
     if "agree" in request.POST:
-        make_room(link)
+        look_for_freed_places(link)
         person = joining.join(link, arrival, request.POST.get("version", ""))
         return redirect(person or request.get_full_path())
-    if person := joining.returning(link, arrival):
+    person = joining.returning(link, arrival)
+    if person:
         return redirect(person)
     if "decline" in request.POST:
         return decline(link, arrival)
-    make_room(link)
+    look_for_freed_places(link)
     joining.require_vacancy(link.study, link.name, arrival)
     return consent_page(request, link)
 
 
-def make_room(link: arrivals.Link) -> None:
+def look_for_freed_places(link: arrivals.Link) -> None:
     if link.cohort.recruit == "prolific":
         listings.sync_if_full(link.study, link.name)
 
@@ -112,7 +139,7 @@ def consent_page(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
     def remember(name: str, value: str, path: str) -> None:
         secure = request.is_secure()
         response.set_cookie(
-            name, value, YEAR, path=path, secure=secure, httponly=True, samesite="Lax"
+            name, value, max_age=YEAR, path=path, secure=secure, httponly=True, samesite="Lax"
         )
 
     remember("browser", link.browser, "/s/")

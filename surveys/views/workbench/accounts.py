@@ -26,13 +26,14 @@ SPENT = "This invitation was used, has expired or was withdrawn. Ask an owner fo
 
 class ThrottledLogin(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
-        if not members.may_try_login(name := self.cleaned_data.get("username", "")):
+        username = self.cleaned_data.get("username", "")
+        if not members.may_try_login(username):
             raise forms.ValidationError(
                 "Too many wrong passwords for this account. Try again in ten minutes."
             )
         cleaned = super().clean()
         if self.get_user():
-            members.logged_in(name)
+            members.logged_in(username)
         return cleaned
 
 
@@ -60,7 +61,9 @@ def account(request: Request) -> HttpResponse:
         return redirect("account")
     if posted(request, "revoke"):
         ApiToken.objects.filter(user=request.user).delete()
-    token = posted(request, "token") and members.issue_token(request.user)
+    token = None
+    if posted(request, "token"):
+        token = members.issue_token(request.user)
     page = {
         "form": password,
         "token": token,
@@ -72,23 +75,29 @@ def account(request: Request) -> HttpResponse:
 @logged_in
 def projects(request: Request) -> HttpResponse:
     form = ProjectForm(request.POST or None)
-    done = form.then(lambda data: redirect(members.create_project(request.user, data["name"])))
-    return done or render(
-        request,
-        "accounts/projects.html",
-        {"form": form, "projects": members.projects_of(request.user)},
-    )
+
+    def create(data: dict[str, Any]) -> HttpResponse:
+        return redirect(members.create_project(request.user, data["name"]))
+
+    created = form.then(create)
+    if created:
+        return created
+    page = {"form": form, "projects": members.projects_of(request.user)}
+    return render(request, "accounts/projects.html", page)
 
 
 @member(Role.ANALYST, Role.OWNER)
 def project(request: Request, project: Project) -> HttpResponse:
-    form, link = RoleForm(request.POST or None), ""
-    if posted(request, "invite") and form.is_valid():
-        token = members.invite(project, form.cleaned_data["role"], request.user)
+    form = RoleForm(request.POST or None)
+    role = form.cleaned_data["role"] if form.is_valid() else None
+    link = ""
+    if posted(request, "invite") and role is not None:
+        token = members.invite(project, role, request.user)
         link = base_url(request) + reverse("invitation", args=[token])
     elif request.method == "POST":
-        change_project(request, project, form.cleaned_data["role"] if form.is_valid() else None)
-        return redirect(project if members.role_in(request.user, project.pk) else "projects")
+        change_project(request, project, role)
+        is_still_member = members.role_in(request.user, project.pk)
+        return redirect(project if is_still_member else "projects")
     page = {
         "project": project,
         "members": project.memberships.select_related("user"),
@@ -103,17 +112,25 @@ def change_project(request: Request, project: Project, role: Role | None) -> Non
         prolific.set_token(project, request.POST.get("token", ""))
     elif posted(request, "revoke"):
         project.invitations.all().delete()
-    elif (number := request.POST.get("member", "")).isdecimal() and (
-        role or posted(request, "remove")
-    ):
-        membership = get_object_or_404(project.memberships.all(), pk=number)
-        members.set_role(membership, None if posted(request, "remove") else role)
+    elif posted(request, "remove"):
+        change_member(request, project, None)
+    elif role:
+        change_member(request, project, role)
     messages.success(request, "Saved.")
+
+
+def change_member(request: Request, project: Project, role: Role | None) -> None:
+    """None removes them."""
+    membership_id = request.POST.get("member", "")
+    if membership_id.isdecimal():
+        membership = get_object_or_404(project.memberships.all(), pk=membership_id)
+        members.set_role(membership, role)
 
 
 @anyone
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
-    if (found := members.open_invitations(token).first()) is None:
+    found = members.open_invitations(token).first()
+    if found is None:
         return refusal(request, SPENT, 404)
     form: UserCreationForm[User] = UserCreationForm(request.POST or None, label_suffix="")
     if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):

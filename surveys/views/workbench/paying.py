@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from explainers.common.errors import InputError
 from surveys.access import Request, member
-from surveys.domain.recruiting import approvals, bonuses, listings
+from surveys.domain.recruiting import approvals, bonuses, listings, offers
 from surveys.domain.taking.survey import live_spec
 from surveys.models import Role, Study
 from surveys.receipts import repeatable
@@ -55,26 +55,27 @@ class RateForm(Form):
 
 @member(Role.OWNER)
 def prolific(request: Request, study: Study, cohort: str) -> HttpResponse:
-    found = live_spec(study).cohorts.get(cohort)
-    if found is None or found.recruit != "prolific" or study.simulated:
+    if not recruits_on_prolific(study, cohort):
         raise Http404
-    draft = DraftForm(posted(request, "draft"))
-    rate = RateForm(request.GET if "rate" in request.GET else None)
-    amount = rate.cleaned_data["rate"] if rate.is_valid() else None
+    draft_form = DraftForm(posted(request, "draft"))
+    rate_form = RateForm(request.GET if "rate" in request.GET else None)
+    rate = rate_form.cleaned_data["rate"] if rate_form.is_valid() else None
 
     def create(data: dict[str, Any]) -> HttpResponse:
-        offer = listings.Offer(**data)
-        listings.create_draft(study, cohort, base_url(request), offer, request.user.username)
+        offer = offers.Offer(**data)
+        offers.create_draft(study, cohort, base_url(request), offer, request.user.username)
         messages.success(request, "The draft is on Prolific. Check and publish it there.")
         return redirect(request.path)
 
-    if done := draft.then(create):
-        return done
-    if draft.is_bound:
+    created = draft_form.then(create)
+    if created:
+        return created
+    if draft_form.is_bound:
         repeatable(request)  # Prolific may take it next time
     elif request.method == "POST":
         try:
-            messages.success(request, order(request, study, cohort, amount))
+            outcome = carry_out(request, study, cohort, rate)
+            messages.success(request, outcome)
         except InputError as error:
             messages.error(request, str(error))
         return redirect(request.get_full_path())
@@ -82,12 +83,17 @@ def prolific(request: Request, study: Study, cohort: str) -> HttpResponse:
         "study": study,
         "cohort": cohort,
         "listing": study.listings.filter(cohort=cohort).first(),
-        "draft": draft,
-        "rate": rate,
+        "draft": draft_form,
+        "rate": rate_form,
         "batches": bonuses.batches(study, cohort),
         "unknown": bonuses.unknown_lines(study, cohort),
     }
-    return render(request, "workbench/prolific.html", page | proposals(study, cohort, amount))
+    return render(request, "workbench/prolific.html", page | proposals(study, cohort, rate))
+
+
+def recruits_on_prolific(study: Study, name: str) -> bool:
+    cohort = live_spec(study).cohorts.get(name)
+    return cohort is not None and cohort.recruit == "prolific" and not study.simulated
 
 
 def proposals(study: Study, cohort: str, rate: Decimal | None) -> dict[str, Any]:
@@ -100,11 +106,11 @@ def proposals(study: Study, cohort: str, rate: Decimal | None) -> dict[str, Any]
         "ledger": ledger,
         "approvals": approvals.propose(ledger),
         "under_way": approvals.count_under_way(ledger),
-        "bonuses": rate and bonuses.propose(study, cohort, ledger, rate),
+        "bonuses": bonuses.propose(study, cohort, ledger, rate) if rate else None,
     }
 
 
-def order(request: Request, study: Study, cohort: str, rate: Decimal | None) -> str:
+def carry_out(request: Request, study: Study, cohort: str, rate: Decimal | None) -> str:
     """Carries out the button that was pressed, and says what was done."""
     who = request.user.username
     seal = request.POST.get("seal", "")

@@ -12,24 +12,26 @@ from surveys.domain.taking.survey import live_spec
 from surveys.models import Role, Study
 from surveys.views.shared import base_url, download
 
+MOST_LINKS = 10_000  # made at a time
+
 
 @member(Role.EDITOR)
 def recruit(request: Request, study: Study) -> HttpResponse:
     base = base_url(request)
     if request.method == "POST":
         count = request.POST.get("count", "")
-        if not (count.isdecimal() and 1 <= int(count) <= 10_000):
-            raise InputError("Make from 1 to 10,000 links at a time.")
+        if not (count.isdecimal() and 1 <= int(count) <= MOST_LINKS):
+            raise InputError(f"Make from 1 to {MOST_LINKS:,} links at a time.")
         links.invitation_links(base, study, request.POST.get("cohort", ""), int(count))
         return redirect("recruit", study.slug)
-    made = dict(study.links.order_by().values_list("cohort").annotate(n=Count("pk")))
+    link_counts = dict(study.links.order_by().values_list("cohort").annotate(count=Count("pk")))
     spec = live_spec(study)
     cohorts = [
         {
             "name": name,
             "cohort": spec.cohorts[name],
             "link": link,
-            "made": made.get(name, 0),
+            "made": link_counts.get(name, 0),
             "codes": endings.shared_codes(study, spec.cohorts[name]),
         }
         for name, link in links.entry_links(base, study).items()
