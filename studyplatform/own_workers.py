@@ -48,7 +48,7 @@ def end_with_server() -> None:
     """In the worker. However the server ends, that closes the pipe."""
 
     def watch() -> None:
-        sys.stdin.read()
+        os.read(sys.stdin.fileno(), 1)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()

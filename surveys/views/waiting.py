@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from surveys.domain.jobs import asking, fetching
 from surveys.domain.jobs.fetching import Result
 from surveys.domain.jobs.kinds import KINDS, Reading
+from surveys.middleware import refusal
 from surveys.models import Job
 from surveys.tokens import new_token
 from surveys.views.shared import response_of
@@ -44,7 +45,10 @@ def when_ready(
     respond: Callable[[Result], HttpResponseBase],
 ) -> HttpResponseBase:
     if not is_browser(request):
-        return respond(fetching.result(work, subject))
+        try:
+            return respond(fetching.result(work, subject))
+        except asking.BusyError as error:  # a redirect would be saved as if it were the file
+            return refusal(request, str(error), 503)
     number = request.GET.get("job", "")
     awaited = asking.awaited(work, subject, int(number)) if number.isdecimal() else None
     found = fetching.result_within(PATIENCE, work, subject, awaited)

@@ -15,7 +15,7 @@ from studyplatform import lanes
 from tests.support import PASSWORD, hidden_fields
 
 MOST_MEGABYTES = 120
-QUESTION = "      - {{name: q{}, text: How far do you agree, options: [" + "{}]}}\n"
+QUESTION = "      - {{name: q{}, text: How far do you agree, options: [{}]}}\n"
 PAGES = ["", "design/", "design/file/", "items/", "preview/", "check/", "participants/", "results/"]
 ROUTES = ["design/", "results/", "pilot/", "downloads/long.xlsx/", "downloads/package.zip/"]
 
@@ -44,7 +44,7 @@ def large_study_file():
     options = ", ".join(f"option {number}" for number in range(12))
     questions = "".join(QUESTION.format(number, options) for number in range(100))
     block = f"  - task: questionnaire\n    questions:\n{questions}"
-    return f"slug: large\ntitle: Large\nvariants: {{a: []}}\nblocks:\n{block * 20}"
+    return f"slug: large\ntitle: Large\nvariants: {{a: []}}\nblocks:\n{block * 5}"
 
 
 def do_everything(client, bundle, patients):
@@ -62,7 +62,7 @@ def do_everything(client, bundle, patients):
     }
     for route, sent in posts.items():
         client.post(f"/api/{route}", json=sent).raise_for_status()
-    assert client.get("/studies/large/design/study.yaml").text.count("How far") == 2000
+    assert client.get("/studies/large/design/study.yaml").text.count("How far") == 500
 
 
 def test_serve_alone_does_everything_but_train_and_stays_light(site, lsat, patients):

@@ -161,5 +161,6 @@ def of_draft(study: Study) -> Design:
     design = draw(study.project, drafts.draft_of(study))
     settled = design.spec.written()
     if settled != study.draft:
+        study.draft = settled
         Study.objects.filter(pk=study.pk, revision=study.revision).update(draft=settled)
     return design

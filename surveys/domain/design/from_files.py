@@ -22,7 +22,6 @@ def create(project: Project, spec: StudyFile, folders: list[Path], who: str) -> 
 def update(study: Study, spec: StudyFile, folders: list[Path], who: str) -> None:
     spec = with_bundles_added(study.project, spec, folders)
     drawing.of_draft(study)  # so that unchanged blocks keep the items that they have now
-    study.refresh_from_db()
     sound(study.project, drafts.as_next_draft(study, spec))
     drafts.save_draft(study, spec, who, study.revision)
 

@@ -23,7 +23,8 @@ from surveys.tokens import new_token
 def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
     """For a bundle from outside: whatever can't be shown is refused now, not in a later study."""
     bundle = open_bundle(source)
-    if not bundle.manifest.concepts:
+    is_table = bundle.manifest.space.type == "table"  # it refuses columns that no page shows
+    if is_table or not bundle.manifest.concepts:  # a concept model's photos have any size
         bundle.unpack(pd.concat([bundle.items["content"], bundle.explanations["content"].dropna()]))
     return store(project, bundle)
 

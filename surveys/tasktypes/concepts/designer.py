@@ -7,6 +7,7 @@ import pandas as pd
 
 from explainers.bundle.layout import WEIGHTS
 from explainers.bundle.reader import Bundle
+from explainers.common.errors import InputError
 from surveys.display.wording import Wording
 from surveys.tasktypes.base.designer import Designer, Drawing, Inspection
 from surveys.tasktypes.base.selection import question_items
@@ -22,8 +23,7 @@ class ConceptsDesigner(Designer[CorrectConcepts, FrozenConcepts]):
         manifest = bundle.manifest
         items = bundle.items
         suggestions = {
-            str(rule): rows.set_index("item")["scores"]
-            for rule, rows in bundle.explanations.groupby("method")
+            rule: suggestion_scores(bundle, rule) for rule in manifest.aids_in("concepts")
         }
 
         def question(item: int) -> ConceptItem:
@@ -46,7 +46,7 @@ class ConceptsDesigner(Designer[CorrectConcepts, FrozenConcepts]):
             settings=self.block,
             name=f"{manifest.name} concepts",
             about=words.term(manifest.about),
-            offers=[*manifest.methods, *self.block.switches],
+            offers=[*suggestions, *self.block.switches],
             measures=["error"] if manifest.require_target().type == "number" else [],
             attributes=attributes(bundle, words),
             head=base64.b64encode(bundle.files[WEIGHTS]).decode(),
@@ -59,6 +59,8 @@ class ConceptsDesigner(Designer[CorrectConcepts, FrozenConcepts]):
         items = bundle.items
         if not self.block.balanced:
             return pd.Series("usable", items.index)
+        if "prediction" not in items:
+            raise InputError("`balanced` needs the model's predictions, and its bundle has none")
         if bundle.manifest.require_target().type == "number":
             error = items["prediction"].astype(float) - items["target"].astype(float)
             right = error.abs() <= self.block.tolerance
@@ -89,6 +91,14 @@ class ConceptsDesigner(Designer[CorrectConcepts, FrozenConcepts]):
             inspection.say("note", finding)
         else:
             inspection.say("warning", f"{finding} Set `balanced` to leave more room.")
+
+
+def suggestion_scores(bundle: Bundle, rule: str) -> pd.Series:
+    """By item, a score for each attribute."""
+    scores = bundle.aid(rule).drop_duplicates("item").set_index("item")["scores"]
+    if not bundle.items.index.isin(scores.index).all():
+        raise InputError(f"its bundle's {rule!r} has no suggestions for some items")
+    return scores
 
 
 def attributes(bundle: Bundle, words: Wording) -> list[Attribute]:

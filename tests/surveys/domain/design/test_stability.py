@@ -108,6 +108,11 @@ def test_pinning_another_blocks_item_is_refused_by_name(editor):
     assert editor.design() == before
 
 
+def test_such_a_pin_is_refused_before_anyone_has_looked_at_the_items(editor, project):
+    later = drawing.draw(project, drafts.draft_of(editor.study)).survey().blocks[1]
+    assert editor.steer(1, "pin_questions", item=later.sets[0][0].item).status_code == 400
+
+
 def test_a_block_that_cannot_be_filled_jams_no_other(editor):
     editor.put([*named("a", "b"), CROWDED | {"name": "c", "pin_questions": [-5]}])
     assert editor.steer(1, "redraw").status_code == 200

@@ -157,10 +157,13 @@ def test_work_whose_worker_died_fails_with_a_reason(study):
 
 
 @pytest.mark.own_worker
-def test_a_full_queue_refuses_more(study, monkeypatch):
+@pytest.mark.parametrize(
+    "address", ["/api/studies/pilot/check/", "/studies/pilot/downloads/long.csv"]
+)
+def test_a_full_queue_refuses_more(study, monkeypatch, address):
     monkeypatch.setattr(asking, "MOST_QUEUED", 1)
     asking.request(EVENTS, study)
-    reply = client_for("analyst").get("/api/studies/pilot/check/")
+    reply = client_for("analyst").get(address)
     assert reply.status_code == 503
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from explainers import InputError
 from explainers.bundle.manifest import Manifest
+from explainers.bundle.tables import Tables
 from explainers.bundle.writer import assemble_tables, save
 from surveys.domain.design import templates
 from surveys.domain.library import bundles
@@ -25,7 +26,10 @@ def add_bundle(project, folder, columns=None, **capabilities):
             "rank": pa.array([], "int64"),
         }
     )
-    save(assemble_tables(Manifest.parse(fields | capabilities), items, aids), folder / "plain")
+    save(
+        assemble_tables(Manifest.parse(fields | capabilities), Tables(items, aids)),
+        folder / "plain",
+    )
     return bundles.add(project, folder / "plain")
 
 
