@@ -18,8 +18,9 @@ from django.test import Client
 from explainers.common.errors import validated
 from studyplatform.cli import main
 from surveys.domain.accounts import members
-from surveys.domain.design import drafts, opening, studies
+from surveys.domain.design import drafts, drawing, opening, studies
 from surveys.domain.taking.answering import place_of
+from surveys.domain.taking.survey import survey_of
 from surveys.models import Participant
 from surveys.studyfile.schema import StudyFile
 
@@ -69,6 +70,16 @@ def revise(study, **fields):
     opening.open_study(study, "test")
 
 
+def drawn_block(project, block=BLOCK, **fields):
+    """The frozen block that a study with only this block gets."""
+    return drawing.draw(project, spec_of(blocks=[block], **fields)).survey().blocks[0]
+
+
+def opened_block(study):
+    """The first frozen block of the version that new participants get."""
+    return survey_of(study.current_id).blocks[0]
+
+
 def client_for(name):
     user = User.objects.get(username=name)
     client = Client(headers={"Authorization": f"Bearer {members.issue_token(user)}"})
@@ -102,6 +113,10 @@ def ids(entries):
     return [entry["item"] for entry in entries]
 
 
+def item_ids(items):
+    return [shown.item for shown in items]
+
+
 def hidden_fields(html):
     return dict(re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', html))
 
@@ -110,7 +125,8 @@ class Visitor:
     """A browser without JavaScript, driven through Django's test client."""
 
     def __init__(self, link="/s/pilot/", client=None):
-        self.client, self.link = client or Client(), link
+        self.client = client or Client()
+        self.link = link
         self.open(link)
 
     def open(self, address):
@@ -118,7 +134,8 @@ class Visitor:
         return self.arrive(self.client.get(address, follow=True))
 
     def arrive(self, response):
-        self.status, self.html = response.status_code, response.text
+        self.status = response.status_code
+        self.html = response.text
         if response.redirect_chain:
             self.address = response.redirect_chain[-1][0]
         return self
@@ -138,19 +155,26 @@ class Visitor:
     def record(self):
         return Participant.objects.get(token=self.token)
 
+    @property
+    def is_answering(self):
+        return 'name="move"' in self.html
+
     def advance(self, right=True, steps=1):
         for _ in range(steps):
             place = place_of(self.token)
             self.send(**place.step.imitate(place.memo, right, Random(place.moves)))
         return self
 
+    def withdraw(self):
+        return self.open(f"/p/{self.token}/withdraw/").send()
+
     def finish_carelessly(self):
         """Always the first option, which fails an attention check."""
-        while 'name="move"' in self.html:
+        while self.is_answering:
             self.send(answer=0, q0="text")
         return self
 
     def finish(self, right=True):
-        while 'name="move"' in self.html:
+        while self.is_answering:
             self.advance(right)
         return self

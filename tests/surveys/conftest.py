@@ -1,10 +1,15 @@
+import hashlib
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import explainers
+from surveys.domain.jobs import training
 from surveys.domain.library import bundles
+from tests.support import BLOCK, Visitor, make_study
 from tests.surveys.prolific_stand_in import StandIn
+from tests.surveys.samples import NOTES, PANEL, upload_houses
 
 
 @pytest.fixture
@@ -38,3 +43,36 @@ def made_up(project, tmp_path):
         return bundles.add(project, tmp_path / name)
 
     return add
+
+
+@pytest.fixture
+def writer(project, request):
+    """Someone from a panel who typed a text. Their id and the text are unique to the test."""
+    make_study(project, cohorts=PANEL, blocks=[NOTES, BLOCK])
+    mark = hashlib.sha1(request.node.name.encode()).hexdigest()[:8]
+    visitor = Visitor(f"/s/pilot/?id=id-{mark}")
+    visitor.panel_id = f"id-{mark}"
+    visitor.typed = f"text-{mark}"
+    visitor.agree().advance().send(q0=visitor.typed).finish()
+    visitor.secrets = [visitor.panel_id, visitor.typed, visitor.record.code]
+    return visitor
+
+
+@pytest.fixture
+def finisher(project):
+    """Came from Prolific with the id `privateid`, and finished the study “Confidential”."""
+    cohorts = {"main": {"recruit": "prolific"}, "guests": {"recruit": "invitation"}}
+    make_study(project, title="Confidential", cohorts=cohorts)
+    return Visitor("/s/pilot/?PROLIFIC_PID=privateid").agree().finish()
+
+
+@pytest.fixture
+def queued_training(project):
+    """Of the upload confidential.csv."""
+    upload = upload_houses(project, "confidential.csv")
+    return training.start(project, "explain", upload, {"target": "price"})
+
+
+@pytest.fixture
+def unopened(project):
+    return make_study(project, opened=False)

@@ -10,15 +10,18 @@ import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 TOKEN = "token-of-the-stand-in"
-KEY, OTHER_KEY = (rsa.generate_private_key(65537, 2048) for _ in range(2))
+KEY = rsa.generate_private_key(65537, 2048)
+OTHER_KEY = rsa.generate_private_key(65537, 2048)
 NEEDED = {
     "name",
     "description",
     "external_study_url",
     "prolific_id_option",
     "total_available_places",
+    "estimated_completion_time",
+    "reward",
+    "completion_codes",
 }
-NEEDED |= {"estimated_completion_time", "reward", "completion_codes"}
 STUDY = "abc123"
 PROJECT = "5f" * 12
 
@@ -50,12 +53,16 @@ class StandIn(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def reset(self):
-        self.studies, self.submissions, self.batches = {}, [], []
+        self.studies = {}
+        self.submissions = []
+        self.batches = []
         self.approvals = []  # every submission that we were asked to approve
         self.rewards = []  # (participant, cents)
         self.ordered = []  # bonuses, as "participant,amount"
         self.paid = []  # those that have taken effect
-        self.faults, self.lagging, self.queue = {}, False, []
+        self.faults = {}
+        self.lagging = False
+        self.queue = []
 
     def sign(self, ids, key=KEY, **claims):
         payload = {"aud": "testserver", "exp": time.time() + 120, "prolific": ids} | claims
@@ -113,7 +120,8 @@ class StandIn(ThreadingHTTPServer):
             case ["studies", study] if study in self.studies:
                 return 200, self.studies[study]
             case ["submissions"]:
-                size, page = min(int(query.get("page_size", 20)), 100), int(query.get("page", 1))
+                size = min(int(query.get("page_size", 20)), 100)
+                page = int(query.get("page", 1))
                 found = self.submissions if query["study"] == STUDY else []
                 return 200, {"results": found[(page - 1) * size : page * size]}
             case ["submissions", "bulk-approve"] if len(body["submission_ids"]) <= 1000:
@@ -150,11 +158,13 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         if address.path == "/.well-known/study/jwks.json":
             key = jwt.algorithms.RSAAlgorithm.to_jwk(KEY.public_key(), as_dict=True)
-            status, content = 200, {"keys": [key | {"kid": "one", "alg": "RS256", "use": "sig"}]}
+            self.reply(200, {"keys": [key | {"kid": "one", "alg": "RS256", "use": "sig"}]})
         elif self.headers.get("Authorization") != f"Token {TOKEN}":
-            status, content = 401, {}
+            self.reply(401, {})
         else:
-            status, content = self.server.answer(address.path, dict(parse_qsl(address.query)), body)
+            self.reply(*self.server.answer(address.path, dict(parse_qsl(address.query)), body))
+
+    def reply(self, status, content):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

@@ -7,14 +7,14 @@ from datetime import timedelta
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
 from surveys.domain.accounts import members
-from surveys.models import Job, Role, Study
-from tests.explainers.test_own_data import houses
+from surveys.domain.jobs import training
+from surveys.models import Job, Receipt, Role, Study
 from tests.support import PASSWORD, ROOT, Visitor, hidden_fields, make_study, together
+from tests.surveys.samples import houses_file
 
 NEW_PASSWORD = "another long password"
 # The page that has the form, where it goes, and what is entered.
@@ -60,7 +60,13 @@ def researcher(project):
 
 def everything_stored():
     models = [User, *apps.get_app_config("surveys").get_models()]
-    return {m: list(m.objects.order_by("pk").values()) for m in models if m.__name__ != "Receipt"}
+    models.remove(Receipt)
+    return {model: list(model.objects.order_by("pk").values()) for model in models}
+
+
+def apart_from_jobs_on_the_cpu(stored):
+    """A job is no effect in itself: it may have failed."""
+    return stored | {Job: [job for job in stored[Job] if job["queue"] != Job.Queue.CPU]}
 
 
 def same_browser(client):
@@ -81,16 +87,17 @@ def test_a_form_sent_twice_is_carried_out_once_and_answered_alike(project, resea
     form |= {field: str(value).format(**ids) for field, value in entered.items()}
 
     def send():
-        file = SimpleUploadedFile("houses.csv", houses().to_csv(index=False).encode())
+        file = houses_file("houses.csv")
         return same_browser(researcher).post(page + action, form | {"data-file": file})
 
     before = everything_stored()
     first = send()
     after = everything_stored()
     second = send()
-    assert after != before
+    assert apart_from_jobs_on_the_cpu(after) != apart_from_jobs_on_the_cpu(before)
     assert everything_stored() == after
-    assert (second.content, second.get("Location")) == (first.content, first.get("Location"))
+    assert second.content == first.content
+    assert second.get("Location") == first.get("Location")
 
 
 def test_every_researchers_form_has_the_token_that_receipts_go_by():
@@ -115,7 +122,8 @@ def test_a_form_sent_to_a_download_is_no_fault(study, researcher):
 
 def test_a_newcomer_who_clicks_twice_is_logged_in(project):
     token = members.invite(project, Role.EDITOR, User.objects.get(username="owner"))
-    client, link = Client(enforce_csrf_checks=True), f"/invitations/{token}/"
+    client = Client(enforce_csrf_checks=True)
+    link = f"/invitations/{token}/"
     form = hidden_fields(client.get(link).text)
     form |= {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}
     same_browser(client).post(link, form)
@@ -125,7 +133,7 @@ def test_a_newcomer_who_clicks_twice_is_logged_in(project):
 def test_a_secret_in_a_reply_is_for_that_session_alone(researcher):
     form = hidden_fields(researcher.get("/account/").text) | {"action": "token"}
     token = re.search(r'id="token">(\w+)', researcher.post("/account/", form).text)[1]
-    assert token not in apps.get_model("surveys", "Receipt").objects.get().reply
+    assert token not in Receipt.objects.get().reply
     del researcher.cookies["sessionid"]
     assert token not in researcher.post("/account/", form).text
 
@@ -134,8 +142,17 @@ def test_a_secret_in_a_reply_is_for_that_session_alone(researcher):
 def test_a_repeat_waits_in_the_browser_for_the_first(project, researcher, monkeypatch):
     page, _, entered = FORMS["train"]
     form = hidden_fields(researcher.get(page).text) | entered | {"builtin-project": project.pk}
-    at_work, repeated = threading.Event(), threading.Event()
-    monkeypatch.setattr(domain.jobs, "send", lambda job: (at_work.set(), repeated.wait(10)))
+    at_work = threading.Event()
+    repeated = threading.Event()
+    start = training.start
+
+    def start_slowly(*arguments):
+        job = start(*arguments)
+        at_work.set()
+        repeated.wait(10)
+        return job
+
+    monkeypatch.setattr(training, "start", start_slowly)
 
     def repeat():
         at_work.wait(10)
@@ -152,7 +169,6 @@ def test_a_repeat_waits_in_the_browser_for_the_first(project, researcher, monkey
 def test_a_form_whose_server_died_is_not_carried_out_again(study, researcher):
     form = hidden_fields(researcher.get("/studies/pilot/").text) | {"action": "copy"}
     researcher.post("/studies/pilot/act/", form)
-    receipts = apps.get_model("surveys", "Receipt").objects
-    receipts.update(reply="", received_at=timezone.now() - timedelta(hours=1))
+    Receipt.objects.update(reply="", received_at=timezone.now() - timedelta(hours=1))
     assert "How that ended" in researcher.post("/studies/pilot/act/", form).text
     assert Study.objects.count() == 2
