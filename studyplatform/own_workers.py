@@ -10,9 +10,11 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from studyplatform.home import home
+from surveys.domain.jobs.kinds import BRIEF
 from surveys.models import Job
 
-MOST = 2  # so that a long export leaves a worker for the pages
+FOR_ANY_JOB = 2  # slots
+FOR_BRIEF_JOBS = 2  # the slot after those, so that long exports never hold up a page
 OVERDUE = timedelta(seconds=0.3)  # an idle worker takes a job sooner than this
 
 started: dict[int, subprocess.Popen[bytes]] = {}  # by slot
@@ -34,11 +36,17 @@ def is_taken(slot: int) -> bool:
 
 
 def start_if_needed() -> None:
+    """One more than are at work, if a job is left waiting."""
     jobs = Job.objects.filter(queue=Job.Queue.CPU)
-    if not jobs.filter(status=Job.Status.QUEUED, created_at__lt=timezone.now() - OVERDUE).exists():
+    overdue = jobs.filter(status=Job.Status.QUEUED, created_at__lt=timezone.now() - OVERDUE)
+    kinds = set(overdue.values_list("kind", flat=True))
+    if not kinds:
         return
-    busy = jobs.filter(status=Job.Status.RUNNING).count()
-    for slot in range(min(busy + 1, MOST)):
+    slots = list(range(FOR_ANY_JOB))
+    if kinds.intersection(BRIEF):
+        slots.append(FOR_BRIEF_JOBS)
+    at_work = jobs.filter(status=Job.Status.RUNNING).count()
+    for slot in slots[: at_work + 1]:
         if not is_taken(slot):
             command = [sys.executable, "-P", "-m", "studyplatform", "worker", "--queue=cpu"]
             started[slot] = subprocess.Popen([*command, f"--slot={slot}"], stdin=subprocess.PIPE)

@@ -111,16 +111,16 @@ def work_for_server(slot: int) -> None:
     own_workers.end_with_server()
     try:
         with own_workers.slot_lock(slot):
-            work_on_cpu_queue()
+            work_on_cpu_queue(only_brief=slot == own_workers.FOR_BRIEF_JOBS)
     except Timeout:  # another web process has just started one
         return
 
 
-def work_on_cpu_queue() -> None:
+def work_on_cpu_queue(only_brief: bool = False) -> None:
     give_way()
     from surveys.workers import cpu
 
-    cpu.work_forever()
+    cpu.work_forever(only_brief)
 
 
 def work_on_gpu_queue() -> None:

@@ -13,7 +13,7 @@ from django.core.files import File
 from django.db import DatabaseError, InterfaceError, connection
 
 from surveys.domain.jobs import results
-from surveys.domain.jobs.kinds import KINDS, Outcome, Reading
+from surveys.domain.jobs.kinds import BRIEF, KINDS, Outcome, Reading
 from surveys.domain.jobs.stamps import stamp
 from surveys.models import Job, Study
 from surveys.storage import provisional
@@ -26,11 +26,11 @@ BRISK = 0.02  # seconds between looks at the queue, just after a job
 IDLE = 0.2
 
 
-def work_forever() -> NoReturn:
+def work_forever(only_brief: bool = False) -> NoReturn:
     pause = BRISK
     while True:
         try:
-            if run_next():
+            if run_next(only_brief):
                 pause = BRISK
                 continue
         except (DatabaseError, InterfaceError) as error:
@@ -41,13 +41,15 @@ def work_forever() -> NoReturn:
         pause = min(pause * 1.01, IDLE)
 
 
-def run_next() -> bool:
-    """Whether a job was waiting."""
+def run_next(only_brief: bool = False) -> bool:
+    """Whether a job was waiting. Brief ones go first, and otherwise the oldest."""
     queued = Job.objects.filter(queue=Job.Queue.CPU, status=Job.Status.QUEUED)
-    waiting = queued.order_by("pk").only("kind", "study").first()
-    if waiting:
-        run(waiting)
-    return waiting is not None
+    waiting = list(queued.order_by("pk").only("kind", "study"))
+    brief = [job for job in waiting if job.kind in BRIEF]
+    candidates = brief if brief or only_brief else waiting
+    if candidates:
+        run(candidates[0])
+    return bool(candidates)
 
 
 def run(waiting: Job) -> None:

@@ -11,6 +11,7 @@ class Work(Frozen):
 
     kind: ClassVar[str]
     title: ClassVar[str]  # of the page that waits for it
+    long: ClassVar[bool] = False  # whether it may take minutes, so that others go first
 
 
 class Reading(Work):
@@ -35,12 +36,14 @@ class Outcome(Frozen):
 class ResultsPage(Reading):
     kind = "results page"
     title = "Analysing the answers"
+    long = True
     depends_on = "answers"
 
 
 class Download(Reading):
     kind = "download"
     title = "Preparing the download"
+    long = True
     depends_on = "answers"
     name: str
     ids: bool = False
@@ -49,6 +52,7 @@ class Download(Reading):
 class Pilot(Reading):
     kind = "pilot"
     title = "Estimating from the pilot"
+    long = True
     depends_on = "answers"
 
 
@@ -83,6 +87,7 @@ class ItemsPage(Reading):
 class Power(Reading):
     kind = "power"
     title = "Simulating studies"
+    long = True
     depends_on = "nothing"
     assumptions: Assumptions
     form: Literal["html", "json"]
@@ -144,20 +149,24 @@ class TrialRun(Action):
 class Simulate(Action):
     kind = "simulate"
     title = "Simulating participants"
+    long = True
     participants: int
 
 
 class ReadData(Action):
     kind = "read data"
     title = "Reading the data"
+    long = True
     sheet: str
 
 
 class ReadBundle(Action):
     kind = "read bundle"
     title = "Reading the bundle"
+    long = True
 
 
 KINDS: dict[str, type[Work]] = {
     work.kind: work for family in (Reading, Action) for work in family.__subclasses__()
 }
+BRIEF = [kind for kind, work in KINDS.items() if not work.long]

@@ -167,6 +167,20 @@ def test_a_full_queue_refuses_more(study, monkeypatch, address):
     assert reply.status_code == 503
 
 
+@pytest.mark.own_worker
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("only_brief", "runs"), [(False, 1), (True, 2)])
+def test_a_brief_job_does_not_wait_for_a_long_one(study, only_brief, runs):
+    asking.request(EVENTS, study)
+    asking.request(kinds.Design(), study)
+    for _ in range(runs):
+        cpu.run_next(only_brief)
+    assert dict(Job.objects.values_list("kind", "status")) == {
+        "download": "queued",
+        "design": "done",
+    }
+
+
 def test_a_backup_holds_no_result(visitor, owner, tmp_path):
     download(owner, "events.csv")
     assert '"surveys.Job": 0' in cli("backup", tmp_path / "backup.zip", "--json").stdout
