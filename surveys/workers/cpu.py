@@ -4,11 +4,13 @@ It takes its jobs straight from the database. Someone is waiting for each, so a 
 add a delay, and one more thing without which results can't be read.
 """
 
+import gc
 import logging
 import tempfile
 import time
 from typing import NoReturn
 
+import pyarrow
 from django.core.files import File
 from django.db import DatabaseError, InterfaceError, connection
 
@@ -61,6 +63,14 @@ def run(waiting: Job) -> None:
         carry_out(job, handle)
         for ended in Job.objects.filter(pk=job.pk).exclude(input=""):
             results.delete_input(ended)
+        if job.kind not in BRIEF:
+            give_memory_back()
+
+
+def give_memory_back() -> None:
+    """Arrow would keep all that the largest table ever took."""
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
 
 
 def handle(lease: Lease) -> None:
