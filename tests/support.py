@@ -109,10 +109,6 @@ def files_holding(*texts, folder=None):
     return subprocess.run(command, capture_output=True, text=True).stdout.split()
 
 
-def ids(entries):
-    return [entry["item"] for entry in entries]
-
-
 def item_ids(items):
     return [shown.item for shown in items]
 

@@ -79,6 +79,11 @@ def inheriting(block: Block, before: Block | None) -> Block:
 
 
 def content(spec: StudyFile) -> dict[str, Any]:
-    """All that a researcher decided, for telling whether two study files differ."""
+    """All that a researcher decided."""
     blocks = [settings(block) | {"id": block.id} for block in with_ids(spec).blocks]
     return spec.written(defaults=True) | {"blocks": blocks}
+
+
+def changed_fields(before: StudyFile, after: StudyFile) -> list[str]:
+    old = content(before)
+    return sorted(key for key, value in content(after).items() if value != old[key])

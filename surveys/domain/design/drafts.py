@@ -28,7 +28,7 @@ def draft_for(study: Study, role: int) -> StudyFile:
 
 
 def has_changes(study: Study) -> bool:
-    return identity.content(draft_of(study)) != identity.content(live_spec(study))
+    return bool(identity.changed_fields(live_spec(study), draft_of(study)))
 
 
 def require_revision(study: Study, revision: int | None) -> None:
@@ -79,17 +79,17 @@ def save_draft(study: Study, spec: StudyFile, who: str, revision: int | None = N
     if study.current_id:
         refuse_rewriting_history(study, spec)
 
-    before = draft_of(study).written()
-    after = as_next_draft(study, spec).written()
-    changed = sorted(key for key in before | after if before.get(key) != after.get(key))
-    if not changed:
+    before = draft_of(study)
+    after = as_next_draft(study, spec)
+    if after.written() == before.written():
         return
     study.last_block_id = last_block_id(study)
-    study.draft = after
+    study.draft = after.written()
     study.title = spec.title
     study.revision += 1
     study.save(update_fields=["draft", "title", "revision", "last_block_id"])
-    if study.current_id:
+    changed = identity.changed_fields(before, after)
+    if study.current_id and changed:
         log(study, who, f"Edited the next version: {', '.join(changed)}")
 
 

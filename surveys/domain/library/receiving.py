@@ -23,7 +23,7 @@ def receive_data(project: Project, file: "File[Any]", who: str, sheet: str = "")
     if suffix not in SUFFIXES:
         raise InputError(f"Upload a file that ends in one of {', '.join(SUFFIXES)}.")
     name = (slugify(given.stem)[:100] or "data") + suffix
-    return receive(kinds.ReadData(sheet=sheet), project, file, f"{new_token()}/{name}", who)
+    return receive(kinds.ReadData(sheet=sheet), project, file, f"{new_token()}-{name}", who)
 
 
 def receive_bundle(project: Project, file: "File[Any]", who: str) -> Job:

@@ -2,7 +2,7 @@
 
 import shutil
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ from surveys.storage import reading
 
 def summarised(project: Project, stored_file: str, sheet: str) -> Upload:
     """The upload, not yet saved, that a stored file makes."""
-    name = PurePosixPath(stored_file).name
+    _, _, name = stored_file.partition("-")  # after its token
     upload = Upload(project=project, name=name, file=stored_file, sheet=sheet)
     with scratch() as folder:
         path = copied(upload, folder)
