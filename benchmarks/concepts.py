@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explainers.common.progress import silent
-from explainers.training.commands import build
+from explainers.training.build import build
 
 SEEDS = range(5)
 

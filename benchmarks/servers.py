@@ -37,7 +37,9 @@ class Service:
     """A process with its children. It can be killed outright and started again."""
 
     def __init__(self, command, port=None, **options):
-        self.command, self.port, self.options = list(map(str, command)), port, options
+        self.command = list(map(str, command))
+        self.port = port
+        self.options = options
         self.url = f"http://127.0.0.1:{port}"
 
     def start(self):
@@ -82,7 +84,8 @@ class Installation:
 
     def __init__(self, home, **settings):
         ours = {"STUDYPLATFORM_HOME": str(home), "DATABASE_URL": "", "BROKER_URL": ""}
-        self.home, self.env = Path(home), os.environ | ours | settings
+        self.home = Path(home)
+        self.env = os.environ | ours | settings
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
 
     def command(self, *arguments):
@@ -132,7 +135,8 @@ def postgres_programs():
 @contextmanager
 def postgresql():
     """A fresh server. Its `url` is a DATABASE_URL."""
-    user, port = "nobody" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         if user:
             shutil.chown(folder, user)
@@ -142,7 +146,8 @@ def postgresql():
             "stdout": subprocess.DEVNULL,
             "stderr": subprocess.DEVNULL,
         }
-        programs, address = postgres_programs(), ["-h", "127.0.0.1", "-p", str(port)]
+        programs = postgres_programs()
+        address = ["-h", "127.0.0.1", "-p", str(port)]
         subprocess.run(
             [programs / "initdb", "-U", "app", "-E", "UTF8", "--no-sync", "data"],
             check=True,

@@ -95,7 +95,8 @@ def installed(bundle, **settings):
 def per_cpu_second(server, links):
     """Fifty at a time with no pauses, after a warm-up. Consent and every page count as work."""
     Crowd(server.port).run(links[:10])
-    crowd, before = Crowd(server.port), server.cpu_seconds()
+    crowd = Crowd(server.port)
+    before = server.cpu_seconds()
     for start in range(10, len(links), 50):
         crowd.run(links[start : start + 50])
     return len(crowd.acknowledged) / (server.cpu_seconds() - before), crowd
@@ -104,9 +105,11 @@ def per_cpu_second(server, links):
 def question_pages(url):
     """One participant's 24 question pages, and the first one's weight with all its assets."""
     with httpx.Client(base_url=url, follow_redirects=True) as client:
-        page, pages = client.get("/s/load/"), []
+        page = client.get("/s/load/")
+        pages = []
         while "<form" in page.text:
-            pages += [page.text] * ('name="answer"' in page.text)
+            if 'name="answer"' in page.text:
+                pages.append(page.text)
             page = client.post(
                 page.url, data=dict(HIDDEN.findall(page.text)) | {"agree": 1, "answer": 0}
             )
@@ -114,49 +117,47 @@ def question_pages(url):
         return pages, len(pages[0].encode()) + sum(len(client.get(a).content) for a in assets)
 
 
+def write_otree_project(folder, pages):
+    """With our own pages' content, less our answer buttons."""
+    contents = [page[page.index('<div class="wide') : page.index("</form>")] for page in pages]
+    stimuli = [re.sub(r"(?s)<fieldset>.*</fieldset>", "", content) for content in contents]
+    files = {
+        "settings.py": OTREE_SETTINGS,
+        "survey/__init__.py": OTREE_APP,
+        "survey/Question.html": OTREE_PAGE,
+        "pages.json": json.dumps(stimuli),
+        "_static/.keep": "",
+    }
+    for name, text in files.items():
+        path = Path(folder) / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+
+def otree_server(folder):
+    command = Path(os.environ["OTREE"])
+    port = free_port()
+    env = os.environ | {"OTREE_PRODUCTION": "1", "PATH": f"{command.parent}:{os.environ['PATH']}"}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return Service([command, "prodserver", f"127.0.0.1:{port}"], port, cwd=folder, env=env, **quiet)
+
+
+def otree_links(url, count):
+    wanted = {"session_config_name": "survey", "num_participants": count}
+    code = httpx.post(f"{url}/api/sessions", json=wanted, timeout=120).json()["code"]
+    session = httpx.post(f"{url}/api/get_session/{code}", json={}, timeout=60).json()
+    return [f"/InitializeParticipant/{person['code']}" for person in session["participants"]]
+
+
 def otree(bundle):
     with installed(bundle) as ours, ours.serve() as server, tempfile.TemporaryDirectory() as folder:
-        pages, weight = max(
-            (question_pages(server.url) for _ in range(2)), key=lambda found: found[1]
-        )
+        both_variants = [question_pages(server.url) for _ in range(2)]
+        pages, weight = max(both_variants, key=lambda found: found[1])
         print(f"First question page with CLUEs, with its assets: {weight / 1000:.1f} KB")
-        stimuli = [
-            re.sub(
-                r"(?s)<fieldset>.*</fieldset>",
-                "",
-                p[p.index('<div class="wide') : p.index("</form>")],
-            )
-            for p in pages
-        ]
-        files = {
-            "settings.py": OTREE_SETTINGS,
-            "survey/__init__.py": OTREE_APP,
-            "_static/.keep": "",
-        }
-        files |= {"survey/Question.html": OTREE_PAGE, "pages.json": json.dumps(stimuli)}
-        for name, text in files.items():
-            (path := Path(folder) / name).parent.mkdir(exist_ok=True)
-            path.write_text(text)
-        command, port = Path(os.environ["OTREE"]), free_port()
-        env = os.environ | {
-            "OTREE_PRODUCTION": "1",
-            "PATH": f"{command.parent}:{os.environ['PATH']}",
-        }
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with Service(
-            [command, "prodserver", f"127.0.0.1:{port}"], port, cwd=folder, env=env, **quiet
-        ) as rival:
+        write_otree_project(folder, pages)
+        with otree_server(folder) as rival:
             for _ in range(3):
-                wanted = {"session_config_name": "survey", "num_participants": 110}
-                code = httpx.post(f"{rival.url}/api/sessions", json=wanted, timeout=120).json()[
-                    "code"
-                ]
-                people = httpx.post(
-                    f"{rival.url}/api/get_session/{code}", json={}, timeout=60
-                ).json()["participants"]
-                theirs, their_crowd = per_cpu_second(
-                    rival, [f"/InitializeParticipant/{p['code']}" for p in people]
-                )
+                theirs, their_crowd = per_cpu_second(rival, otree_links(rival.url, 110))
                 rate, crowd = per_cpu_second(server, ["/s/load/"] * 110)
                 print(
                     f"Answers per CPU-second: {rate:.0f} (p99 {crowd.p99:.0f} ms) against "
@@ -185,7 +186,8 @@ def crowd(bundle):
 def under_kills(installation, count):
     """Kills the server's processes outright, each time soon after it has begun to take answers."""
     with installation.serve() as server, ThreadPoolExecutor() as pool:
-        people, killing = Crowd(server.port), True
+        people = Crowd(server.port)
+        killing = True
 
         def keep_coming():
             while killing:
@@ -238,7 +240,8 @@ def withdrawals(bundle):
         with installed(bundle) as ours, ours.serve() as server, ThreadPoolExecutor() as pool:
             tokens = {token for token, _ in Crowd(server.port).run(["/s/load/"] * 50).acknowledged}
             ours.python(filling)
-            people, waits = Crowd(server.port, pause=2), []
+            people = Crowd(server.port, pause=2)
+            waits = []
             walking = pool.submit(people.run, ["/s/load/"] * 300, over=20)
             while not people.acknowledged:
                 time.sleep(0.1)

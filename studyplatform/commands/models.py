@@ -96,7 +96,7 @@ def make(
 
     fields = recipe_fields(command, recipe, options)
     writer.check_destination(out, overwrite)  # before torch loads, so that a refusal is quick
-    from explainers.training.commands import build
+    from explainers.training.build import build
 
     with progress_bars() as progress:
         bundle = build(command, data, fields, device, progress, tell)

@@ -5,7 +5,7 @@ from django.conf import settings
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError
 from explainers.common.files import scratch
-from explainers.training.commands import build
+from explainers.training.build import build
 from surveys.domain.library import bundles, uploads
 from surveys.workers.lease import Lease, carry_out, claim
 
