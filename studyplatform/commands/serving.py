@@ -13,7 +13,7 @@ from studyplatform.home import home, prepare
 
 port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-NICENESS = 10  # a worker gives way to the server
+NICENESS = 5  # a worker gives way to the server
 SERVER_ENVIRONMENT = {
     # Otherwise each thread keeps freed memory of its own, in libc and in Granian's allocator.
     "MALLOC_ARENA_MAX": "1",
