@@ -13,8 +13,8 @@ from studyplatform.home import home
 from surveys.domain.jobs.kinds import BRIEF
 from surveys.models import Job
 
-FOR_ANY_JOB = 2  # slots
-FOR_BRIEF_JOBS = 2  # the slot after those, so that long exports never hold up a page
+GENERAL_SLOTS = [0, 1]
+BRIEF_SLOT = 2  # its worker takes only brief jobs, so that exports never hold up a page
 OVERDUE = timedelta(seconds=0.3)  # an idle worker takes a job sooner than this
 
 started: dict[int, subprocess.Popen[bytes]] = {}  # by slot
@@ -42,9 +42,9 @@ def start_if_needed() -> None:
     kinds = set(overdue.values_list("kind", flat=True))
     if not kinds:
         return
-    slots = list(range(FOR_ANY_JOB))
+    slots = list(GENERAL_SLOTS)
     if kinds.intersection(BRIEF):
-        slots.append(FOR_BRIEF_JOBS)
+        slots.append(BRIEF_SLOT)
     at_work = jobs.filter(status=Job.Status.RUNNING).count()
     for slot in slots[: at_work + 1]:
         if not is_taken(slot):

@@ -111,7 +111,7 @@ def work_for_server(slot: int) -> None:
     own_workers.end_with_server()
     try:
         with own_workers.slot_lock(slot):
-            work_on_cpu_queue(only_brief=slot == own_workers.FOR_BRIEF_JOBS)
+            work_on_cpu_queue(only_brief=slot == own_workers.BRIEF_SLOT)
     except Timeout:  # another web process has just started one
         return
 

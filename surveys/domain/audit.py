@@ -2,6 +2,7 @@
 
 from surveys.models import Study
 
+EXPORTED = "Exported"  # begins the one kind of entry that changes nothing
 WITH_IDS = ("long", "wide", "events")
 
 
@@ -11,4 +12,4 @@ def log(study: Study, who: str, what: str) -> None:
 
 def log_download(study: Study, who: str, name: str, ids: bool) -> None:
     if ids and name.partition(".")[0] in WITH_IDS:
-        log(study, who, f"Exported {name} with recruiters' ids")
+        log(study, who, f"{EXPORTED} {name} with recruiters' ids")

@@ -38,7 +38,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     sent_at = models.DateTimeField(null=True)  # to the broker
-    heard_at = models.DateTimeField(default=timezone.now)  # from its worker
+    heard_at = models.DateTimeField(default=timezone.now)  # from its worker, or whoever waits
 
     # Of a training:
     data = models.CharField(max_length=200, blank=True)  # a built-in dataset, or the upload's name

@@ -7,7 +7,7 @@ from typing import Any
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import MOST_IDS, Block, ItemBlock
 
-BOOKKEEPING = {"id", "drawn_around"}
+BOOKKEEPING = {"id", "numbered", "drawn_around"}
 
 
 def settings(block: Block) -> dict[str, Any]:
@@ -49,8 +49,9 @@ def following(spec: StudyFile, previous: StudyFile, last_id: int) -> StudyFile:
     """`spec` as the draft after `previous`. A block that is drawn as before keeps its items."""
     spec = with_ids(with_blocks(spec, recognised(spec.blocks, previous.blocks)), last_id)
     same_draws = spec.seed == previous.seed and spec.question_sets == previous.question_sets
-    before = {block.id: block for block in previous.blocks} if same_draws else {}
-    return with_blocks(spec, [inheriting(block, before.get(block.id)) for block in spec.blocks])
+    before = {block.id: block for block in previous.blocks}
+    blocks = [inheriting(block, before.get(block.id), same_draws) for block in spec.blocks]
+    return with_blocks(spec, blocks)
 
 
 def recognised(blocks: list[Block], previous: list[Block]) -> list[Block]:
@@ -67,14 +68,17 @@ def recognised(blocks: list[Block], previous: list[Block]) -> list[Block]:
     return blocks
 
 
-def inheriting(block: Block, before: Block | None) -> Block:
+def inheriting(block: Block, before: Block | None, same_draws: bool) -> Block:
     """A new or changed block forgets what it was drawn around, so it is the one to make way."""
+    if before is not None and before.numbered:
+        block = block.model_copy(update={"numbered": True})
     if not isinstance(block, ItemBlock):
         return block
     fields = block.model_dump(exclude_unset=True, exclude={"drawn_around"})
-    unchanged = before is not None and drawing_settings(before) == drawing_settings(block)
-    if unchanged and isinstance(before, ItemBlock) and before.drawn_around is not None:
-        fields["drawn_around"] = before.drawn_around
+    if same_draws and isinstance(before, ItemBlock):
+        unchanged = drawing_settings(before) == drawing_settings(block)
+        if unchanged and before.drawn_around is not None:
+            fields["drawn_around"] = before.drawn_around
     return block.model_validate(fields)
 
 

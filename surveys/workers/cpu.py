@@ -14,10 +14,11 @@ import pyarrow
 from django.core.files import File
 from django.db import DatabaseError, InterfaceError, connection
 
+from explainers.common.errors import InputError
 from surveys.domain.jobs import results
 from surveys.domain.jobs.kinds import BRIEF, KINDS, Outcome, Reading
 from surveys.domain.jobs.stamps import stamp
-from surveys.models import Job, Study
+from surveys.models import Job
 from surveys.storage import provisional
 from surveys.workers.handlers import HANDLERS
 from surveys.workers.lease import Lease, carry_out, claim
@@ -57,7 +58,7 @@ def run_next(only_brief: bool = False) -> bool:
 def run(waiting: Job) -> None:
     try:
         state = stamp(KINDS[waiting.kind], waiting.study_id)  # first: the result is no older
-    except Study.DoesNotExist:  # just deleted, and the job with it
+    except InputError:  # the study was just deleted, and the job with it
         return
     if job := claim(waiting.pk, state=state):
         carry_out(job, handle)

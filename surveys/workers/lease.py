@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -87,7 +87,7 @@ def carry_out(job: Job, work: Callable[[Lease], None]) -> None:
         logger.info("Job %s is no longer this worker's.", job.pk)
     except InputError as error:
         lease.end(Job.Status.FAILED, error=str(error))
-    except DatabaseError:
+    except (OperationalError, InterfaceError):
         logger.exception("Job %s lost the database.", job.pk)
         connection.close()
     except Exception as error:

@@ -1,11 +1,13 @@
 """A study's draft: reading it, and replacing it without overwriting anyone's edit."""
 
+from itertools import chain
+
 from django.db import transaction
 
 from explainers.common.errors import InputError, listing
 from surveys.domain.audit import log
 from surveys.domain.library import references
-from surveys.domain.taking.survey import live_spec, opened_specs
+from surveys.domain.taking.survey import live_spec
 from surveys.models import Project, Role, Status, Study
 from surveys.studyfile import identity
 from surveys.studyfile.schema import StudyFile
@@ -59,7 +61,9 @@ def pinned(project: Project, spec: StudyFile) -> StudyFile:
 
 
 def last_block_id(study: Study) -> int:
-    return max(study.last_block_id, *(block.id or 0 for block in draft_of(study).blocks))
+    blocks = enumerate(study.draft["blocks"], 1)  # with no ids yet, they count from 1
+    ids = [block.get("id") or position for position, block in blocks]
+    return max(study.last_block_id, *ids)
 
 
 def as_next_draft(study: Study, spec: StudyFile) -> StudyFile:
@@ -67,41 +71,58 @@ def as_next_draft(study: Study, spec: StudyFile) -> StudyFile:
     return identity.following(pinned(study.project, spec), draft_of(study), last_block_id(study))
 
 
-@transaction.atomic
 def save_draft(study: Study, spec: StudyFile, who: str, revision: int | None = None) -> None:
     """`revision` is the one that `spec` is an edit of."""
-    lock(study)
+    while not try_saving(study, spec, who, revision):
+        pass
+
+
+def try_saving(study: Study, spec: StudyFile, who: str, revision: int | None) -> bool:
+    """Fails if the study changes meanwhile. Only the write is locked: that holds up answers."""
+    study.refresh_from_db()
+    require_revision(study, revision)
+    require_allowed(study, spec)
+    before = draft_of(study)
+    after = as_next_draft(study, spec)
+    written = after.written()
+    if written == before.written():
+        return True
+    changed = identity.changed_fields(before, after) if study.current_id else []
+    last_id = last_block_id(study)
+    as_read = editable_state(study)
+    with transaction.atomic():
+        lock(study)
+        if editable_state(study) != as_read:
+            return False
+        study.draft = written
+        study.title = spec.title
+        study.revision += 1
+        study.last_block_id = last_id
+        study.save(update_fields=["draft", "title", "revision", "last_block_id"])
+        if changed:
+            log(study, who, f"Edited the next version: {', '.join(changed)}")
+    return True
+
+
+def editable_state(study: Study) -> list[object]:
+    return [study.revision, study.status, study.current_id, study.draft]
+
+
+def require_allowed(study: Study, spec: StudyFile) -> None:
     if study.status == Status.CLOSED:
         raise InputError("A closed study can't be changed. Make a copy of it.")
-    require_revision(study, revision)
     if spec.slug != study.slug:
         raise InputError(f"slug: it is part of the study's address, so it stays {study.slug!r}")
     if study.current_id:
         refuse_rewriting_history(study, spec)
-
-    before = draft_of(study)
-    after = as_next_draft(study, spec)
-    if after.written() == before.written():
-        return
-    study.last_block_id = last_block_id(study)
-    study.draft = after.written()
-    study.title = spec.title
-    study.revision += 1
-    study.save(update_fields=["draft", "title", "revision", "last_block_id"])
-    changed = identity.changed_fields(before, after)
-    if study.current_id and changed:
-        log(study, who, f"Edited the next version: {', '.join(changed)}")
 
 
 def refuse_rewriting_history(study: Study, spec: StudyFile) -> None:
     live = live_spec(study)
     if spec.plan != live.plan:
         raise InputError("plan: it was frozen when the study opened; make a copy to use another")
-    seen = {
-        name: methods
-        for opened in opened_specs(study).values()
-        for name, methods in opened.variants.items()
-    }
+    opened = study.versions.filter(number__isnull=False)
+    seen = dict(chain.from_iterable(opened.values_list("spec__variants", flat=True)))
     for name, methods in seen.items():
         if spec.variants.get(name, methods) != methods:
             raise InputError(

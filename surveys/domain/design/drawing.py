@@ -101,19 +101,15 @@ class Drawer:
                 )
 
     def claimed_by_others(self, block: ItemBlock, bundle: Bundle) -> set[int]:
-        """The keys of the items in use. A block that makes way also does so for others' pins."""
+        """The keys of the items in use or pinned. A settled block ignores a changed one's pins."""
         claimed = set(self.users)
-        if not is_settled(block):
-            for other in self.spec.blocks:
-                if isinstance(other, ItemBlock) and other.pins:
-                    claimed |= self.pinned_keys(other)
+        for other in self.spec.blocks:
+            if isinstance(other, ItemBlock) and (is_settled(other) or not is_settled(block)):
+                claimed |= self.pinned_keys(other)
         return claimed - set(item_keys(bundle).filter(block.pins))
 
     def pinned_keys(self, block: ItemBlock) -> set[int]:
-        try:
-            return set(item_keys(self.study.bundle(block.bundle)).filter(block.pins))
-        except InputError:  # that block will say so when it is drawn
-            return set()
+        return set(item_keys(self.study.bundle(block.bundle)).filter(block.pins))
 
 
 def draw(project: Project, spec: StudyFile) -> Design:
@@ -139,20 +135,25 @@ def drawn(project: Project, written: str) -> Design:
             name = spec.blocks[position].name
             called = f" ({name})" if name else ""
             errors[position] = f"Block {position + 1}{called} can't be filled: {error}"
+    blocks = named(blocks)
     settled = [blocks[i].settings if i in blocks else spec.blocks[i] for i in positions]
-    return Design(identity.with_blocks(spec, settled), named(blocks), dict(sorted(errors.items())))
+    return Design(identity.with_blocks(spec, settled), blocks, dict(sorted(errors.items())))
 
 
 def named(blocks: dict[int, FrozenBlock]) -> dict[int, FrozenBlock]:
-    """In order. Of blocks with the same default name, the later made get their id added."""
+    """In order. Of blocks with one default name, the later made get their id added, for good."""
     names = {block.settings.name for block in blocks.values()}
     found = {}
     for position, block in sorted(blocks.items(), key=lambda entry: entry[1].settings.id or 0):
-        name = block.settings.name or block.name[:190]
-        while not block.settings.name and name in names:
-            name = f"{name} {block.settings.id}"
+        settings = block.settings
+        name = settings.name or block.name[:190]
+        if not settings.name and (settings.numbered or name in names):
+            settings = settings.model_copy(update={"numbered": True})
+            name = f"{name} {settings.id}"
+            while name in names:  # a researcher gave another block this very name
+                name = f"{name} {settings.id}"
         names.add(name)
-        found[position] = block.model_copy(update={"name": name})
+        found[position] = block.model_copy(update={"name": name, "settings": settings})
     return dict(sorted(found.items()))
 
 

@@ -16,50 +16,61 @@ from surveys.models import Participant, Status, Study, Version
 TEST_RUN_LIFE = timedelta(days=1)
 
 
-def freeze(study: Study, survey: Survey, number: int | None) -> Version:
+def frozen(study: Study, survey: Survey, number: int | None) -> Version:
+    """Not yet saved."""
     spec = survey.spec.written(defaults=True)
     design = survey.stored()
     digest = fingerprint(spec, design)
-    return study.versions.create(number=number, spec=spec, design=design, digest=digest)
+    return Version(study=study, number=number, spec=spec, design=design, digest=digest)
 
 
 def open_study(study: Study, who: str, revision: int | None = None) -> None:
     """`revision` is the one that they saw checked. A paused study stays paused."""
+    study.refresh_from_db()
     drafts.require_revision(study, revision)
-    checked_revision = study.revision
     checked = check.of_draft(study)
     if checked.errors:
         raise InputError(
             "\n".join(["The design is broken, so it can't be opened.", *checked.errors])
         )
     survey = checked.design.survey()
+    require_openable(study)
+    if study.current_id:
+        drafts.refuse_rewriting_history(study, survey.spec)
+    version = frozen(study, survey, study.versions.filter(number__isnull=False).count() + 1)
+    checked_revision = study.revision
+    replaced = study.current_id
     with transaction.atomic():
         drafts.lock(study)
         drafts.require_revision(study, checked_revision)
-        if study.status == Status.CLOSED:
-            raise InputError("A closed study can't be opened again. Make a copy of it.")
-        if study.current_id and not drafts.has_changes(study):
-            raise InputError(f"The study is {study.status} already, and its design hasn't changed.")
-        if study.current_id:
-            drafts.refuse_rewriting_history(study, survey.spec)
+        if study.status == Status.CLOSED or study.current_id != replaced:
+            require_openable(study)  # someone has just closed it, or opened this very draft
         if places.would_extend(places.note_size(study.pk), survey.spec):
             study.extended = True
             log(study, who, "Added places after the final test, so there are no more p-values")
-        number = study.versions.filter(number__isnull=False).count() + 1
-        study.current = freeze(study, survey, number)
+        version.save()
+        study.current = version
         if study.status == Status.DRAFT:
             study.status = Status.OPEN
         study.save(update_fields=["current", "status", "extended"])
-        log(study, who, f"Opened version {number} ({study.current.digest[:12]})")
+        log(study, who, f"Opened version {version.number} ({version.digest[:12]})")
+
+
+def require_openable(study: Study) -> None:
+    if study.status == Status.CLOSED:
+        raise InputError("A closed study can't be opened again. Make a copy of it.")
+    if study.current_id and not drafts.has_changes(study):
+        raise InputError(f"The study is {study.status} already, and its design hasn't changed.")
 
 
 def start_test_run(study: Study, variant: str) -> Participant:
     variants = drafts.draft_of(study).variants
     if variant not in variants:
         raise InputError(f"There is no variant {variant!r}. The variants are {listing(variants)}.")
-    survey = drawing.of_draft(study).survey()
+    version = frozen(study, drawing.of_draft(study).survey(), None)
     with transaction.atomic():
         old = study.versions.filter(number=None, created_at__lt=timezone.now() - TEST_RUN_LIFE)
         study.participants.filter(version__in=old).delete()
         old.delete()
-        return joining.join_test_run(freeze(study, survey, None), variant)
+        version.save()
+    return joining.join_test_run(version, variant)

@@ -35,6 +35,7 @@ def simulate(study: Study, count: int, who: str, progress: Progress = silent) ->
     slug = studies.free_slug(f"{study.slug[:40]}-simulated")
     title = f"{survey.spec.title[:180]} (simulated)"
     spec = survey.spec.model_copy(update={"slug": slug, "title": title})
+    version = opening.frozen(study, Survey(spec, survey.blocks), 1)
     with transaction.atomic():
         copy = study.project.studies.create(
             slug=slug,
@@ -44,7 +45,9 @@ def simulate(study: Study, count: int, who: str, progress: Progress = silent) ->
             simulated=True,
             visits=count,
         )
-        copy.current = opening.freeze(copy, Survey(spec, survey.blocks), 1)
+        version.study = copy
+        version.save()
+        copy.current = version
         copy.save(update_fields=["current"])
         log(copy, who, f"Simulated {count} participants from {study.slug}")
     fill(copy, count, Random(spec.seed), progress)  # noqa: S311

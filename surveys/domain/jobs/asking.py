@@ -11,15 +11,16 @@ from django.utils import timezone
 
 from explainers.common.errors import InputError
 from surveys import turns
-from surveys.domain.jobs.kinds import Action, Reading, Work
+from surveys.domain.jobs.kinds import BRIEF, Action, Reading, Work
 from surveys.domain.jobs.stamps import stamp
 from surveys.models import Job, Project, Study
 from surveys.tokens import digest
 
 Subject = Study | Project | None
-MOST_QUEUED = 200
+MOST_QUEUED = 200  # long jobs, and as many brief ones
 MOST_WAITING = 16  # requests in one process
 JUST_FINISHED = timedelta(seconds=5)
+STILL_WANTED = timedelta(seconds=15)  # how often a queued job is marked so
 FIRST_PAUSE = 0.01  # seconds
 LONGEST_PAUSE = 0.2
 
@@ -27,8 +28,10 @@ waiting_room = threading.Semaphore(MOST_WAITING)
 
 
 class BusyError(InputError):
-    def __init__(self, advice: str = "Try again in a moment.") -> None:
-        super().__init__(f"The server is busy with other requests. {advice}")
+    """Nothing was done, so it is safe to ask again."""
+
+    def __init__(self) -> None:
+        super().__init__("The server is busy with other requests. Try again in a moment.")
 
 
 def key_of(work: Reading, subject: Subject) -> str:
@@ -62,7 +65,9 @@ def start(work: Action, subject: Study | Project, who: str, given_file: str = ""
 
 
 def enqueue(work: Work, subject: Subject, **fields: str) -> Job:
-    if Job.objects.filter(queue=Job.Queue.CPU, status=Job.Status.QUEUED).count() >= MOST_QUEUED:
+    queued = Job.objects.filter(queue=Job.Queue.CPU, status=Job.Status.QUEUED)
+    alike = queued.exclude(kind__in=BRIEF) if work.long else queued.filter(kind__in=BRIEF)
+    if alike.count() >= MOST_QUEUED:
         raise BusyError
     with transaction.atomic():
         return Job.objects.create(
@@ -83,19 +88,27 @@ def wait(job: Job, seconds: float) -> Job:
     if not job.pending or not waiting_room.acquire(blocking=False):
         return job
     try:
-        with turns.stepping_aside():
-            return poll(job, time.monotonic() + seconds)
+        return poll(job, time.monotonic() + seconds)
     finally:
         waiting_room.release()
 
 
+@turns.stepping_aside()
 def poll(job: Job, deadline: float) -> Job:
     pause = FIRST_PAUSE
     while job.pending and time.monotonic() < deadline:
         time.sleep(pause)
         pause = min(1.3 * pause, LONGEST_PAUSE)
+        note_wanted(job)
         try:
             job.refresh_from_db()
         except Job.DoesNotExist:
             job.status = Job.Status.CANCELLED
     return job
+
+
+def note_wanted(job: Job) -> None:
+    """A queued reading that nobody waits for is dropped."""
+    now = timezone.now()
+    if job.status == Job.Status.QUEUED and now - job.heard_at > STILL_WANTED:
+        Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(heard_at=now)

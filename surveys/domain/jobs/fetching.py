@@ -59,7 +59,10 @@ def result(work: Reading, subject: asking.Subject) -> Result:
 
 def outcome_within(seconds: float, job: Job) -> Outcome | None:
     """Of an action; None while it is at work. A failure is an InputError."""
-    job = asking.wait(job, seconds)
+    return outcome_of(asking.wait(job, seconds))
+
+
+def outcome_of(job: Job) -> Outcome | None:
     if job.pending:
         return None
     if job.status != Job.Status.DONE:
@@ -68,10 +71,11 @@ def outcome_within(seconds: float, job: Job) -> Outcome | None:
 
 
 def outcome(job: Job) -> Outcome:
-    """An action that would have to be left waiting is called off, unless it has begun."""
+    """An action that can't be waited for is called off. One that has begun is seen to its end."""
     found = outcome_within(LONGEST_WAIT, job)
-    if found is not None:
-        return found
-    if Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(status=Job.Status.CANCELLED):
-        raise asking.BusyError
-    raise asking.BusyError("It has begun and will be carried out. Look before you ask again.")
+    while found is None:
+        queued = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED)
+        if queued.update(status=Job.Status.CANCELLED):
+            raise asking.BusyError
+        found = outcome_of(asking.poll(job, time.monotonic() + LONGEST_WAIT))
+    return found

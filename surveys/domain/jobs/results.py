@@ -14,7 +14,7 @@ from surveys.tokens import new_token
 
 FOLDER = "results"
 LIFE = timedelta(days=1)
-GRACE = timedelta(minutes=1)  # for whoever is about to fetch a result that a newer one replaces
+GRACE = timedelta(minutes=1)  # for a request to come back for its job
 HOLDING_ANSWERS = [
     kind
     for kind, work in KINDS.items()
@@ -48,11 +48,14 @@ def discard_all() -> None:
 
 
 def clear_up() -> None:
-    """Deletes what is outdated, and the files that no job needs any more."""
+    """Deletes what is outdated or abandoned, and the files that no job needs any more."""
     now = timezone.now()
     ended = Job.objects.filter(queue=Job.Queue.CPU).exclude(status__in=Job.PENDING)
     for job in ended.exclude(input=""):
         delete_input(job)
+    unwanted = readings().filter(status=Job.Status.QUEUED, heard_at__lt=now - GRACE)
+    if unwanted.exists():
+        unwanted.delete()
     newer = readings().filter(key=OuterRef("key"), pk__gt=OuterRef("pk"), status=Job.Status.DONE)
     replaced = Q(Exists(newer), heard_at__lt=now - GRACE)
     outdated = ended.filter(replaced | Q(heard_at__lt=now - LIFE), input="")

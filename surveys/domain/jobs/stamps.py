@@ -2,6 +2,8 @@
 
 from django.db.models import Count, Sum
 
+from explainers.common.errors import InputError
+from surveys.domain.audit import EXPORTED
 from surveys.domain.jobs.kinds import Reading, Work
 from surveys.models import State, Study
 from surveys.tokens import digest
@@ -12,7 +14,9 @@ STUDY_FIELDS = ["revision", "status", "current", "visits", "declined", "size_rea
 def stamp(work: type[Work], study_id: int | None) -> str:
     if not issubclass(work, Reading) or study_id is None:
         return ""
-    study = Study.objects.only(*STUDY_FIELDS).get(pk=study_id)
+    study = Study.objects.only(*STUDY_FIELDS).filter(pk=study_id).first()
+    if study is None:
+        raise InputError("The study no longer exists.")
     if work.depends_on == "draft":
         return str(study.revision)
     return digest(repr(answers_facts(study)))
@@ -30,5 +34,5 @@ def answers_facts(study: Study) -> list[object]:
         [study.serializable_value(name) for name in STUDY_FIELDS],
         list(standings),
         people.filter(state=State.ACTIVE).aggregate(Sum("moves")),
-        study.audit.count(),
+        study.audit.exclude(what__startswith=EXPORTED).count(),
     ]

@@ -15,6 +15,8 @@ from surveys.tokens import digest
 
 PROLIFIC_PARAMETERS = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
 
+LINKS_AT_ONCE = 250  # so that participants' answers are stored in between
+
 
 def by_link(link: Link) -> Arrival:
     return Arrival(digest(link.visitor), proven=True)
@@ -96,7 +98,11 @@ def invitation_links(base: str, study: Study, cohort: str, more: int = 0) -> lis
     spec = live_spec(study)
     if cohort not in spec.cohorts or spec.cohorts[cohort].recruit != "invitation":
         raise InputError(f"The study has no cohort {cohort!r} that recruits by invitation.")
-    PersonalLink.objects.bulk_create(PersonalLink(study=study, cohort=cohort) for _ in range(more))
+    for made in range(0, more, LINKS_AT_ONCE):
+        count = min(LINKS_AT_ONCE, more - made)
+        PersonalLink.objects.bulk_create(
+            PersonalLink(study=study, cohort=cohort) for _ in range(count)
+        )
     start = entry_link(base, study, cohort, spec.cohorts[cohort])
     tokens = study.links.filter(cohort=cohort).values_list("token", flat=True)
     return [start + token for token in tokens]

@@ -73,7 +73,7 @@ class Place:
         return datetime.now(UTC) - self.last_move > patience
 
 
-class Progress(NamedTuple):
+class Advance(NamedTuple):
     position: int
     memo: str
     state: str
@@ -100,12 +100,12 @@ def place_of(token: str) -> Place | None:
     return Place(*row) if row else None
 
 
-def after(place: Place, reply: Reply) -> Progress:
+def after(place: Place, reply: Reply) -> Advance:
     if reply.memo is not None:
-        return Progress(place.position, reply.memo.model_dump_json(), State.ACTIVE.value)
+        return Advance(place.position, reply.memo.model_dump_json(), State.ACTIVE.value)
     position = place.position + 1
     state = State.FINISHED if position == place.pages else State.ACTIVE
-    return Progress(position, "", reply.ending or state.value)
+    return Advance(position, "", reply.ending or state.value)
 
 
 def columns_of(record: Record) -> dict[str, Any]:
@@ -120,18 +120,18 @@ def submit(place: Place, form: QueryDict) -> bool:
     if place.state != State.ACTIVE or form.get("move") != str(place.moves):
         return False
     reply = place.step.take(form, place.methods, place.memo)
-    progress = after(place, reply)
+    advance = after(place, reply)
     now = datetime.now(UTC)
     seconds = max((now - place.last_move).total_seconds(), 0) + earlier_seconds(place, reply)
     stamp = connection.ops.adapt_datetimefield_value(now)
     move: list[Any] = [place.id, place.moves, place.trial.variant, round(seconds, 3), stamp]
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.execute(MOVE, [*progress, stamp, place.id, place.moves])
+        cursor.execute(MOVE, [*advance, stamp, place.id, place.moves])
         if not cursor.rowcount:
             return False
         for record in reply.records:
             cursor.execute(STORE, [*move, *columns_of(record).values()])
-        apply_plan(place, reply, finished=progress.state == State.FINISHED)
+        apply_plan(place, reply, finished=advance.state == State.FINISHED)
     return True
 
 

@@ -3,7 +3,7 @@
 import json
 import threading
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from random import Random
 from typing import Any
 from uuid import UUID
@@ -14,7 +14,7 @@ from surveys.domain.taking.routes import Trial
 from surveys.models import Study, Version
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.frozen import FrozenBlock
-from surveys.tasktypes.base.steps import Reading, Step
+from surveys.tasktypes.base.steps import Step, TextPage
 from surveys.tasktypes.registry import thaw
 
 INSTRUCTIONS = "instructions"
@@ -32,7 +32,7 @@ class Survey:
     def steps(self) -> dict[str, Step]:
         words = self.spec.wording
         steps: dict[str, Step] = {
-            INSTRUCTIONS: Reading(words, words.instructions, self.spec.instructions)
+            INSTRUCTIONS: TextPage(words, words.instructions, self.spec.instructions)
         }
         for position, block in enumerate(self.blocks):
             for key, step in block.steps(words).items():
@@ -100,8 +100,16 @@ def williams_square(size: int) -> list[list[int]]:
     return rows
 
 
-def cache_weight(survey: Survey) -> int:
-    return min(len(json.dumps(survey.stored())), CACHE_SIZE // FEWEST_CACHED)
+def weight(stored: object) -> int:
+    return min(len(json.dumps(stored)), CACHE_SIZE // FEWEST_CACHED)
+
+
+def survey_weight(survey: Survey) -> int:
+    return weight([survey.spec.written(), survey.stored()])
+
+
+def spec_weight(spec: StudyFile) -> int:
+    return weight(spec.written())
 
 
 def cache_key(version_id: UUID | str) -> str:
@@ -109,14 +117,14 @@ def cache_key(version_id: UUID | str) -> str:
     return str(version_id).replace("-", "")
 
 
-@cached(LRUCache(CACHE_SIZE, cache_weight), cache_key, threading.Lock())
+@cached(LRUCache(CACHE_SIZE, survey_weight), cache_key, threading.Lock())
 def survey_of(version_id: UUID | str) -> Survey:
     spec = spec_of(version_id)
     design = Version.objects.values_list("design", flat=True).get(pk=version_id)
     return Survey(spec, [thaw(*pair) for pair in zip(spec.blocks, design, strict=True)])
 
 
-@lru_cache(maxsize=64)
+@cached(LRUCache(CACHE_SIZE, spec_weight), cache_key, threading.Lock())
 def spec_of(version_id: UUID | str) -> StudyFile:
     return StudyFile.stored(Version.objects.values_list("spec", flat=True).get(pk=version_id))
 

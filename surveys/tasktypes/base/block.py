@@ -17,6 +17,9 @@ class Block(Part):
     name: Line | None = Field(
         None, description="For results and exports. Participants never see it."
     )
+    numbered: bool = Field(
+        False, description="Written when another block has its default name: its id is added."
+    )
     title: Line | None = Field(None, description="The heading that participants see.")
     intro: Markdown = Field("", description="Shown at the start of the block.")
 

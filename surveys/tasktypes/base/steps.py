@@ -68,7 +68,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Reading(Step):
+class TextPage(Step):
     """A page that only has something to read."""
 
     template: ClassVar[str] = "participant/text.html"

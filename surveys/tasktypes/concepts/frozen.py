@@ -3,7 +3,7 @@
 from random import Random
 
 from surveys.display.wording import Wording, fill
-from surveys.tasktypes.base.steps import Reading, Step
+from surveys.tasktypes.base.steps import Step, TextPage
 from surveys.tasktypes.concepts.model import ConceptModel
 from surveys.tasktypes.concepts.steps import Correcting
 
@@ -11,7 +11,7 @@ from surveys.tasktypes.concepts.steps import Correcting
 class FrozenConcepts(ConceptModel):
     def steps(self, words: Wording) -> dict[str, Step]:
         tell = fill(words.concepts, count=self.budget)
-        intro = Reading(words, self.settings.title, self.settings.intro, self.about, tell)
+        intro = TextPage(words, self.settings.title, self.settings.intro, self.about, tell)
         steps: dict[str, Step] = {"intro": intro}
         for question_set, questions in enumerate(self.sets):
             for i, question in enumerate(questions):

@@ -83,14 +83,14 @@ def conflict_page(request: Request, study: Study, shown: Part, entered: Part) ->
         current = shown if NEW in shown.path else part_forms.part_at(study, shown.path)
     except NoSuchPartError:
         fields = {key: value for key, value in entered.fields.items() if key not in BOOKKEEPING}
-        merged = Part([*shown.path[:-1], NEW], fields)
+        merged = current = Part([*shown.path[:-1], NEW], fields)
         advice = "This part was removed or renamed. Saving now adds it as a new one."
     else:
         merged = Part(shown.path, merge(shown.fields, entered.fields, current.fields))
         advice = described(shown.fields, current.fields)
     conflict = drafts.ConflictError(f"Nothing was saved, and your entries are kept. {advice}")
     form = part_forms.form_for(study, merged, None)
-    response = page(request, study, merged, form, conflict=str(conflict))
+    response = page(request, study, current, form, conflict=str(conflict))
     response.status_code = 409
     return response
 

@@ -75,6 +75,16 @@ def test_two_editors_of_one_block_keep_both_their_changes(study, owner):
     assert (block.questions, block.intro) == (8, "Mine")
 
 
+def test_a_second_conflict_keeps_the_entries_too(study, owner):
+    stale = form_at(owner, "part/blocks.1/")
+    edit(owner, "part/blocks.1/", questions=8)
+    first = owner.post(f"{DESIGN}part/blocks.1/", stale | {"intro": "Mine"})
+    edit(owner, "part/blocks.1/", title="Theirs")
+    send_again(owner, "part/blocks.1/", send_again(owner, "part/blocks.1/", first))
+    block = draft().blocks[0]
+    assert (block.questions, block.title, block.intro) == (8, "Theirs", "Mine")
+
+
 def test_mending_a_field_does_not_hide_the_conflict(study, owner):
     stale = form_at(owner, "part/blocks.1/")
     edit(owner, "part/blocks.1/", questions=8)

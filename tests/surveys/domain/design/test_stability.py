@@ -147,6 +147,13 @@ def test_a_removed_blocks_id_is_not_given_again(editor):
     assert [block.id for block in drafts.draft_of(editor.study).blocks] == [1, 2, 4]
 
 
+def test_a_block_does_not_inherit_a_removed_blocks_name(project):
+    editor = Editor(project, [BLOCK, BLOCK | {"seed": 1}])
+    assert list(editor.design()) == ["lsat aleatoric", "lsat aleatoric 2"]
+    editor.put([BLOCK | {"seed": 1}])
+    assert list(editor.design()) == ["lsat aleatoric 2"]
+
+
 def random_edit(blocks, rng, new_name):
     """Changes the list in place, and returns the name of the block that it touched."""
     position = rng.randrange(len(blocks))

@@ -1,5 +1,7 @@
 """Uploads, which a job reads: the file is kept only if that works."""
 
+import threading
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from surveys.domain.jobs import asking, fetching, results
 from surveys.domain.library import bundles, receiving
 from surveys.models import Job, Upload
+from surveys.workers import cpu
 from tests.support import client_for
 
 TABLE = b"size,price\n" + b"".join(b"%d,%d\n" % (row, row * row % 17) for row in range(60))
@@ -59,3 +62,12 @@ def test_an_upload_that_no_worker_took_is_called_off(project, monkeypatch):
         fetching.outcome(job)
     results.clear_up()
     assert not default_storage.exists(job.input)
+
+
+@pytest.mark.own_worker
+@pytest.mark.django_db(transaction=True)
+def test_an_action_that_has_begun_is_never_answered_with_try_again(project, monkeypatch):
+    monkeypatch.setattr(asking, "waiting_room", threading.Semaphore(0))
+    job = receiving.receive_data(project, SimpleUploadedFile("houses.csv", TABLE), "editor")
+    cpu.run_next()
+    assert fetching.outcome(job).made == str(Upload.objects.get().pk)

@@ -76,6 +76,12 @@ def test_an_export_with_ids_is_never_given_for_one_without(project, owner):
     assert b"secret-id" not in analyst.get(address, headers={"Accept": "text/html"}).getvalue()
 
 
+def test_logging_an_export_outdates_no_result(visitor, owner):
+    download(owner, "wide.csv?ids")
+    download(owner, "wide.csv?ids")
+    assert Job.objects.count() == 1
+
+
 def test_each_export_with_ids_is_logged(visitor, study, owner):
     download(owner, "wide.csv?ids")
     download(owner, "wide.csv?ids")
@@ -163,22 +169,39 @@ def test_work_whose_worker_died_fails_with_a_reason(study):
 def test_a_full_queue_refuses_more(study, monkeypatch, address):
     monkeypatch.setattr(asking, "MOST_QUEUED", 1)
     asking.request(EVENTS, study)
+    asking.request(kinds.Design(), study)
     reply = client_for("analyst").get(address)
     assert reply.status_code == 503
 
 
 @pytest.mark.own_worker
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(("only_brief", "runs"), [(False, 1), (True, 2)])
-def test_a_brief_job_does_not_wait_for_a_long_one(study, only_brief, runs):
+@pytest.mark.parametrize(("only_brief", "rounds"), [(False, 1), (True, 2)])
+def test_a_brief_job_does_not_wait_for_a_long_one(study, only_brief, rounds):
     asking.request(EVENTS, study)
     asking.request(kinds.Design(), study)
-    for _ in range(runs):
+    for _ in range(rounds):
         cpu.run_next(only_brief)
     assert dict(Job.objects.values_list("kind", "status")) == {
         "download": "queued",
         "design": "done",
     }
+
+
+def test_a_queue_full_of_long_jobs_still_takes_brief_ones(study, owner, monkeypatch):
+    monkeypatch.setattr(asking, "MOST_QUEUED", 1)
+    asking.request(EVENTS, study)
+    assert owner.get("/studies/pilot/check/").status_code == 200
+
+
+@pytest.mark.own_worker
+def test_only_a_reading_that_nobody_waits_for_is_dropped(study):
+    asking.request(kinds.Pilot(), study)
+    asking.request(EVENTS, study)
+    age(minutes=2)
+    wanted = fetching.result_within(0.01, EVENTS, study)
+    results.clear_up()
+    assert list(Job.objects.all()) == [wanted]
 
 
 def test_a_backup_holds_no_result(visitor, owner, tmp_path):
