@@ -37,7 +37,7 @@ def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
     """Refuses anyone who can't join now."""
     if study.status != Status.OPEN or study.current_id is None:
         raise Refusal("closed")
-    spec = spec_of(study.current_id)
+    spec = survey_of(study.current_id).spec
     if spec.exclude_studies:
         earlier = Participant.objects.filter(
             study__slug__in=spec.exclude_studies, study__project=study.project_id, test=False

@@ -19,8 +19,8 @@ from surveys.tasktypes.registry import thaw
 
 INSTRUCTIONS = "instructions"
 WORDS_PER_MINUTE = 200
-CACHE_SIZE = 2**20  # characters of frozen JSON
-FEWEST_CACHED = 4  # versions, however large
+SURVEY_CACHE = 2**20  # characters of stored JSON
+SPEC_CACHE = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,16 +100,14 @@ def williams_square(size: int) -> list[list[int]]:
     return rows
 
 
-def weight(stored: object) -> int:
-    return min(len(json.dumps(stored)), CACHE_SIZE // FEWEST_CACHED)
-
-
 def survey_weight(survey: Survey) -> int:
-    return weight([survey.spec.written(), survey.stored()])
+    """However large they are, four fit: loading one again would hold up its participants."""
+    return min(len(json.dumps([survey.spec.written(), survey.stored()])), SURVEY_CACHE // 4)
 
 
 def spec_weight(spec: StudyFile) -> int:
-    return weight(spec.written())
+    """A very large one leaves room for a few ordinary ones."""
+    return min(len(json.dumps(spec.written())), SPEC_CACHE * 3 // 4)
 
 
 def cache_key(version_id: UUID | str) -> str:
@@ -117,14 +115,14 @@ def cache_key(version_id: UUID | str) -> str:
     return str(version_id).replace("-", "")
 
 
-@cached(LRUCache(CACHE_SIZE, survey_weight), cache_key, threading.Lock())
+@cached(LRUCache(SURVEY_CACHE, survey_weight), cache_key, threading.Lock())
 def survey_of(version_id: UUID | str) -> Survey:
     spec = spec_of(version_id)
     design = Version.objects.values_list("design", flat=True).get(pk=version_id)
     return Survey(spec, [thaw(*pair) for pair in zip(spec.blocks, design, strict=True)])
 
 
-@cached(LRUCache(CACHE_SIZE, spec_weight), cache_key, threading.Lock())
+@cached(LRUCache(SPEC_CACHE, spec_weight), cache_key, threading.Lock())
 def spec_of(version_id: UUID | str) -> StudyFile:
     return StudyFile.stored(Version.objects.values_list("spec", flat=True).get(pk=version_id))
 

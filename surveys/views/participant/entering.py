@@ -15,7 +15,7 @@ from surveys.display.wording import Wording
 from surveys.domain.recruiting import links, listings
 from surveys.domain.taking import arrivals, endings, joining
 from surveys.domain.taking.identities import LostKeyError
-from surveys.domain.taking.survey import spec_of
+from surveys.domain.taking.survey import survey_of
 from surveys.models import Study
 from surveys.studyfile.schema import StudyFile
 from surveys.tokens import new_token
@@ -34,7 +34,7 @@ def enter(request: HttpRequest, slug: str, cohort: str = "") -> HttpResponse:
             return notice(words, words.bad_link, 404)
         if study.current_id is None:
             return notice(words, words.closed, 404)
-        spec = spec_of(study.current_id)
+        spec = survey_of(study.current_id).spec
         words = spec.wording
         return enter_cohort(request, study, spec, cohort or default_cohort(spec))
     except (DatabaseError, InterfaceError, ConnectionError, LostKeyError):
