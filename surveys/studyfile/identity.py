@@ -1,7 +1,7 @@
 """Gives each block a lasting id, so that an edit to one block leaves the others' items alone."""
 
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 from surveys.studyfile.schema import StudyFile
@@ -56,16 +56,20 @@ def following(spec: StudyFile, previous: StudyFile, last_id: int) -> StudyFile:
 
 def recognised(blocks: list[Block], previous: list[Block]) -> list[Block]:
     """With the ids of the previous blocks that they are."""
-    blocks = list(blocks)
-    claimed = {block.id for block in blocks}
-    unclaimed = [block for block in previous if block.id not in claimed]
+    ids = {position: block.id for position, block in enumerate(blocks) if block.id}
+    unclaimed = {place: old for place, old in enumerate(previous) if old.id not in ids.values()}
     for likeness in LIKENESSES:
-        for position, block in enumerate(blocks):
-            alike = [old for old in unclaimed if likeness(old) == likeness(block)]
-            if alike and not block.id:
-                blocks[position] = block.model_copy(update={"id": alike[0].id})
-                unclaimed.remove(alike[0])
-    return blocks
+        new_looks = {i: likeness(block) for i, block in enumerate(blocks) if i not in ids}
+        old_looks = {place: likeness(old) for place, old in unclaimed.items()}
+        pairs = product(new_looks, old_looks)
+        for position, place in sorted(pairs, key=lambda pair: pair[0] != pair[1]):  # unmoved first
+            is_free = position not in ids and place in unclaimed
+            if is_free and new_looks[position] == old_looks[place]:
+                ids[position] = unclaimed.pop(place).id or 0
+    return [
+        block.model_copy(update={"id": ids[position]}) if position in ids else block
+        for position, block in enumerate(blocks)
+    ]
 
 
 def inheriting(block: Block, before: Block | None, same_draws: bool) -> Block:

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from explainers.common.errors import InputError
 from surveys import turns
+from surveys.domain.audit import changes
 from surveys.domain.jobs.kinds import BRIEF, Action, Reading, Work
 from surveys.domain.jobs.stamps import stamp
 from surveys.models import Job, Project, Study
@@ -54,10 +55,16 @@ def request(work: Reading, subject: Subject) -> Job:
 
 
 def awaited(work: Reading, subject: Subject, job_id: int) -> Job | None:
-    """The job that a page is waiting for. In a live study the data has moved on, but it will do."""
+    """The job that a page is waiting for, although people may have gone on answering.
+
+    It won't do once it has been finished for a while, or after a change such as an exclusion.
+    """
     lately = Q(heard_at__gt=timezone.now() - JUST_FINISHED)
     jobs = Job.objects.filter(Q(status__in=Job.PENDING) | lately, key=key_of(work, subject))
-    return jobs.exclude(status=Job.Status.CANCELLED).filter(pk=job_id).first()
+    job = jobs.filter(pk=job_id).first()
+    if job and job.study and changes(job.study).filter(at__gt=job.created_at).exists():
+        return None
+    return job
 
 
 def start(work: Action, subject: Study | Project, who: str, given_file: str = "") -> Job:

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from surveys.domain.jobs.kinds import KINDS
 from surveys.models import Job
 
 MOST_CRASHES = 3
@@ -36,9 +37,8 @@ def restart_trainings() -> None:
 def fail_lost_work() -> None:
     """Someone is waiting for it, and an action must not be done twice: they can ask again."""
     lost = silent(Job.Queue.CPU)
-    if lost.exists():
-        lost.update(
-            status=Job.Status.FAILED,
-            error=f"The worker stopped before it had finished. {HINT}",
-            heard_at=timezone.now(),
+    for kind in set(lost.values_list("kind", flat=True)):
+        error = f"{KINDS[kind].title} ended early, because its worker stopped. Try again. {HINT}"
+        lost.filter(kind=kind).update(
+            status=Job.Status.FAILED, error=error, heard_at=timezone.now()
         )

@@ -3,7 +3,7 @@
 from django.db.models import Count, Sum
 
 from explainers.common.errors import InputError
-from surveys.domain.audit import EXPORTED
+from surveys.domain.audit import changes
 from surveys.domain.jobs.kinds import Reading, Work
 from surveys.models import State, Study
 from surveys.tokens import digest
@@ -34,5 +34,5 @@ def answers_facts(study: Study) -> list[object]:
         [study.serializable_value(name) for name in STUDY_FIELDS],
         list(standings),
         people.filter(state=State.ACTIVE).aggregate(Sum("moves")),
-        study.audit.exclude(what__startswith=EXPORTED).count(),
+        changes(study).count(),
     ]

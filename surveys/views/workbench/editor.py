@@ -17,7 +17,7 @@ from surveys.views.workbench.forms import Form
 
 FILE_CONFLICT = (
     "Nothing was saved, and your text is below. Saving it again replaces the other changes, so "
-    "first compare it with the study file as it is now, under Design."
+    "first compare it with the current file."
 )
 
 

@@ -84,7 +84,10 @@ def conflict_page(request: Request, study: Study, shown: Part, entered: Part) ->
     except NoSuchPartError:
         fields = {key: value for key, value in entered.fields.items() if key not in BOOKKEEPING}
         merged = current = Part([*shown.path[:-1], NEW], fields)
-        advice = "This part was removed or renamed. Saving now adds it as a new one."
+        advice = (
+            "This part was removed or renamed, so saving now adds a new one. Look at the Design "
+            "page in another tab first."
+        )
     else:
         merged = Part(shown.path, merge(shown.fields, entered.fields, current.fields))
         advice = described(shown.fields, current.fields)

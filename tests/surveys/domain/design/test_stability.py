@@ -154,6 +154,15 @@ def test_a_block_does_not_inherit_a_removed_blocks_name(project):
     assert list(editor.design()) == ["lsat aleatoric 2"]
 
 
+def test_a_block_that_comes_to_be_like_another_does_not_take_its_items(project):
+    editor = Editor(project, [BLOCK, BLOCK | {"questions": 8}])
+    before = editor.design()
+    editor.put([BLOCK | {"questions": 8}] * 2)
+    after = editor.design()
+    assert list(after) == list(before)
+    assert_unchanged(before, after, ["lsat aleatoric 2"])
+
+
 def random_edit(blocks, rng, new_name):
     """Changes the list in place, and returns the name of the block that it touched."""
     position = rng.randrange(len(blocks))

@@ -158,7 +158,7 @@ def test_work_whose_worker_died_fails_with_a_reason(study):
     Job.objects.update(status="running")
     age(minutes=1)
     recovery.fail_lost_work()
-    with pytest.raises(InputError, match="The worker stopped"):
+    with pytest.raises(InputError, match="Preparing the download ended early"):
         fetching.result_within(0, EVENTS, study, Job.objects.get(pk=job.pk))
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from surveys.models import Job
+from surveys.domain.taking import participants
+from surveys.models import Job, Participant
 from surveys.views import waiting
 from surveys.workers import cpu
 from tests.support import Visitor, client_for
@@ -43,6 +44,13 @@ def test_reloading_that_page_later_gives_no_old_result(browser):
     cpu.run_next()
     Visitor().agree().finish()
     Job.objects.update(heard_at="2020-01-01T00:00Z")
+    assert browser.get(next_address(page)).status_code == 202
+
+
+def test_reloading_it_after_an_exclusion_gives_no_old_result(browser):
+    page = browser.get(RESULTS)
+    cpu.run_next()
+    participants.set_exclusion(Participant.objects.get(), True, "A test", "owner")
     assert browser.get(next_address(page)).status_code == 202
 
 
