@@ -2,15 +2,20 @@
 
 import threading
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from queue import SimpleQueue
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.conf import settings
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.http import HttpResponse
 
 from surveys import turns
+from surveys.middleware import SURVEY_PAGE
 
-PARTICIPANTS = 4  # requests at once; more would only queue for the database's write lock
+PARTICIPANTS = 4  # threads that researchers never get
+ENTRANCES = 3  # requests at once that are no survey page; one may be waiting for Prolific
 RESEARCHERS = 20  # most of these are waiting: for a job, for Prolific or for their connection
 THREADS = PARTICIPANTS + RESEARCHERS
 PARTICIPANT_PATHS = ("/p/", "/s/", "/static/", "/health/")
@@ -35,30 +40,43 @@ class Held:
             self.lane.release()
 
 
+class Lane:
+    """Each place in it is a database connection, which stays open for the next request."""
+
+    def __init__(self, application: WSGIApplication, places: int) -> None:
+        self.application = application
+        self.free: SimpleQueue[BaseDatabaseWrapper] = SimpleQueue()
+        for _ in range(places):
+            shared = connections.create_connection(DEFAULT_DB_ALIAS)
+            shared.inc_thread_sharing()
+            self.free.put(shared)
+
+    def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        shared = self.free.get()
+        connections[DEFAULT_DB_ALIAS] = shared
+        try:
+            shared.close_if_unusable_or_obsolete()
+            return whole(self.application(environ, start))
+        finally:
+            del connections[DEFAULT_DB_ALIAS]
+            self.free.put(shared)
+
+
 class Lanes:
     def __init__(self, application: WSGIApplication) -> None:
         self.application = application
+        # SQLite has one writer at a time, so more pages at once would only compete for it.
+        self.pages = Lane(application, 1 if connection.vendor == "sqlite" else PARTICIPANTS)
+        self.entrances = Lane(application, ENTRANCES)
         self.researchers = threading.Semaphore(RESEARCHERS)
-        self.participants: SimpleQueue[BaseDatabaseWrapper] = SimpleQueue()
-        for _ in range(PARTICIPANTS):
-            shared = connections.create_connection(DEFAULT_DB_ALIAS)
-            shared.inc_thread_sharing()
-            self.participants.put(shared)
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        if environ["PATH_INFO"].startswith(PARTICIPANT_PATHS):
-            return self.for_participant(environ, start)
+        path = environ["PATH_INFO"]
+        if path.startswith(PARTICIPANT_PATHS):
+            receive_body(environ)
+            lane = self.pages if SURVEY_PAGE.fullmatch(path) else self.entrances
+            return lane(environ, start)
         return self.for_researcher(environ, start)
-
-    def for_participant(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        """A place in this lane is a database connection, which stays open for the next."""
-        shared = self.participants.get()
-        connections[DEFAULT_DB_ALIAS] = shared
-        try:
-            return self.application(environ, start)
-        finally:
-            del connections[DEFAULT_DB_ALIAS]
-            self.participants.put(shared)
 
     def for_researcher(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if not self.researchers.acquire(blocking=False):
@@ -72,11 +90,30 @@ class Lanes:
             connections.close_all()
 
     def in_turn(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        length = environ.get("CONTENT_LENGTH", "")
-        if length.isdecimal() and int(length) > LARGE_BODY:
+        if body_size(environ) > LARGE_BODY:
             return self.application(environ, start)
         with turns.taking_turn():
             return self.application(environ, start)
+
+
+def body_size(environ: WSGIEnvironment) -> int:
+    length = environ.get("CONTENT_LENGTH", "")
+    return int(length) if length.isdecimal() else 0
+
+
+def receive_body(environ: WSGIEnvironment) -> None:
+    """Before a request takes its place, so that a slow connection keeps nobody waiting."""
+    size = body_size(environ)
+    if 0 < size <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:  # a larger one is refused unread
+        environ["wsgi.input"] = BytesIO(environ["wsgi.input"].read(size))
+
+
+def whole(response: Iterable[bytes]) -> Iterable[bytes]:
+    """Granian sends a list in one go, and anything else piece by piece through another thread."""
+    if not isinstance(response, HttpResponse):
+        return response
+    response.close()
+    return [response.content]
 
 
 def busy(environ: WSGIEnvironment, start: StartResponse) -> list[bytes]:

@@ -1,7 +1,10 @@
 """The web process. It never loads pandas, matplotlib or torch: that work is done by jobs."""
 
+import gc
 import sys
+from importlib import import_module
 
+from django.conf import settings
 from django.core import signals
 from django.core.cache import close_caches
 from django.core.handlers.wsgi import WSGIHandler
@@ -21,13 +24,18 @@ from surveys import disk  # noqa: E402
 from surveys.domain.jobs import recovery, results  # noqa: E402
 from surveys.domain.taking import scrubbing  # noqa: E402
 
+sys.setswitchinterval(0.0005)  # a participant waits this long for the interpreter, at each query
 application = Lanes(WSGIHandler())
 chores.repeat([own_workers.start_if_needed], seconds=0.2)
 chores.repeat([scrubbing.scrub, recovery.fail_lost_work, disk.sweep], seconds=5)
 chores.repeat([results.clear_up], seconds=30)
 
 # These take a tenth of a participant's request, and have nothing to do: we use no cache and log no
-# queries, and connections are still checked when a request starts.
+# queries, and the lanes look after the connections.
 signals.request_started.disconnect(reset_queries)
+signals.request_started.disconnect(close_old_connections)
 signals.request_finished.disconnect(close_caches)
 signals.request_finished.disconnect(close_old_connections)
+
+import_module(settings.ROOT_URLCONF)  # now, and not in the first participant's request
+gc.freeze()  # all that is loaded stays, so no collection needs to look at it again

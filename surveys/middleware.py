@@ -1,5 +1,6 @@
 """What happens around every request."""
 
+import re
 from collections.abc import Callable
 
 from django.conf import settings
@@ -19,6 +20,7 @@ POLICY = (
 UPLOADS = {"/models/new/", "/api/uploads/", "/api/bundles/"}
 LARGEST_UPLOAD = 2 * 2**30 + 2**16  # with room for the form around the file
 MULTIPART = "multipart/form-data"
+SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
 
 
 def content_policy(next_handler: Handler) -> Handler:

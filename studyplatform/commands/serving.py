@@ -67,6 +67,7 @@ def serve(host: str, port: int, workers: int) -> None:
         "blocking-threads": THREADS,
         "backpressure": 4096,  # it counts open connections, and every browser keeps one
         "backlog": 4096,
+        "http1-buffer-size": 2**16,
         "workers-kill-timeout": 5,
         "log-level": "error",
     }

@@ -97,6 +97,29 @@ def has_ended(process):
         return True
 
 
+def at_the_first_page(server):
+    person = httpx.Client(base_url=server.url, follow_redirects=True, timeout=30)
+    consent = hidden_fields(person.get("/s/load/").text) | {"agree": 1}
+    return person, person.post("/s/load/", data=consent).url
+
+
+def test_a_form_that_arrives_slowly_keeps_nobody_waiting(site):
+    with site.serve() as server, socket.create_connection(("127.0.0.1", server.port)) as slow:
+        person, address = at_the_first_page(server)
+        slow.sendall(
+            f"POST {address.path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n"
+            "Content-Type: application/x-www-form-urlencoded\r\n\r\nmove=".encode()
+        )
+        person.post(address, data={"move": 0})
+        assert "Page 3 of" in person.post(address, data={"move": 1}).text
+
+
+def test_a_form_that_comes_in_many_pieces_arrives_whole(site):
+    with site.serve() as server:
+        person, address = at_the_first_page(server)
+        assert "Page 2 of" in person.post(address, data={"text": "x" * 2**21, "move": 0}).text
+
+
 def test_participants_get_through_while_researchers_hold_every_place(site):
     """Each of these uploads never arrives, so it keeps its thread."""
     stalled = (

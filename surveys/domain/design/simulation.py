@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 from datetime import timedelta
 from random import Random
+from typing import Any
 from urllib.parse import urlencode
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.http import QueryDict
 
 from explainers.common.errors import InputError
@@ -14,7 +15,14 @@ from explainers.common.progress import Progress, silent
 from surveys.domain.audit import log
 from surveys.domain.design import check, opening, studies
 from surveys.domain.taking import routes
-from surveys.domain.taking.answering import PLACE_COLUMNS, Place, after, columns_of
+from surveys.domain.taking.answering import (
+    ANSWER_COLUMNS,
+    PLACE_COLUMNS,
+    STORE,
+    Place,
+    after,
+    columns_of,
+)
 from surveys.domain.taking.exclusions import plan_exclusion
 from surveys.domain.taking.survey import Survey, survey_of
 from surveys.models import Answer, Participant, State, Status, Study
@@ -84,10 +92,20 @@ def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> N
             progress("Simulating participants", number / count)
 
 
-@transaction.atomic
 def store(people: list[Participant], answers: list[Answer]) -> None:
-    Participant.objects.bulk_create(people)
-    Answer.objects.bulk_create(answers)
+    """Real participants wait for this transaction, so its rows are made ready before it."""
+    values = [stored_values(answer) for answer in answers]
+    with transaction.atomic(), connection.cursor() as cursor:
+        Participant.objects.bulk_create(people)
+        rows = zip(answers, values, strict=True)
+        cursor.executemany(STORE, [[answer.participant.pk, *row] for answer, row in rows])
+
+
+def stored_values(answer: Answer) -> list[Any]:
+    """For `STORE`, without the participant's id."""
+    answered_at = connection.ops.adapt_datetimefield_value(answer.answered_at)
+    columns = vars(answer) | {"answered_at": answered_at}
+    return [columns[name] for name in ANSWER_COLUMNS if name != "participant_id"]
 
 
 def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answer]:

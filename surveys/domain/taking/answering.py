@@ -3,7 +3,7 @@
 Every form names the move that it is for, and a move is made by an UPDATE that only succeeds while
 the record is still at that move. So a reload, a double click or a second tab changes nothing.
 
-This is the hot path. Its three statements are plain SQL, because building them through the ORM
+This is the hot path. Its statements are plain SQL, because building them through the ORM
 takes longer than running them.
 """
 
@@ -84,9 +84,10 @@ MOVE_COLUMNS = ["participant_id", "move", "variant", "seconds", "answered_at"]
 ANSWER_COLUMNS = MOVE_COLUMNS + [field.name for field in fields(Record)]
 FIND = f"SELECT {', '.join(PLACE_COLUMNS)} FROM surveys_participant WHERE token = %s"  # noqa: S608
 MOVE = (
-    "UPDATE surveys_participant SET moves = moves + 1, position = %s, memo = %s, state = %s, "
-    "seen_at = %s WHERE id = %s AND moves = %s AND state = 'active'"
+    "UPDATE surveys_participant SET moves = moves + 1, position = %s, memo = %s, seen_at = %s "
+    "WHERE id = %s AND moves = %s AND state = 'active'"
 )
+END = "UPDATE surveys_participant SET state = %s WHERE id = %s"  # apart: it rewrites an index
 STORE = (
     f"INSERT INTO surveys_answer ({', '.join(ANSWER_COLUMNS)}) "  # noqa: S608
     f"VALUES ({', '.join('%s' for _ in ANSWER_COLUMNS)})"
@@ -126,9 +127,11 @@ def submit(place: Place, form: QueryDict) -> bool:
     stamp = connection.ops.adapt_datetimefield_value(now)
     move: list[Any] = [place.id, place.moves, place.trial.variant, round(seconds, 3), stamp]
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        cursor.execute(MOVE, [*advance, stamp, place.id, place.moves])
+        cursor.execute(MOVE, [advance.position, advance.memo, stamp, place.id, place.moves])
         if not cursor.rowcount:
             return False
+        if advance.state != State.ACTIVE:
+            cursor.execute(END, [advance.state, place.id])
         for record in reply.records:
             cursor.execute(STORE, [*move, *columns_of(record).values()])
         apply_plan(place, reply, finished=advance.state == State.FINISHED)

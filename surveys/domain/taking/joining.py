@@ -2,7 +2,8 @@
 
 from collections import Counter
 from random import SystemRandom
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -12,20 +13,27 @@ from surveys.domain.taking import places, routes
 from surveys.domain.taking.arrivals import Arrival, Link, Refusal
 from surveys.domain.taking.survey import Survey, spec_of, survey_of
 from surveys.models import Participant, Seat, Status, Study, Version
+from surveys.prepared import Prepared
 from surveys.tokens import digest, new_token
 
 RANDOM = SystemRandom()
 
 
-def own_record(link: Link, arrival: Arrival) -> QuerySet[Participant]:
+@Prepared
+def records_of(study: Any, identity: Any) -> QuerySet[Participant]:
     """Ordered as the unique index is, or SQLite would rather read the whole study."""
-    records = link.study.participants.filter(identity=arrival.identity).order_by("cohort")
-    return records.filter(cohort__in=arrival.cohorts) if arrival.cohorts else records
+    records = Participant.objects.filter(study=study, identity=identity).order_by("cohort")
+    return records.only("token", "browser", "submission_id", "cohort", "seat")
+
+
+def own_records(link: Link, arrival: Arrival) -> list[Participant]:
+    records = records_of.objects(link.study.pk, arrival.identity)
+    return [record for record in records if not arrival.cohorts or record.cohort in arrival.cohorts]
 
 
 def returning(link: Link, arrival: Arrival) -> Participant | None:
     """Their record, if they have one. Knowing an id alone doesn't open it."""
-    known = own_record(link, arrival).only("token", "browser", "submission_id").first()
+    known = next(iter(own_records(link, arrival)), None)
     if known is None or arrival.proven or known.browser == digest(link.browser):
         return known
     if arrival.submission_id and constant_time_compare(arrival.submission_id, known.submission_id):
@@ -51,6 +59,15 @@ def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
         raise Refusal("full")
 
 
+@Prepared
+def by_slug(slug: Any) -> QuerySet[Study]:
+    return Study.objects.defer("draft").filter(slug=slug, simulated=False)
+
+
+def study_at(slug: str) -> Study | None:
+    return next(iter(by_slug.objects(slug)), None)
+
+
 class Assignment(NamedTuple):
     variant: str
     rota: int
@@ -62,11 +79,12 @@ def assign(study: Study, survey: Survey, cohort: str) -> Assignment:
     Only this version counts. If a new variant caught up with the old ones, it would get all the
     latecomers.
     """
-    peers = study.participants.filter(cohort=cohort, version=study.current_id)
-    held = places.held(peers, survey.spec, "variant", "rota")
+    held: Counter[tuple[str, int]] = Counter()
     sizes = Counter(dict.fromkeys(survey.spec.variants, 0))
-    for (name, _), count in held.items():
-        sizes[name] += count
+    for group in places.holders(study, survey.spec, cohort):
+        if UUID(str(group.version)) == study.current_id:
+            held[group.variant, group.rota] += group.people
+            sizes[group.variant] += group.people
     smallest = min(sizes.values())
     variant = RANDOM.choice([name for name, size in sizes.items() if size == smallest])
     return Assignment(variant, min(range(survey.rotas), key=lambda rota: held[variant, rota]))
@@ -120,11 +138,11 @@ def forget_decline(link: Link, arrival: Arrival) -> None:
 
 def vacate_device(link: Link, arrival: Arrival) -> None:
     """Someone has opened a link on a shared device, so whoever else sat there has left."""
-    own = own_record(link, arrival)
-    if own.filter(seat=Seat.VACATED).exists():  # Back has led to an earlier person's link
+    own = own_records(link, arrival)
+    if any(record.seat == Seat.VACATED for record in own):  # Back led to an earlier person's link
         return
     seated = Participant.objects.filter(seat=Seat.SHARED, browser=digest(link.browser))
-    seated.exclude(pk__in=own.values("pk")).update(seat=Seat.VACATED)
+    seated.exclude(pk__in=[record.pk for record in own]).update(seat=Seat.VACATED)
 
 
 def vacate(participant_id: int) -> None:

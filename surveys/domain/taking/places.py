@@ -4,16 +4,18 @@ Places are counted afresh each time, so that no tally can drift.
 """
 
 from collections import Counter
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from uuid import UUID
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from analysis.stopping import Stopping
 from surveys.domain.taking.survey import opened_specs, spec_of
 from surveys.models import ERASED, Participant, Seat, State, Status, Study
+from surveys.prepared import Prepared
 from surveys.studyfile.schema import StudyFile
 
 GIVEN_UP = ["RETURNED", "TIMED-OUT", "REJECTED"]  # Prolific offers such a place to someone else
@@ -36,16 +38,19 @@ class Standing(models.TextChoices):
     GONE = "gone", "Withdrew or erased"
 
 
-def active_lately(spec: StudyFile) -> Q:
-    lately = timezone.now() - timedelta(minutes=spec.abandon_minutes)
-    return Q(state=State.ACTIVE, seen_at__gte=lately) & ~Q(seat=Seat.VACATED)
+def idle_since(spec: StudyFile) -> datetime:
+    return timezone.now() - timedelta(minutes=spec.abandon_minutes)
+
+
+def active_since(time: Any) -> Q:
+    return Q(state=State.ACTIVE, seen_at__gte=time) & ~Q(seat=Seat.VACATED)
 
 
 def standing(spec: StudyFile) -> Case:
     """To annotate participants with."""
     rules = {
         Standing.COMPLETE: COMPLETE,
-        Standing.UNDER_WAY: ELIGIBLE & active_lately(spec),
+        Standing.UNDER_WAY: ELIGIBLE & active_since(idle_since(spec)),
         Standing.GONE: Q(state__in=ERASED),
         Standing.ENDED_EARLY: Q(state__in=[State.SCREENED_OUT, State.FAILED_CHECK]),
         Standing.EXCLUDED: ~NOT_EXCLUDED,
@@ -61,22 +66,47 @@ def tally(people: QuerySet[Participant], *fields: str) -> Counter[tuple[Any, ...
     return Counter({row[:-1]: row[-1] for row in rows})
 
 
-def held(people: QuerySet[Participant], spec: StudyFile, *fields: str) -> Counter[tuple[Any, ...]]:
-    """In two queries, so that those who finished are read from an index alone."""
-    eligible = people.filter(ELIGIBLE)
-    finished = tally(eligible.filter(FINISHED), *fields)
-    return finished + tally(eligible.filter(active_lately(spec)), *fields)
+class Holders(NamedTuple):
+    """People who fill places, and were given the same."""
+
+    version: UUID | str
+    variant: str
+    rota: int
+    people: int
+
+
+@Prepared
+def holders_query(study: Any, cohort: Any, since: Any) -> QuerySet[Participant, Any]:
+    """In two parts, so that those who finished are read from an index alone."""
+    eligible = Participant.objects.filter(ELIGIBLE, study=study, cohort=cohort).order_by()
+    finished, active = (
+        eligible.filter(rule).values_list("version", "variant", "rota").annotate(n=Count("*"))
+        for rule in [FINISHED, active_since(since)]
+    )
+    return finished.union(active, all=True)
+
+
+def holders(study: Study, spec: StudyFile, cohort: str) -> list[Holders]:
+    since = connection.ops.adapt_datetimefield_value(idle_since(spec))
+    return [Holders(*row) for row in holders_query.rows(study.pk, cohort, since)]
 
 
 def is_full(study: Study, spec: StudyFile, cohort: str) -> bool:
     limit = spec.cohorts[cohort].places
-    people = study.participants.filter(cohort=cohort)
-    return limit is not None and held(people, spec, "cohort").total() >= limit
+    if limit is None:
+        return False
+    return sum(group.people for group in holders(study, spec, cohort)) >= limit
+
+
+@Prepared
+def locking(study_id: Any) -> QuerySet[Study]:
+    return Study.objects.select_for_update(no_key=True).defer("draft").filter(pk=study_id)
 
 
 def locked(study_id: int) -> Study:
     """Inside a transaction: lets one change at a time happen to a study's places."""
-    return Study.objects.select_for_update(no_key=True).defer("draft").get(pk=study_id)
+    (study,) = locking.objects(study_id)
+    return study
 
 
 def planned_size(spec: StudyFile) -> dict[str, int] | None:

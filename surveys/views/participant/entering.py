@@ -29,7 +29,7 @@ YEAR = 365 * 24 * 3600
 def enter(request: HttpRequest, slug: str, cohort: str = "") -> HttpResponse:
     words = DEFAULT_WORDS
     try:
-        study = Study.objects.defer("draft").filter(slug=slug, simulated=False).first()
+        study = joining.study_at(slug)
         if study is None:
             return notice(words, words.bad_link, 404)
         if study.current_id is None:

@@ -1,13 +1,9 @@
 """A survey page needs no session, login or CSRF cookie: its secret address is its proof."""
 
-import re
-
 from django.http import HttpRequest, HttpResponse
 
-from surveys.middleware import Handler
+from surveys.middleware import SURVEY_PAGE, Handler
 from surveys.views.participant.taking import page
-
-SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
 
 
 def participant_shortcut(next_handler: Handler) -> Handler:

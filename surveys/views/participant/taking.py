@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -16,7 +17,8 @@ from surveys.access import anyone
 from surveys.display.wording import Wording
 from surveys.domain.taking import endings, joining, participants
 from surveys.domain.taking.answering import Place, place_of, submit
-from surveys.models import ERASED, Participant, Seat, State
+from surveys.models import ERASED, Participant, Seat, State, Study
+from surveys.prepared import Prepared
 from surveys.studyfile.schema import DEBRIEF
 from surveys.tasktypes.base.steps import InvalidFormError
 from surveys.tokens import new_token
@@ -98,8 +100,20 @@ def shown(place: Place, notes: dict[str, object], status: int = 200) -> HttpResp
     return HttpResponse(step_page(place, notes), status=status)
 
 
+@Prepared
+def person_by_id(number: Any) -> QuerySet[Participant]:
+    return Participant.objects.filter(pk=number)
+
+
+@Prepared
+def study_by_id(number: Any) -> QuerySet[Study]:
+    return Study.objects.defer("draft").filter(pk=number)
+
+
 def record_of(place: Place) -> Participant:
-    return Participant.objects.select_related("study").get(pk=place.id)
+    (person,) = person_by_id.objects(place.id)
+    (person.study,) = study_by_id.objects(person.study_id)
+    return person
 
 
 def ending(place: Place) -> HttpResponse:
