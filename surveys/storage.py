@@ -1,6 +1,6 @@
 """How files are stored: whole or not at all, and never into the room for answers."""
 
-import shutil
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,8 @@ from django.core.files.uploadhandler import FileUploadHandler
 from explainers.common.errors import InputError
 from explainers.common.files import replacing
 from surveys import disk
+
+SYNCED_AT_ONCE = 2**19  # bytes; an answer's own sync waits for whatever is being written
 
 
 @contextmanager
@@ -44,7 +46,10 @@ class DurableStorage(FileSystemStorage):
         disk.require_room(root, content.size)
         content.seek(0)
         with replacing(Path(self.path(name)), private=True, staging=root) as file:
-            shutil.copyfileobj(content, file)
+            while piece := content.read(SYNCED_AT_ONCE):
+                file.write(piece)
+                file.flush()
+                os.fsync(file.fileno())
         return name
 
 
