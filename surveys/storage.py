@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,8 @@ from explainers.common.errors import InputError
 from explainers.common.files import replacing
 from surveys import disk
 
-SYNCED_AT_ONCE = 2**19  # bytes; an answer's own sync waits for whatever is being written
+PAUSE = 0.001  # seconds after each 64 KiB received, or a fast sender would take up a whole core
+SYNCED_AT_ONCE = 2**22  # bytes; an answer's own sync waits for whatever is being written
 
 
 @contextmanager
@@ -62,6 +64,7 @@ class NamelessUploadHandler(FileUploadHandler):
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.file.write(raw_data)
+        time.sleep(PAUSE)
 
     def file_complete(self, file_size: int) -> "UploadedFile[bytes]":
         self.file.seek(0)

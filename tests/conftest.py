@@ -5,11 +5,9 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
-from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
-import explainers
 from explainers.bundle.reader import open_bundle
 from surveys.domain.accounts import members
 from surveys.domain.jobs import asking
@@ -17,7 +15,8 @@ from surveys.domain.library import bundles
 from surveys.models import Role
 from surveys.workers import cpu
 from surveys.workers.lease import Lease
-from tests.support import PASSWORD, cli, launch, make_study
+from tests.bundles import trained
+from tests.support import PASSWORD, launch, make_study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
 hypothesis_settings.load_profile("seeded")
@@ -29,16 +28,9 @@ def runs(tmp_path_factory):
     return Path(os.environ.get("TEST_BUNDLES") or tmp_path_factory.mktemp("runs"))
 
 
-def trained(runs, name, **recipe):
-    with FileLock(runs / f".{name}.lock"):  # tests run in several processes
-        if not (runs / name).exists():
-            explainers.explain(name, runs / name, **recipe)
-    return runs / name
-
-
 @pytest.fixture(scope="session")
 def lsat(runs):
-    return trained(runs, "lsat", clues=2)
+    return trained(runs, "lsat")
 
 
 @pytest.fixture(scope="session")
@@ -58,10 +50,7 @@ def mnist(runs):
 
 @pytest.fixture(scope="session")
 def strips(runs):
-    with FileLock(runs / ".strips.lock"):
-        if not (runs / "strips").exists():
-            cli("concepts", "digit-strips", "--out", runs / "strips", "--epochs", 1)
-    return runs / "strips"
+    return trained(runs, "strips")
 
 
 @pytest.fixture(autouse=True)
