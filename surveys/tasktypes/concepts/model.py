@@ -1,14 +1,12 @@
 """A frozen concept model: its prediction after a participant's checks, and the score of that."""
 
-import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
 from pydantic import Field
 
-from explainers.concepts.head import Head, Layout
 from surveys.display.forms import Item
 from surveys.tasktypes.base.frozen import FrozenItems
 from surveys.tasktypes.concepts.block import CorrectConcepts
@@ -63,21 +61,22 @@ class ConceptModel(FrozenItems):
         return min(self.settings.budget, len(self.attributes))
 
     @cached_property
-    def network(self) -> Head:
-        return Head.read(base64.b64decode(self.head))
+    def output(self) -> Callable[[list[float], list[int]], float]:
+        # NumPy is a tenth of a web process's memory, and no other task needs it there.
+        from surveys.tasktypes.concepts.network import Network
 
-    @cached_property
-    def layout(self) -> Layout:
-        return Layout(tuple(len(attribute.levels) for attribute in self.attributes))
+        return Network(self.head, [len(attribute.levels) for attribute in self.attributes]).output
+
+    def by_attribute(self, chances: list[float]) -> list[list[float]]:
+        remaining = iter(chances)
+        return [list(islice(remaining, len(attribute.levels))) for attribute in self.attributes]
 
     def predict(self, question: ConceptItem, checks: list[Check]) -> Prediction:
-        levels = np.full(len(self.attributes), UNKNOWN)
-        for check in checks:
-            levels[check.attribute] = check.level
-        bottleneck = self.layout.corrected(np.array([question.chances]), levels)
-        output = self.network.predict(bottleneck).item()
+        checked = dict(checks)
+        levels = [checked.get(number, UNKNOWN) for number in range(len(self.attributes))]
+        output = self.output(question.chances, levels)
         if self.classes:
-            return self.classes[output]
+            return self.classes[int(output)]
         value = f"{output:z.{self.decimals}f}"
         return Prediction(value, f"{self.label} {value} {self.unit}".strip())
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from random import Random
 from typing import ClassVar
 
-import numpy as np
 from django.http import QueryDict
 from pydantic import BaseModel
 
@@ -44,13 +43,18 @@ class Correcting(Step):
     question: ConceptItem
 
     @cached_property
-    def chances(self) -> list[np.ndarray]:
+    def chances(self) -> list[list[float]]:
         """By attribute, the model's probability of each level."""
-        return self.model.layout.parts(np.array(self.question.chances))
+        return self.model.by_attribute(self.question.chances)
 
     @property
     def attributes(self) -> range:
         return range(len(self.model.attributes))
+
+    def believed(self, attribute: int) -> int:
+        """The level that the model finds likeliest."""
+        chances = self.chances[attribute]
+        return chances.index(max(chances))
 
     def suggested(self, methods: list[str]) -> list[int]:
         for method in methods:
@@ -87,10 +91,10 @@ class Correcting(Step):
             "number": number,
             "label": attribute.label,
             "options": attribute.options,
-            "says": fill(self.words.ai_says, value=attribute.options[chances.argmax()]),
+            "says": fill(self.words.ai_says, value=attribute.options[self.believed(number)]),
         }
         if with_doubt:
-            percent = min(round(100 * chances.max()), 99)  # never "100% sure"
+            percent = min(round(100 * max(chances)), 99)  # never "100% sure"
             shown["doubt"] = fill(self.words.ai_doubt, percent=percent)
         if said is not None:
             option = self.words.cannot_tell if said == UNKNOWN else attribute.options[said]
@@ -152,7 +156,7 @@ class Correcting(Step):
         helpful = harmful = cannot_tell = 0
         for check in checks:
             truth = question.levels[check.attribute]
-            model_is_right = self.chances[check.attribute].argmax() == truth
+            model_is_right = self.believed(check.attribute) == truth
             if check.level == UNKNOWN:
                 cannot_tell += 1
             elif check.level == truth and not model_is_right:
