@@ -12,7 +12,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.http import HttpResponse
 
 from surveys import turns
-from surveys.middleware import SURVEY_PAGE
+from surveys.middleware import SURVEY_PAGE, body_size
 
 PARTICIPANTS = 4  # threads that researchers never get
 ENTRANCES = 3  # requests at once that are no survey page; one may be waiting for Prolific
@@ -94,11 +94,6 @@ class Lanes:
             return self.application(environ, start)
         with turns.taking_turn():
             return self.application(environ, start)
-
-
-def body_size(environ: WSGIEnvironment) -> int:
-    length = environ.get("CONTENT_LENGTH", "")
-    return int(length) if length.isdecimal() else 0
 
 
 def receive_body(environ: WSGIEnvironment) -> None:

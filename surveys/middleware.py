@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -43,12 +44,17 @@ def refusal(request: HttpRequest, text: str, status: int) -> HttpResponse:
     return HttpResponse(render_to_string("refused.html", {"text": text}), status=status)
 
 
+def body_size(environ: dict[str, Any]) -> int:
+    """As the request states it."""
+    stated = environ.get("CONTENT_LENGTH", "")
+    return int(stated) if stated.isdecimal() else 0
+
+
 def size_limit(next_handler: Handler) -> Handler:
     """Refuses a request by its stated length, before any of it is written to a temporary file."""
 
     def handle(request: HttpRequest) -> HttpResponse:
-        stated = request.META.get("CONTENT_LENGTH", "")
-        length = int(stated) if stated.isdecimal() else 0
+        length = body_size(request.META)
         is_upload = request.path_info in UPLOADS
         limit = LARGEST_UPLOAD if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if length > limit:

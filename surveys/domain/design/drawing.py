@@ -69,7 +69,7 @@ class Drawer:
 
         drawing = self.drawing(block, block.drawn_around or self.first_surroundings())
         frozen = designer_of(block).draw(drawing)
-        others = self.claimed_by_others(block, bundle)
+        others = self.claimed_by_others(block)
         if drawing.used & others:
             keys = item_keys(bundle)
             items = keys[keys.isin(others)].drop_duplicates().index.tolist()
@@ -100,13 +100,13 @@ class Drawer:
                     "the same; swap it out there first"
                 )
 
-    def claimed_by_others(self, block: ItemBlock, bundle: Bundle) -> set[int]:
+    def claimed_by_others(self, block: ItemBlock) -> set[int]:
         """The keys of the items in use or pinned. A settled block ignores a changed one's pins."""
         claimed = set(self.users)
         for other in self.spec.blocks:
             if isinstance(other, ItemBlock) and (is_settled(other) or not is_settled(block)):
                 claimed |= self.pinned_keys(other)
-        return claimed - set(item_keys(bundle).filter(block.pins))
+        return claimed - self.pinned_keys(block)
 
     def pinned_keys(self, block: ItemBlock) -> set[int]:
         return set(item_keys(self.study.bundle(block.bundle)).filter(block.pins))
