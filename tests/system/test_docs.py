@@ -11,7 +11,7 @@ from analysis.plan import Plan
 from benchmarks.servers import Installation
 from surveys.studyfile.schema import Cohort, StudyFile
 from surveys.studyfile.text import parse
-from surveys.tasktypes.questionnaire.query import Query
+from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.registry import TASK_TYPES
 from tests.support import ROOT, TINY
 

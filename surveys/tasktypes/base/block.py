@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field
 
+from analysis.protocol import Scale
 from surveys.fields import Line, Markdown, Part
 
 MOST_IDS = 100
@@ -39,6 +40,18 @@ class Block(Part):
     def meanings(self) -> dict[str, str]:
         """For the codebook: what each of its items asks, where the item's name doesn't say."""
         return {}
+
+    def ratings(self) -> list[str]:
+        """The names of its questions whose answers are stored as numbers."""
+        return []
+
+    def categories(self) -> list[str]:
+        """The names of its questions whose answers are one of a few options."""
+        return []
+
+    def scored_scales(self, name: str) -> list[Scale]:
+        """`name` is the one that the block got when it was drawn."""
+        return []
 
 
 class Surroundings(Part):

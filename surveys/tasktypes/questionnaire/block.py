@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from surveys.tasktypes.base.block import Block
-from surveys.tasktypes.questionnaire.query import Query
+from surveys.tasktypes.base.query import Query
 
 FIRST_QUESTION = {
     "name": "comments",

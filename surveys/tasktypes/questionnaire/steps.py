@@ -8,9 +8,9 @@ from django.http import QueryDict
 from pydantic import BaseModel
 
 from surveys.display.wording import fill
+from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.steps import InvalidFormError, Reply, Step
 from surveys.tasktypes.questionnaire.block import Questionnaire
-from surveys.tasktypes.questionnaire.query import Query
 
 
 class Retry(BaseModel):
