@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import chain, product
 from typing import Any
 
+from surveys.studyfile import repeating
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import MOST_IDS, Block, ItemBlock
 
@@ -31,7 +32,7 @@ LIKENESSES: list[Callable[[Block], object]] = [
 
 
 def with_blocks(spec: StudyFile, blocks: list[Block]) -> StudyFile:
-    return spec.model_copy(update={"blocks": blocks})
+    return spec.model_copy(update={"blocks": repeating.resolved(blocks)})
 
 
 def with_ids(spec: StudyFile, last_id: int = 0) -> StudyFile:

@@ -1,19 +1,24 @@
 """The top level of a study file. Each kind of block is defined by its task type."""
 
 from collections import Counter
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from analysis.layout import ONLY_FACTOR, Layout, Levels
 from analysis.plan import Plan
 from explainers.common.errors import listing
 from explainers.common.vocabulary import Name
 from surveys.display.wording import Wording
 from surveys.fields import Line, Markdown, Part
+from surveys.studyfile import designs, repeating
+from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.registry import AnyBlock
 
 Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
 Methods = Annotated[list[Name], BeforeValidator(lambda value: value or []), Field(max_length=10)]
+Factor = Annotated[dict[Name, Methods], Field(min_length=1, max_length=designs.MOST_VARIANTS)]
 
 CONSENT = """\
 This study is about how well people can understand an AI. You will look at some examples and \
@@ -78,9 +83,18 @@ class StudyFile(Part):
     slug: Name = Field(description="Participants join at /s/<slug>/.")
     title: Line = Field(description="Participants see it.")
     variants: dict[Name, Methods] = Field(
-        min_length=1,
-        max_length=50,
+        {},
+        max_length=designs.MOST_VARIANTS,
         description="The explanation methods that each shows. The first is the baseline.",
+    )
+    factors: dict[Name, Factor] = Field(
+        {},
+        max_length=4,
+        description="Instead of variants: each factor's levels, and the methods that they show. "
+        "A variant is one level of each.",
+    )
+    within: bool | Annotated[list[Name], Field(max_length=4)] = Field(
+        False, description="The factors whose every level each participant gets. True means all."
     )
     cohorts: dict[Name, Cohort] = Field({"main": Cohort()}, min_length=1, max_length=50)
     blocks: list[AnyBlock] = Field(min_length=1, max_length=50)
@@ -105,6 +119,21 @@ class StudyFile(Part):
     plan: Plan = Plan()
     wording: Wording = Wording()
 
+    @field_validator("blocks")
+    @classmethod
+    def with_repeated_settings(cls, blocks: list[Block]) -> list[Block]:
+        return repeating.resolved(blocks)
+
+    @model_validator(mode="after")
+    def runnable(self) -> Self:
+        if self.variants and self.factors:
+            raise ValueError("variants: give either variants or factors, and not both")
+        if not self.variants and not self.factors:
+            raise ValueError("variants: is required; add at least one, or give factors")
+        designs.require_valid_layout(self.layout)
+        designs.require_runnable(self.blocks, self.layout, self.abandon_minutes)
+        return self
+
     @model_validator(mode="after")
     def distinct_names(self) -> Self:
         names = Counter(block.name for block in self.blocks if block.name)
@@ -122,8 +151,42 @@ class StudyFile(Part):
         return self
 
     @property
+    def levels(self) -> dict[str, dict[str, list[str]]]:
+        """By factor and level, the methods that it shows."""
+        return self.factors or {ONLY_FACTOR: self.variants}
+
+    @cached_property
+    def layout(self) -> Layout:
+        factors = {factor: list(levels) for factor, levels in self.levels.items()}
+        if isinstance(self.within, bool):
+            return Layout(factors=factors, within=list(factors) if self.within else [])
+        return Layout(factors=factors, within=list(dict.fromkeys(self.within)))
+
+    @cached_property
+    def shown(self) -> dict[str, list[str]]:
+        """Each variant's methods."""
+        return {name: self.methods_of(levels) for name, levels in self.layout.variants.items()}
+
+    @cached_property
+    def shown_throughout(self) -> dict[str, list[str]]:
+        """Each arm's methods: those of the factors that don't vary within a participant."""
+        shown = {}
+        for arm, variants in self.layout.arms.items():
+            levels = self.layout.variants[variants[0]]
+            between = {name: levels[name] for name in levels if name not in self.layout.within}
+            shown[arm] = self.methods_of(between)
+        return shown
+
+    def methods_of(self, levels: Levels) -> list[str]:
+        """A method that several of the levels list is shown once."""
+        methods: list[str] = []
+        for factor, level in levels.items():
+            methods += [method for method in self.levels[factor][level] if method not in methods]
+        return methods
+
+    @property
     def methods(self) -> list[str]:
-        return sorted({method for methods in self.variants.values() for method in methods})
+        return sorted({method for methods in self.shown.values() for method in methods})
 
     def same_panel(self, cohort: str) -> list[str]:
         """The cohorts in which an id means the same person as in this one."""
@@ -134,21 +197,26 @@ class StudyFile(Part):
         return self.stored(without_codes(self.written()))
 
     def written(self, defaults: bool = False) -> dict[str, Any]:
-        """As stored. Variants and cohorts become pairs: PostgreSQL reorders a mapping."""
+        """As stored. Mappings whose order counts become pairs: PostgreSQL reorders a mapping."""
         fields = self.model_dump(mode="json", exclude_unset=not defaults)
-        return fields | {
-            key: list(map(list, fields[key].items())) for key in ORDERED if key in fields
-        }
+        if "factors" in fields:
+            fields["factors"] = {name: pairs(levels) for name, levels in fields["factors"].items()}
+        return fields | {key: pairs(fields[key]) for key in ORDERED if key in fields}
 
     @classmethod
     def stored(cls, fields: dict[str, Any]) -> Self:
-        return cls.model_validate(
-            fields | {key: dict(fields[key]) for key in ORDERED if key in fields}
-        )
+        fields = fields | {key: dict(fields[key]) for key in ORDERED if key in fields}
+        if "factors" in fields:
+            fields["factors"] = {name: dict(levels) for name, levels in fields["factors"].items()}
+        return cls.model_validate(fields)
 
 
-ORDERED = ("variants", "cohorts")
+ORDERED = ("variants", "factors", "cohorts")
 PROOFS = ("codes", "return_url")  # with either, anyone can claim to have finished
+
+
+def pairs(mapping: dict[str, Any]) -> list[list[Any]]:
+    return [[key, value] for key, value in mapping.items()]
 
 
 def without_codes(written: dict[str, Any]) -> dict[str, Any]:

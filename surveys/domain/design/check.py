@@ -108,9 +108,9 @@ def inspect_texts_and_variants(spec: StudyFile, inspection: Inspection) -> None:
         inspection.say(
             "warning", "The consent text is the default one, which names no researcher or contact."
         )
-    for methods, count in Counter(map(frozenset, spec.variants.values())).items():
+    for methods, count in Counter(map(frozenset, spec.shown.values())).items():
         if count > 1:
-            alike = [name for name, shown in spec.variants.items() if set(shown) == methods]
+            alike = [name for name, shown in spec.shown.items() if set(shown) == methods]
             inspection.say("warning", f"The variants {listing(alike)} show exactly the same.")
 
 

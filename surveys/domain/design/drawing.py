@@ -42,7 +42,7 @@ class Design:
 
 def setting_of(project: Project, spec: StudyFile) -> Setting:
     bundle = cache(partial(bundles.referred_to, project))
-    return Setting(bundle, spec.wording, spec.variants, spec.question_sets, spec.seed)
+    return Setting(bundle, spec.wording, spec.shown, spec.question_sets, spec.seed)
 
 
 def is_settled(block: Block) -> bool:

@@ -28,5 +28,5 @@ def side_by_side(survey: Survey, most_pages: int | None = None) -> list[Preview]
 def in_variants(survey: Survey, step: Step) -> dict[str, SafeString]:
     return {
         variant: render_to_string(step.template, step.show(methods, "") | {"words": step.words})
-        for variant, methods in survey.spec.variants.items()
+        for variant, methods in survey.spec.shown.items()
     }

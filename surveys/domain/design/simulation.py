@@ -64,9 +64,7 @@ def simulate(study: Study, count: int, who: str, progress: Progress = silent) ->
 
 def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> None:
     survey = survey_of(str(copy.current_id))
-    groups = [
-        (cohort, variant) for cohort in survey.spec.cohorts for variant in survey.spec.variants
-    ]
+    groups = [(cohort, variant) for cohort in survey.spec.cohorts for variant in survey.spec.shown]
     ease = {key: rng.gauss(0.5, 0.8) for key in survey.steps}
     people: list[Participant] = []
     answers: list[Answer] = []

@@ -83,7 +83,7 @@ def count_groups(study: Study, spec: StudyFile, people: QuerySet[Participant]) -
     groups = {
         (cohort, variant): Group(cohort, variant)
         for cohort in spec.cohorts
-        for variant in spec.variants
+        for variant in spec.shown
     }
     with_standing = people.annotate(standing=places.standing(spec))
     counts = places.tally(with_standing, "cohort", "variant", "version", "state", "standing")
@@ -108,7 +108,7 @@ def share_free_places(cohort: CohortPlaces, spec: StudyFile) -> None:
     """Gives each group the free places that assignment would send its way."""
     if not cohort.free:
         return
-    takers = [group for group in cohort.groups if group.variant in spec.variants]
+    takers = [group for group in cohort.groups if group.variant in spec.shown]
     takers.sort(key=lambda group: group.filled_in_version)
     total = cohort.free + sum(group.filled_in_version for group in takers)
     while takers[-1].filled_in_version > total // len(takers):

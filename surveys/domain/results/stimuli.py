@@ -66,7 +66,7 @@ class Source:
         return dict.fromkeys(space.columns, "Int64")
 
     def tables(self) -> Iterator[pd.DataFrame]:
-        for variant, methods in self.survey.spec.variants.items():
+        for variant, methods in self.survey.spec.shown.items():
             for question_set in range(self.survey.spec.question_sets):
                 shown = self.block.stimuli(methods, question_set)
                 table = pd.DataFrame([self.row(stimulus) for stimulus in shown])

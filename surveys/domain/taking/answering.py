@@ -57,7 +57,7 @@ class Place:
 
     @property
     def methods(self) -> list[str]:
-        return self.survey.spec.variants[self.trial.variant]
+        return self.survey.spec.shown[self.trial.variant]
 
     @property
     def last_move(self) -> datetime:

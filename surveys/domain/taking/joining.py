@@ -80,7 +80,7 @@ def assign(study: Study, survey: Survey, cohort: str) -> Assignment:
     latecomers.
     """
     held: Counter[tuple[str, int]] = Counter()
-    sizes = Counter(dict.fromkeys(survey.spec.variants, 0))
+    sizes = Counter(dict.fromkeys(survey.spec.shown, 0))
     for group in places.holders(study, survey.spec, cohort):
         if UUID(str(group.version)) == study.current_id:
             held[group.variant, group.rota] += group.people

@@ -154,7 +154,7 @@ def variant_labels(surveys: dict[int, Survey]) -> dict[tuple[int, str], str]:
     meanings: dict[str, dict[tuple[str, ...], str]] = {}
     labels = {}
     for number, survey in surveys.items():
-        for name, methods in survey.spec.variants.items():
+        for name, methods in survey.spec.shown.items():
             known = meanings.setdefault(name, {})
             label = f"{name} (from version {number})" if known else name
             labels[number, name] = known.setdefault(tuple(methods), label)

@@ -1,16 +1,24 @@
 """A block as the study file describes it."""
 
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from analysis.protocol import Scale
+from explainers.common.errors import InputError, listing, validated
+from surveys.display.wording import Wording
 from surveys.fields import Line, Markdown, Part
+from surveys.tasktypes.base import pacing
+from surveys.tasktypes.base.columns import RESERVED
+from surveys.tasktypes.base.query import Query
 
 MOST_IDS = 100
+Changes = Annotated[dict[str, Any], Field(max_length=200)]
 
 
 class Block(Part):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     task: str
     id: int | None = Field(
         None, ge=1, le=MOST_IDS, description="Given when the draft is saved. It stays when moved."
@@ -23,14 +31,69 @@ class Block(Part):
     )
     title: Line | None = Field(None, description="The heading that participants see.")
     intro: Markdown = Field("", description="Shown at the start of the block.")
+    only: list[Line] = Field(
+        [], max_length=50, description="The variants or levels that get it. Empty means all."
+    )
+    for_: dict[Line, Changes] = Field(
+        {}, alias="for", max_length=50, description="Other settings for a variant or a level."
+    )
+    each_level: bool | None = Field(
+        None,
+        description="Within subjects: go through it in each level. By default, blocks with "
+        "explained items are.",
+    )
+    wording: Changes = Field({}, description="Replaces entries of the study's wording here.")
+    least_seconds: int = Field(
+        0, ge=0, le=pacing.MOST_SECONDS, description="None of its pages can be left sooner."
+    )
+    too_soon: Line = Field(pacing.TOO_SOON, description="What someone reads who tries to.")
 
     movable: ClassVar[bool] = True  # whether counterbalancing may move it
     columns: ClassVar[dict[str, str]] = {}  # what `Record.detail` adds to the answers table
     switches: ClassVar[list[str]] = []  # what a variant may list beside the bundle's methods
-    presentation: ClassVar[set[str]] = {"name", "title", "intro"}  # fields that choose no items
+    presentation: ClassVar[set[str]] = {  # fields that choose no items
+        *("name", "title", "intro", "only", "for_", "wording", "least_seconds", "too_soon")
+    }
     subparts: ClassVar[dict[str, type[BaseModel]]] = {}  # lists whose entries are edited singly
     design_page: ClassVar[str] = ""  # a template that lists those on the Design page
     starter: ClassVar[dict[str, Any]] = {}  # the fields of a block that the editor adds
+
+    @field_validator("wording")
+    @classmethod
+    def known_wording(cls, wording: Changes) -> Changes:
+        return validated(Wording, wording).model_dump(mode="json", exclude_unset=True)
+
+    @model_validator(mode="after")
+    def valid_changes(self) -> Self:
+        for name, changes in self.for_.items():
+            if refused := [field for field in changes if field not in self.adjustable()]:
+                raise ValueError(
+                    f"for.{name}: {listing(refused)} can't differ between variants, which all get "
+                    f"the same items. These can: {listing(sorted(self.adjustable()), most=30)}"
+                )
+            try:
+                self.adjusted(changes)
+            except InputError as error:
+                raise ValueError(f"for.{name}: {'; '.join(str(error).splitlines())}") from error
+        return self
+
+    @classmethod
+    def adjustable(cls) -> set[str]:
+        """The fields that `for` may set."""
+        return (cls.presentation | set(cls.subparts)) - {"name", "only", "for_"}
+
+    def adjusted(self, changes: Changes) -> Self:
+        """As a variant gets it."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields if name != "for_"}
+        return validated(type(self), fields | changes)
+
+    def variations(self) -> list[Self]:
+        """The block itself, and as each entry of `for` has it."""
+        return [self, *(self.adjusted(self.for_[name]) for name in sorted(self.for_))]
+
+    @property
+    def in_each_level(self) -> bool:
+        return bool(self.each_level)
 
     @property
     def summary(self) -> str:
@@ -76,6 +139,64 @@ class ItemBlock(Block):
     drawn_around: Surroundings | None = Field(
         None, description="Written when the block is drawn, so that it keeps its items."
     )
+    explained: bool = Field(True, description="Turn it off to show no variant any explanation.")
+    repeats: Line | None = Field(
+        None, description="An earlier block's name. This one gets its context and questions."
+    )
+    matched: bool = Field(
+        False,
+        description="With repeats: other items, which swap places with that block's for half of "
+        "the participants.",
+    )
+    ask: list[Query] = Field([], max_length=10, description="Asked after each of its questions.")
+
+    presentation: ClassVar[set[str]] = Block.presentation | {"ask"}
+    subparts: ClassVar[dict[str, type[BaseModel]]] = {"ask": Query}
+    ample: ClassVar[set[str]] = set()  # counts: the most that anyone is shown is drawn
+
+    @model_validator(mode="after")
+    def matches_something(self) -> Self:
+        if self.matched and not self.repeats:
+            raise ValueError("`matched` needs `repeats`, with the name of an earlier block")
+        return self
+
+    @field_validator("ask")
+    @classmethod
+    def askable(cls, queries: list[Query]) -> list[Query]:
+        names = [query.name for query in queries]
+        if len(set(names)) < len(names):
+            raise ValueError("give each question its own name")
+        if taken := [name for name in names if name in RESERVED or name in cls.columns]:
+            raise ValueError(f"exports have a column {listing(taken)} already; choose another name")
+        for query in queries:
+            screens = query.screen_below is not None or query.screen_above is not None
+            if query.correct or query.screen_out or screens:
+                raise ValueError(
+                    f"{query.name!r} is a check or screens people out, which only a "
+                    "questionnaire's questions can"
+                )
+        return queries
+
+    @classmethod
+    def shared_fields(cls) -> set[str]:
+        """Those that a block which repeats another takes from it."""
+        own = {"id", "numbered", "task", "bundle", "each_level", "explained", "repeats", "matched"}
+        steering = {"seed", "avoid", "drawn_around"}
+        pins = {name for name in cls.model_fields if name.startswith("pin_")}
+        return set(cls.model_fields) - cls.presentation - cls.ample - own - steering - pins
+
+    @property
+    def in_each_level(self) -> bool:
+        return self.explained if self.each_level is None else self.each_level
+
+    @property
+    def follow_ups(self) -> dict[str, Query]:
+        """What any variant is asked after a question, by name."""
+        return {query.name: query for block in self.variations() for query in block.ask}
+
+    def ratings(self) -> list[str]:
+        queries = self.follow_ups.values()
+        return [query.name for query in queries if query.type in ("likert", "number", "slider")]
 
     @property
     def pin_lists(self) -> dict[str, list[int | None]]:

@@ -40,6 +40,7 @@ class Forecast(ItemBlock):
         "attention",
         "confidence",
     }
+    ample: ClassVar[set[str]] = {"alternatives", "practice"}
 
     @property
     def paired(self) -> bool:

@@ -58,5 +58,5 @@ def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
         "number": NUMBER,
         "count": COUNT,
     }
-    content = step.show(survey.spec.variants[look.trial.variant], memo)
+    content = step.show(survey.spec.shown[look.trial.variant], memo)
     return render_to_string("participant/step.html", content | frame | notes)

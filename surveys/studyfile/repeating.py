@@ -1,0 +1,60 @@
+"""Blocks that repeat an earlier one, for designs with a before and an after."""
+
+from collections.abc import Sequence
+
+from explainers.common.errors import InputError, listing
+from surveys.tasktypes.base.block import Block, ItemBlock
+
+
+def originals(blocks: Sequence[Block]) -> dict[int, int]:
+    """By the position of a block that repeats another, that one's position."""
+    named: dict[str | None, int] = {}
+    found = {}
+    for position, block in enumerate(blocks):
+        if isinstance(block, ItemBlock) and block.repeats:
+            if block.repeats not in named:
+                raise InputError(
+                    f"block {position + 1} repeats {block.repeats!r}, but no earlier block with "
+                    "items has that `name`"
+                )
+            found[position] = named[block.repeats]
+        if isinstance(block, ItemBlock):
+            named[block.name] = position
+    return found
+
+
+def resolved(blocks: Sequence[Block]) -> list[Block]:
+    """A block that repeats another has that one's settings for choosing items."""
+    found = list(blocks)
+    with_items = {i: block for i, block in enumerate(blocks) if isinstance(block, ItemBlock)}
+    pairs = originals(blocks)
+    for position, earlier in pairs.items():
+        block = with_items[position]
+        original = with_items[earlier]
+        repetitions = list(pairs.values()).count(earlier)
+        if fault := fault_of(block, original, repetitions):
+            raise InputError(f"block {position + 1} repeats {block.repeats!r}, {fault}")
+        found[position] = following(block, original)
+    return found
+
+
+def fault_of(block: ItemBlock, original: ItemBlock, repetitions: int) -> str:
+    if original.repeats:
+        return f"which repeats {original.repeats!r}; name that one"
+    if block.task != original.task:
+        return f"so its `task` must be {original.task!r} too"
+    if block.matched and repetitions > 1:
+        return "as another block does; with `matched`, only one can"
+    if not block.matched and (block.pins or block.avoid or block.seed):
+        return "so it has no items of its own; pin, avoid and draw again in that block"
+    given = sorted(block.model_fields_set & block.shared_fields())
+    if differing := [name for name in given if getattr(block, name) != getattr(original, name)]:
+        return f"which decides its {listing(differing)}; remove that here"
+    return ""
+
+
+def following(block: ItemBlock, original: ItemBlock) -> ItemBlock:
+    """What it takes over stays unwritten, so that it follows an edit to the original."""
+    values = {name: getattr(block, name) for name in type(block).model_fields}
+    shared = {name: getattr(original, name) for name in block.shared_fields()}
+    return block.model_construct(set(block.model_fields_set), **values | shared)
