@@ -26,3 +26,18 @@ class Part(Frozen):
     def empty_means_defaults(cls, fields: Any) -> Any:
         """In YAML, `students:` with nothing after it is null."""
         return {} if fields is None else fields
+
+
+def as_named_list(entries: Any, field: str = "") -> Any:
+    """A mapping by name, as the list that is stored, because PostgreSQL reorders a mapping.
+
+    Each value becomes its entry's `field` or, without one, holds the entry's fields.
+    """
+    if not isinstance(entries, dict):
+        return entries
+    if field:
+        return [{"name": name, field: value} for name, value in entries.items()]
+    return [
+        {"name": name} | value if isinstance(value, dict) else value
+        for name, value in entries.items()
+    ]

@@ -29,3 +29,10 @@ register.simple_tag(fill)
 @register.filter
 def get(mapping: dict[str, object] | str, key: str) -> object:
     return mapping.get(key, "") if isinstance(mapping, dict) else ""
+
+
+@register.simple_tag
+def by_position(options: list[str], order: list[int] | str) -> list[tuple[str, str]]:
+    """Each option with the value that it is posted as. With no order, they keep their own."""
+    positions = order if isinstance(order, list) else range(len(options))
+    return [(str(position), options[position]) for position in positions]

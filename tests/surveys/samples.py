@@ -74,3 +74,35 @@ def add_finishers(count):
         visitor.advance(right=False, steps=number % 4).finish()
         people.append(visitor.record)
     return people
+
+
+MATRIX = {
+    "name": "views",
+    "text": "How far do you agree?",
+    "type": "matrix",
+    "rows": {"reliable": "The AI is reliable.", "wary": "I am wary of it.", "safe": "It is safe."},
+}
+RANKING = {
+    "name": "best",
+    "text": "Which helped most?",
+    "type": "ranking",
+    "options": ["Examples", "Changes", "Scores"],
+}
+SLIDER = {
+    "name": "effort",
+    "text": "How hard was it?",
+    "type": "slider",
+    "labels": ["Very easy", "Very hard"],
+}
+EVERY_TYPE = [
+    MATRIX | {"shuffle": True},
+    RANKING,
+    SLIDER,
+    {"name": "role", "text": "Your role?", "options": ["Student", "Other"], "shuffle": True},
+    {"name": "tools", "text": "Your tools?", "type": "multiple", "options": ["R", "SPSS"]},
+    {"name": "liked", "text": "I liked it.", "type": "likert"},
+    {"name": "years", "text": "Years of study?", "type": "number"},
+    {"name": "notes", "text": "Anything else?", "type": "text", "required": False},
+    {"name": "why", "text": "Why?", "type": "text", "if": {"question": "effort", "above": 50}},
+]
+TRUST = {"trust": {"questions": ["reliable", "wary", "safe"], "reverse": ["wary"]}}

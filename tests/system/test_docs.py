@@ -108,7 +108,7 @@ def test_the_study_file_reference_is_valid():
 def test_the_study_file_reference_names_every_field():
     page = (ROOT / "docs/study-file.md").read_text()
     schemas = [StudyFile, Cohort, Query, Plan, *(task.block for task in TASK_TYPES.values())]
-    fields = [name for schema in schemas for name in schema.model_fields]
+    fields = [name for schema in schemas for name in schema.model_json_schema()["properties"]]
     assert [name for name in fields if f"`{name}" not in page] == []
 
 

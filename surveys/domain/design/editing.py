@@ -10,6 +10,7 @@ from explainers.common.errors import InputError, validated
 from surveys.domain.design import drafts
 from surveys.models import Study
 from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.registry import TASK_TYPES, task_of
 
 Document = dict[str, Any]
 NEW = "~"  # in a path, in place of a name or id: a part that is being added
@@ -40,7 +41,12 @@ def document(study: Study) -> Document:
         name: cohort.model_dump(mode="json", exclude_unset=True)
         for name, cohort in spec.cohorts.items()
     }
-    return UNWRITTEN | spec.model_dump(mode="json", exclude_unset=True) | {"cohorts": cohorts}
+    blocks = [
+        {name: [] for name in block.subparts} | block.model_dump(mode="json", exclude_unset=True)
+        for block in spec.blocks
+    ]
+    fields = UNWRITTEN | spec.model_dump(mode="json", exclude_unset=True)
+    return fields | {"cohorts": cohorts, "blocks": blocks}
 
 
 def locate(fields: Document, path: list[str]) -> Slot:
@@ -66,7 +72,13 @@ def key_in(holder: Any, step: str) -> str | int:
 
 def as_spec(fields: Document) -> StudyFile:
     written = {key: value for key, value in fields.items() if value != UNWRITTEN.get(key)}
-    return validated(StudyFile, written)
+    return validated(StudyFile, written | {"blocks": list(map(as_written, fields["blocks"]))})
+
+
+def as_written(block: Document) -> Document:
+    """Without the empty lists that `document` adds."""
+    holders = TASK_TYPES[task_of(block)].block.subparts
+    return {key: value for key, value in block.items() if value or key not in holders}
 
 
 def put(study: Study, path: list[str], part: Any, who: str, name: str = "") -> None:

@@ -10,15 +10,30 @@ from surveys.tasktypes.base.steps import Step
 from surveys.tasktypes.questionnaire.block import Questionnaire
 from surveys.tasktypes.questionnaire.steps import Form
 
+SHUFFLES = 60  # a multiple of 2 to 6, so that so many options come equally often in each place
+SECONDS_A_WORD = 0.3
+
 
 class FrozenQuestionnaire(FrozenBlock):
     settings: Questionnaire = Field(exclude=True)
 
-    def steps(self, words: Wording) -> dict[str, Step]:
-        return {"form": Form(words, self.settings, self.name)}
-
-    def order(self, question_set: int, rng: Random) -> list[str]:
+    def step_keys(self) -> list[str]:
+        """Each shuffle is a step of its own, so a participant's route keeps their order."""
+        if any(query.shuffle for query in self.settings.questions):
+            return [f"form{shuffle}" for shuffle in range(SHUFFLES)]
         return ["form"]
 
+    def steps(self, words: Wording) -> dict[str, Step]:
+        return {
+            key: Form(words, self.settings, self.name, shuffle)
+            for shuffle, key in enumerate(self.step_keys())
+        }
+
+    def order(self, question_set: int, rng: Random) -> list[str]:
+        keys = self.step_keys()
+        return keys if len(keys) == 1 else [rng.choice(keys)]
+
     def seconds(self) -> float:
-        return sum(45 if query.type == "text" else 10 for query in self.settings.questions)
+        if not self.settings.questions:
+            return SECONDS_A_WORD * len(self.settings.intro.split())
+        return sum(query.seconds() for query in self.settings.questions)

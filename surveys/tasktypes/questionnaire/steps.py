@@ -1,4 +1,4 @@
-"""A questionnaire's page."""
+"""A questionnaire's pages."""
 
 from dataclasses import dataclass
 from random import Random
@@ -8,86 +8,80 @@ from django.http import QueryDict
 from pydantic import BaseModel
 
 from surveys.display.wording import fill
-from surveys.tasktypes.base.query import Query
-from surveys.tasktypes.base.steps import InvalidFormError, Reply, Step
+from surveys.tasktypes.base.entries import Entry, read_page
+from surveys.tasktypes.base.imitation import imitate_page
+from surveys.tasktypes.base.query_pages import Keyed, first_page, keyed, page_context, still_to_ask
+from surveys.tasktypes.base.steps import Record, Reply, Step
 from surveys.tasktypes.questionnaire.block import Questionnaire
 
 
-class Retry(BaseModel):
-    again: list[str]  # the keys of the comprehension checks that were wrong
-    tries: int  # used so far
+class Progress(BaseModel):
+    again: list[str] = []  # the keys of the comprehension checks that were wrong
+    tries: int = 0  # used on those so far
+    waiting: list[str] = []  # the keys of the other questions that may still be asked
 
 
-def tries_used(memo: str) -> int:
-    return Retry.model_validate_json(memo).tries if memo else 0
+def needs_retry(entry: Entry) -> bool:
+    is_comprehension = bool(entry.query.correct) and not entry.query.attention
+    return is_comprehension and not entry.is_right
 
 
 @dataclass(frozen=True)
 class Form(Step):
-    """After a wrong comprehension answer, the page asks only those questions again."""
+    """After a wrong comprehension answer, the next page asks only those questions again."""
 
     template: ClassVar[str] = "questionnaire/questionnaire.html"
     block: Questionnaire
     name: str
+    shuffle: int = 0
 
-    def asked(self, memo: str) -> dict[str, Query]:
-        queries = {f"q{i}": query for i, query in enumerate(self.block.questions)}
-        if not memo:
-            return queries
-        return {key: queries[key] for key in Retry.model_validate_json(memo).again}
+    def progress(self, memo: str) -> Progress:
+        if memo:
+            return Progress.model_validate_json(memo)
+        return Progress(waiting=list(keyed(self.block.questions)))
+
+    def with_keys(self, keys: list[str]) -> Keyed:
+        queries = keyed(self.block.questions)
+        return {key: queries[key] for key in keys}
+
+    def asked(self, progress: Progress) -> Keyed:
+        return self.with_keys(progress.again) or first_page(self.with_keys(progress.waiting))
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:
-        queries = [
-            {
-                "key": key,
-                "text": query.text,
-                "optional": not query.required,
-                "options": query.choices(self.words),
-                "several": query.type == "multiple",
-                "long": query.type == "text",
-            }
-            for key, query in self.asked(memo).items()
-        ]
-        left = self.block.tries - tries_used(memo)
-        return {
+        progress = self.progress(memo)
+        left = self.block.tries - progress.tries
+        return page_context(self.asked(progress), self.words, self.shuffle) | {
             "title": self.block.title,
             "intro": self.block.intro,
-            "queries": queries,
-            "retry": fill(self.words.try_again, count=left) if memo else "",
+            "retry": fill(self.words.try_again, count=left) if progress.again else "",
         }
 
-    def read(self, form: QueryDict, asked: dict[str, Query]) -> dict[str, list[str]]:
-        """Refuses with every field's message at once."""
-        entered = {}
-        messages: dict[str, str] = {}
-        for key, query in asked.items():
-            try:
-                entered[key] = query.read(form, key, self.words)
-            except InvalidFormError as error:
-                messages |= error.messages
-        if messages:
-            raise InvalidFormError(messages)
-        return entered
+    def record(self, entry: Entry) -> Record:
+        if not entry.query.correct:
+            return Record("questionnaire", self.name, entry.name, entry.value)
+        role = "attention" if entry.query.attention else "comprehension"
+        truth = "; ".join(entry.query.correct)
+        return Record(role, self.name, entry.name, entry.value, truth=truth, correct=entry.is_right)
 
     def take(self, form: QueryDict, methods: list[str], memo: str) -> Reply:
-        asked = self.asked(memo)
-        entered = self.read(form, asked)
-        records = [
-            query.record(self.name, entered[key], self.words) for key, query in asked.items()
-        ]
-        if any(query.screens_out(entered[key]) for key, query in asked.items()):
+        progress = self.progress(memo)
+        asked = self.asked(progress)
+        entries = read_page(form, asked, self.words)
+        records = [self.record(entry) for entry in entries]
+        if any(entry.screens_out for entry in entries):
             return Reply(records, ending="screened_out")
-        wrong = [
-            key
-            for key, record in zip(asked, records, strict=True)
-            if record.role == "comprehension" and not record.correct
-        ]
-        if not wrong:
-            return Reply(records)
-        tries = tries_used(memo) + 1
+
+        wrong = {entry.name for entry in entries if needs_retry(entry)}
+        again = [key for key, query in asked.items() if query.name in wrong]
+        settled = [entry for entry in entries if entry.name not in wrong]
+        unasked = [key for key in progress.waiting if key not in asked]
+        waiting = still_to_ask(self.with_keys(unasked), settled)
+        if not again:
+            return Reply(records, memo=Progress(waiting=waiting) if waiting else None)
+        tries = progress.tries + 1
         if tries >= self.block.tries:
             return Reply(records, ending="failed_check")
-        return Reply(records, memo=Retry(again=wrong, tries=tries))
+        return Reply(records, memo=Progress(again=again, tries=tries, waiting=waiting))
 
     def imitate(self, memo: str, right: bool, rng: Random) -> dict[str, object]:
-        return {key: query.imitate(self.words, rng) for key, query in self.asked(memo).items()}
+        return imitate_page(self.asked(self.progress(memo)), self.words, rng)

@@ -1,6 +1,6 @@
 """Forms made from the schema, so that the editor can never drift from the study file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django import forms
@@ -61,16 +61,45 @@ class Ids(Lines):
 
 
 class Pairs(Lines):
+    pattern = "old = new"
+
     def prepare_value(self, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
         return "\n".join(f"{key} = {text}" for key, text in value.items())
 
+    def pairs(self, value: Any) -> list[tuple[str, str]]:
+        lines = [line.partition(" = ") for line in super().clean(value)]
+        if not all(equals for _, equals, _ in lines):
+            raise forms.ValidationError(f"Write each line as: {self.pattern}")
+        return [(key, text) for key, _, text in lines]
+
     def clean(self, value: Any) -> Any:
-        pairs = [line.partition(" = ") for line in super().clean(value)]
-        if not all(equals for _, equals, _ in pairs):
-            raise forms.ValidationError("Write each line as: old = new")
-        return {key: text for key, _, text in pairs}
+        return dict(self.pairs(value))
+
+
+class Ticks(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+    saved: list[str]
+
+    def clean(self, value: Any) -> Any:
+        """Ticks have no order, so the same ones keep the order that they were saved in."""
+        ticked = super().clean(value)
+        return self.saved if set(ticked) == set(self.saved) else ticked
+
+
+def ticks(offered: Iterable[str], saved: list[str], **options: Any) -> Ticks:
+    """What is saved stays on offer, so that an untouched form changes nothing."""
+    names = dict.fromkeys([*offered, *saved])
+    field = Ticks(choices=[(name, name) for name in names], required=False, **options)
+    field.saved = saved
+    return field
+
+
+def one_of(offered: Iterable[str], saved: str | None, blank: str, **options: Any) -> forms.Field:
+    names = dict.fromkeys([*offered, saved] if saved else offered)
+    choices = [("", blank), *((name, name) for name in names)]
+    return forms.ChoiceField(choices=choices, required=False, **options)
 
 
 def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
@@ -108,7 +137,6 @@ class SchemaForm(Form):
         self, model: type[BaseModel], current: dict[str, Any], data: Any, omit: Iterable[str] = ()
     ) -> None:
         properties = model.model_json_schema()["properties"]
-        self.model = model
         self.current = current
         self.defaults = {
             name: schema["default"] for name, schema in properties.items() if "default" in schema
@@ -117,12 +145,15 @@ class SchemaForm(Form):
         self.fields = {
             name: field_for(name, schema) for name, schema in properties.items() if name not in omit
         }
+        self.names = [name for name in properties if name not in omit]
         self.nullable = {name for name, schema in properties.items() if "anyOf" in schema}
+        self.sections: dict[str, str] = {}  # headings, by the field that each stands above
+        self.types: Mapping[str, Sequence[str]] = {}  # for fields that only some `type` has
 
     def entered(self) -> dict[str, Any]:
         """The part as it now stands. Defaults that weren't written out stay unwritten."""
         part = dict(self.current)
-        for name in self.model.model_fields.keys() & self.cleaned_data.keys():
+        for name in self.names:
             value = self.cleaned_data[name]
             if isinstance(value, str):
                 value = value.replace("\r\n", "\n")

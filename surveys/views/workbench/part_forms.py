@@ -1,6 +1,7 @@
 """The form for each part of a study file."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from django import forms
@@ -14,9 +15,13 @@ from surveys.domain.design.editing import Document, NoSuchPartError
 from surveys.models import Study
 from surveys.studyfile.identity import BOOKKEEPING
 from surveys.studyfile.schema import Cohort, StudyFile
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.query import Query
+from surveys.tasktypes.base.query_lists import by_stored_name
+from surveys.tasktypes.questionnaire.scales import RatingScale
 from surveys.tasktypes.registry import TASK_TYPES, task_of
 from surveys.views.workbench.forms import Form, SchemaForm
+from surveys.views.workbench.query_forms import QueryForm, scale_form
 
 OWN_PAGES = ["slug", "variants", "cohorts", "blocks", "plan", "wording"]
 
@@ -115,18 +120,33 @@ def schema_form(study: Study, part: Part, data: QueryDict | None) -> SchemaForm:
         case ["blocks", _] if task_of(part.fields) in TASK_TYPES:
             schema = block = TASK_TYPES[task_of(part.fields)].block
             omitted = ["task", *BOOKKEEPING, *block.subparts]
-        case ["blocks", block_id, list_name, _]:
-            schema = subpart_schema(study, block_id, list_name)
+        case ["blocks", _, _, _]:
+            return subpart_form(study, part, data)
         case _:
             raise NoSuchPartError
     return SchemaForm(schema, part.fields, data, omitted)
 
 
-def subpart_schema(study: Study, block_id: str, list_name: str) -> type[BaseModel]:
+def block_with_id(study: Study, block_id: str) -> Block:
     for block in drafts.draft_of(study).blocks:
-        if str(block.id) == block_id and list_name in block.subparts:
-            return block.subparts[list_name]
+        if str(block.id) == block_id:
+            return block
     raise NoSuchPartError
+
+
+def subpart_form(study: Study, part: Part, data: QueryDict | None) -> SchemaForm:
+    _, block_id, list_name, name = part.path
+    block = block_with_id(study, block_id)
+    if list_name not in block.subparts:
+        raise NoSuchPartError
+    schema = block.subparts[list_name]
+    if schema is RatingScale:
+        return scale_form(part.fields, data, block.ratings())
+    if schema is Query:
+        before = takewhile(lambda query: query.name != name, getattr(block, list_name))
+        earlier = by_stored_name([query for query in before if query.type != "text"])
+        return QueryForm(part.fields, data, list(earlier), checks=not isinstance(block, ItemBlock))
+    return SchemaForm(schema, part.fields, data)
 
 
 def variant_form(study: Study, part: Part, data: QueryDict | None) -> Form:
