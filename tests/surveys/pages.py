@@ -25,11 +25,16 @@ class FormValues(HTMLParser):
         self.textarea = attributes["name"] if tag == "textarea" else None
         if tag == "select":
             self.select = attributes["name"]
+        elif tag == "datalist":
+            self.select = "suggestions"
         elif tag == "option" and ("selected" in attributes or self.select not in self.values):
             self.values[self.select] = attributes["value"]
         elif tag == "input" and attributes["type"] == "checkbox":
             if "checked" in attributes:
                 self.values.setdefault(attributes["name"], []).append(attributes.get("value", "on"))
+        elif tag == "input" and attributes["type"] == "radio":
+            if "checked" in attributes:
+                self.values[attributes["name"]] = attributes["value"]
         elif tag == "input" and attributes["type"] != "file":
             self.values[attributes["name"]] = attributes.get("value", "")
 

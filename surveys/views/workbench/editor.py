@@ -9,10 +9,11 @@ from django.shortcuts import redirect, render
 
 from explainers.common.yamlfile import MOST_BYTES, decoded
 from surveys.access import Request, member
-from surveys.domain.design import drafts, editing, file_text
+from surveys.domain.design import drafts, editing, factor_editing, file_text
 from surveys.models import Role, Study
 from surveys.tasktypes.registry import TASK_TYPES
 from surveys.views.shared import download, may_edit, require_current
+from surveys.views.workbench import design_page
 from surveys.views.workbench.forms import Form
 
 FILE_CONFLICT = (
@@ -35,19 +36,31 @@ def design(request: Request, study: Study) -> HttpResponse:
     if request.method == "POST":
         action, _, path = request.POST.get("change", "").partition(" ")
         require_current(request, study)
-        editing.rearrange(study, path.split("."), action, request.user.username)
+        rearrange(study, path.split("."), action, request.user.username)
         return redirect("design", study.slug)
     spec = drafts.draft_of(study)
     page = {
         "study": study,
         "spec": spec,
-        "variants": list(spec.variants.items()),
+        "factors": [(name, list(levels.items())) for name, levels in spec.levels.items()],
+        "allocation": design_page.allocation(spec),
+        "blocks": [design_page.listed_block(block, spec.layout) for block in spec.blocks],
+        "outcomes": design_page.outcomes(spec),
+        "contrasts": design_page.contrasts(spec),
         "cohorts": list(spec.cohorts.items()),
         "tasks": list(TASK_TYPES),
         "changed": drafts.has_changes(study),
         "editing": may_edit(request, study),
+        "planning": may_edit(request, study) and not study.current_id,
     }
     return render(request, "workbench/design.html", page)
+
+
+def rearrange(study: Study, path: list[str], action: str, who: str) -> None:
+    if action == "remove" and path[:-1] == ["factors"]:
+        factor_editing.remove_factor(study, path[-1], who)
+    else:
+        editing.rearrange(study, path, action, who)
 
 
 @member(Role.EDITOR)

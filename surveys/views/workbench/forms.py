@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.http import HttpResponseBase
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from pydantic import BaseModel
 
 from explainers.common.errors import InputError
@@ -102,6 +104,27 @@ def one_of(offered: Iterable[str], saved: str | None, blank: str, **options: Any
     return forms.ChoiceField(choices=choices, required=False, **options)
 
 
+def name_field() -> forms.Field:
+    hint = "Lower-case letters, digits, - and _."
+    refusal = "Use only lower-case letters, digits, - and _."
+    return forms.RegexField(
+        r"^[a-z0-9][a-z0-9_-]*$", help_text=hint, error_messages={"invalid": refusal}
+    )
+
+
+class Suggesting(forms.TextInput):
+    """Any text can be typed, and the browser offers these."""
+
+    def __init__(self, suggestions: Iterable[str]) -> None:
+        super().__init__({"list": "suggestions", "autocomplete": "off"})
+        self.suggestions = dict.fromkeys(suggestions)
+
+    def render(self, *arguments: Any, **options: Any) -> SafeString:
+        offers = format_html_join("", '<option value="{}">', [[text] for text in self.suggestions])
+        box = super().render(*arguments, **options)
+        return format_html('{}<datalist id="suggestions">{}</datalist>', box, offers)
+
+
 def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
     kind = schema.get("anyOf", [schema])[0]
     common: dict[str, Any] = {
@@ -112,6 +135,11 @@ def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
     if "enum" in kind:
         return forms.ChoiceField(choices=[(value, value) for value in kind["enum"]], **common)
     match kind["type"]:
+        case "boolean" if "anyOf" in schema:
+            choices = [("unknown", "The default"), ("true", "Yes"), ("false", "No")]
+            field = forms.NullBooleanField(**common)
+            field.widget.choices = choices
+            return field
         case "boolean":
             return forms.BooleanField(**common)
         case "integer":
@@ -132,7 +160,13 @@ def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
     return forms.CharField(strip=False, widget=forms.Textarea({"rows": 4}), **common)
 
 
-class SchemaForm(Form):
+class PartForm(Form):
+    def entered(self) -> dict[str, Any]:
+        """The part as a valid form has it."""
+        return self.cleaned_data
+
+
+class SchemaForm(PartForm):
     def __init__(
         self, model: type[BaseModel], current: dict[str, Any], data: Any, omit: Iterable[str] = ()
     ) -> None:
@@ -150,6 +184,18 @@ class SchemaForm(Form):
         self.sections: dict[str, str] = {}  # headings, by the field that each stands above
         self.types: Mapping[str, Sequence[str]] = {}  # for fields that only some `type` has
 
+    def add_first(self, name: str, field: forms.Field) -> None:
+        self.fields = {name: field} | self.fields
+        self.names.append(name)
+
+    def gather(self, heading: str, names: list[str]) -> None:
+        """Moves those of the fields that it has to its end, under a heading."""
+        present = [name for name in names if name in self.fields]
+        for name in present:
+            self.fields[name] = self.fields.pop(name)
+        if present:
+            self.sections[present[0]] = heading
+
     def entered(self) -> dict[str, Any]:
         """The part as it now stands. Defaults that weren't written out stay unwritten."""
         part = dict(self.current)
@@ -163,4 +209,28 @@ class SchemaForm(Form):
                 part.pop(name, None)
             elif name in part or name not in self.defaults or value != self.defaults[name]:
                 part[name] = value
+        return part
+
+
+class ChangesForm(SchemaForm):
+    """Shows every value that holds, and writes only those that differ from the inherited ones."""
+
+    def __init__(
+        self,
+        model: type[BaseModel],
+        inherited: dict[str, Any],
+        current: dict[str, Any],
+        data: Any,
+        omit: Iterable[str] = (),
+    ) -> None:
+        super().__init__(model, current, data, omit)
+        self.defaults = {name: inherited[name] for name in self.names}
+        self.initial = self.defaults | current
+
+    def entered(self) -> dict[str, Any]:
+        """One that was changed back is inherited again."""
+        part = super().entered()
+        for name, inherited in self.defaults.items():
+            if name in part and part[name] == inherited != self.current.get(name):
+                del part[name]
         return part

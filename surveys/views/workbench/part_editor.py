@@ -18,9 +18,9 @@ from surveys.domain.design.editing import NEW, Document, NoSuchPartError
 from surveys.models import Role, Study
 from surveys.studyfile.identity import BOOKKEEPING
 from surveys.views.shared import require_current
-from surveys.views.workbench import part_forms
+from surveys.views.workbench import part_forms, parts
 from surveys.views.workbench.forms import Form
-from surveys.views.workbench.part_forms import Part
+from surveys.views.workbench.parts import Part
 
 LONGEST_VALUE = 60  # characters of a value in a message
 
@@ -30,20 +30,20 @@ def edit(request: Request, study: Study, part: str = "") -> HttpResponse:
     path = part.split(".") if part else []
     new_task = request.GET.get("task", "")
     if request.method != "POST":
-        current = part_forms.part_at(study, path, new_task)
+        current = parts.part_at(study, path, new_task)
         return page(request, study, current, part_forms.form_for(study, current, None))
 
-    shown = shown_part(request, path) or part_forms.part_at(study, path, new_task)
+    shown = shown_part(request, path) or parts.part_at(study, path, new_task)
     try:
         form = part_forms.form_for(study, shown, request.POST)
     except NoSuchPartError:
         return lost_entries(request, study)
 
     def save(_: dict[str, Any]) -> HttpResponse:
-        entered = part_forms.entered(form, shown)
+        entered = Part(shown.path, form.entered())
         try:
             require_current(request, study)
-            part_forms.save(study, entered, request.user.username)
+            parts.save(study, entered, request.user.username)
         except drafts.ConflictError:
             study.refresh_from_db()
             return conflict_page(request, study, shown, entered)
@@ -80,13 +80,13 @@ def changes(before: Document, after: Document) -> list[str]:
 
 def conflict_page(request: Request, study: Study, shown: Part, entered: Part) -> HttpResponse:
     try:
-        current = shown if NEW in shown.path else part_forms.part_at(study, shown.path)
+        current = shown if NEW in shown.path else parts.part_at(study, shown.path)
     except NoSuchPartError:
         fields = {key: value for key, value in entered.fields.items() if key not in BOOKKEEPING}
         merged = current = Part([*shown.path[:-1], NEW], fields)
         advice = (
-            "This part was removed or renamed, so saving now adds a new one. Look at the Design "
-            "page in another tab first."
+            "This part was removed, renamed or replaced, so saving now adds a new one. Look at "
+            "the Design page in another tab first."
         )
     else:
         merged = Part(shown.path, merge(shown.fields, entered.fields, current.fields))
@@ -131,6 +131,8 @@ def lost_entries(request: Request, study: Study) -> HttpResponse:
     entries = [
         (name, value) for name, value in request.POST.items() if value and name not in hidden
     ]
-    conflict = drafts.ConflictError("The block was removed, so nothing was saved. You entered:")
+    conflict = drafts.ConflictError(
+        "What held this part was removed, so nothing was saved. You entered:"
+    )
     context = {"study": study, "conflict": str(conflict), "entries": entries}
     return render(request, "workbench/lost_entries.html", context, status=409)
