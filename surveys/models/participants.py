@@ -43,8 +43,8 @@ class Participant(models.Model):
     code = models.CharField(max_length=8, default=new_code)
 
     cohort = models.CharField(max_length=50)
-    variant = models.CharField(max_length=50)  # whose place they fill; the route says what is shown
-    rota = models.PositiveIntegerField(default=0)  # which question set and order of blocks
+    variant = models.CharField(max_length=50)  # their arm; the route says what is shown
+    rota = models.PositiveIntegerField(default=0)  # which orders and question set: see Survey
     route = models.TextField()  # their trials in order, as step@variant with spaces between
     position = models.PositiveIntegerField(default=0)
     moves = models.PositiveIntegerField(default=0)  # forms accepted; each names its move

@@ -5,6 +5,7 @@ from itertools import chain, product
 from typing import Any
 
 from surveys.studyfile import repeating
+from surveys.studyfile.designs import periods
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import MOST_IDS, Block, ItemBlock
 
@@ -50,6 +51,7 @@ def following(spec: StudyFile, previous: StudyFile, last_id: int) -> StudyFile:
     """`spec` as the draft after `previous`. A block that is drawn as before keeps its items."""
     spec = with_ids(with_blocks(spec, recognised(spec.blocks, previous.blocks)), last_id)
     same_draws = spec.seed == previous.seed and spec.question_sets == previous.question_sets
+    same_draws = same_draws and periods(spec.layout) == periods(previous.layout)
     before = {block.id: block for block in previous.blocks}
     blocks = [inheriting(block, before.get(block.id), same_draws) for block in spec.blocks]
     return with_blocks(spec, blocks)

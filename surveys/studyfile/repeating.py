@@ -58,3 +58,40 @@ def following(block: ItemBlock, original: ItemBlock) -> ItemBlock:
     values = {name: getattr(block, name) for name in type(block).model_fields}
     shared = {name: getattr(original, name) for name in block.shared_fields()}
     return block.model_construct(set(block.model_fields_set), **values | shared)
+
+
+def draws_items(block: ItemBlock) -> bool:
+    return block.matched or not block.repeats
+
+
+def family(blocks: Sequence[Block], position: int) -> dict[int, ItemBlock]:
+    """The blocks that may show the same items as this one, by position. The original is first."""
+    repeated = originals(blocks)
+    first = repeated.get(position, position)
+    return {
+        member: block
+        for member, block in enumerate(blocks)
+        if isinstance(block, ItemBlock) and repeated.get(member, member) == first
+    }
+
+
+def sources(blocks: Sequence[Block], position: int) -> list[int]:
+    """The positions of the blocks that draw the items which this one shows."""
+    return [member for member, block in family(blocks, position).items() if draws_items(block)]
+
+
+def as_drawn(blocks: Sequence[Block], position: int) -> ItemBlock:
+    """With enough of everything for each variant and block that shows its items."""
+    members = family(blocks, position)
+    showings = [settings for block in members.values() for settings in block.variations()]
+    block = members[position]
+    most = {name: max(getattr(settings, name) for settings in showings) for name in block.ample}
+    return block.model_copy(update=most)
+
+
+def require_same_bundle(blocks: Sequence[Block], position: int) -> None:
+    """Of blocks that name their very bundles."""
+    members = family(blocks, position)
+    original = members[min(members)]
+    if members[position].bundle != original.bundle:
+        raise InputError(f"it repeats {original.name!r}, so its `bundle` must be {original.bundle}")

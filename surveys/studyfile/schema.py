@@ -177,6 +177,14 @@ class StudyFile(Part):
             shown[arm] = self.methods_of(between)
         return shown
 
+    def shown_in(self, block: Block, audience: str) -> list[str]:
+        """The methods that a block shows in the trials of a variant or an arm."""
+        if not block.explains:
+            return []
+        if audience in self.shown:
+            return self.shown[audience]
+        return self.shown_throughout[audience]
+
     def methods_of(self, levels: Levels) -> list[str]:
         """A method that several of the levels list is shown once."""
         methods: list[str] = []

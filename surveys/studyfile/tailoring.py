@@ -1,6 +1,5 @@
 """What `only` and `for` make of a block for each variant."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from analysis.layout import Layout
@@ -35,44 +34,62 @@ def addressed(block: Block, layout: Layout, name: str) -> list[str]:
     return found
 
 
-def tailored(block: Block, layout: Layout) -> dict[str, Block]:
-    """Its settings for each audience that gets it. Those with the same changes share one object."""
+def entries(block: Block, layout: Layout) -> dict[str, tuple[str, ...]]:
+    """For each audience that gets the block, the names in `for` that mean it."""
     getting = {found for name in block.only for found in addressed(block, layout, name)}
     meant = {name: addressed(block, layout, name) for name in block.for_}
+    found = {
+        audience: tuple(sorted(name for name in meant if audience in meant[name]))
+        for audience in audiences(block, layout)
+        if audience in getting or not block.only
+    }
+    if idle := [name for name in meant if not found.keys() & meant[name]]:
+        raise InputError(f"`for` names {listing(idle)}, which `only` leaves out")
+    return found
+
+
+def tailored(block: Block, layout: Layout) -> dict[str, Block]:
+    """Its settings for each audience that gets it. Those with the same changes share one object."""
     made: dict[tuple[str, ...], Block] = {(): block}
     settings = {}
-    for audience in audiences(block, layout):
-        if block.only and audience not in getting:
-            continue
-        names = tuple(sorted(name for name in meant if audience in meant[name]))
+    for audience, names in entries(block, layout).items():
         if names not in made:
-            made[names] = block.adjusted(changes_for(block, names, audience))
+            changes = changes_for(block, names, audience)
+            changes["wording"] = block.wording | changes.get("wording", {})
+            made[names] = block.adjusted(changes)
         settings[audience] = made[names]
-    if idle := [name for name in meant if not settings.keys() & meant[name]]:
-        raise InputError(f"`for` names {listing(idle)}, which `only` leaves out")
     return settings
 
 
+def changes_by_variant(block: Block, layout: Layout) -> dict[str, dict[str, Any]]:
+    """What `for` changes for each variant whose participants get the block."""
+    behind = audiences(block, layout)
+    return {
+        variant: changes_for(block, names, audience)
+        for audience, names in entries(block, layout).items()
+        for variant in behind[audience]
+    }
+
+
 def changes_for(block: Block, names: tuple[str, ...], audience: str) -> dict[str, Any]:
-    """Wording adds to the block's own. Any other field replaces it."""
-    fields: dict[str, Any] = {}
-    wording: dict[str, Any] = {}
+    """Those of several entries together. Each may have its own part of the wording."""
+    changes: dict[str, Any] = {}
     for name in names:
         for field, value in block.for_[name].items():
             if field == "wording":
-                clashes = list(merge(wording, value or {}))
+                clashes = merge(changes.setdefault("wording", {}), value)
             else:
-                clashes = list(merge(fields, {field: value}))
+                clashes = merge(changes, {field: value})
             if clashes:
                 raise InputError(
                     f"`for` gives {audience!r} two values of {listing(clashes)}, through "
                     f"{listing(names)}; keep one"
                 )
-    return fields | {"wording": block.wording | wording}
+    return changes
 
 
-def merge(known: dict[str, Any], more: dict[str, Any]) -> Iterator[str]:
-    """Adds to `known`, and yields each key that it had with another value."""
-    for key, value in more.items():
-        if known.setdefault(key, value) != value:
-            yield key
+def merge(known: dict[str, Any], more: dict[str, Any]) -> list[str]:
+    """Adds to `known`, and returns the keys that it had with another value."""
+    clashes = [key for key, value in more.items() if known.get(key, value) != value]
+    known.update(more)
+    return clashes

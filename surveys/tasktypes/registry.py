@@ -1,11 +1,13 @@
 """The task types that a study file may name."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Union
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Union, cast
 
 from pydantic import Discriminator, Tag
 
 from surveys.tasktypes.base.block import Block
-from surveys.tasktypes.base.frozen import FrozenBlock
+from surveys.tasktypes.base.draws import Draws
+from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 from surveys.tasktypes.base.tasktype import TaskType
 from surveys.tasktypes.concepts.tasktype import CONCEPTS
 from surveys.tasktypes.prediction.tasktype import PREDICTION
@@ -30,7 +32,15 @@ def task_of(block: Any) -> str:
 
 def thaw(block: Block, stored: dict[str, Any]) -> FrozenBlock:
     """A frozen block from what a version stores of it."""
-    return TASK_TYPES[block.task].frozen.model_validate(stored | {"settings": block})
+    if "draws" not in stored:
+        return TASK_TYPES[block.task].frozen.model_validate(stored | {"settings": block})
+
+    def thawed(draws: list[dict[str, Any]]) -> Sequence[FrozenItems]:
+        return cast(list[FrozenItems], [thaw(block, draw) for draw in draws])
+
+    reworded = {key: thawed(draws) for key, draws in stored["reworded"].items()}
+    whole = Draws.of(thawed(stored["draws"]), reworded, stored["own"])
+    return whole.model_copy(update={"name": stored["name"], "measures": stored["measures"]})
 
 
 if TYPE_CHECKING:

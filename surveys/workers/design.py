@@ -9,7 +9,7 @@ from surveys.display.wording import Wording
 from surveys.domain.design import check, drawing, opening, preview, simulation, steering
 from surveys.domain.jobs import kinds
 from surveys.domain.library import browsing, bundles
-from surveys.studyfile import text
+from surveys.studyfile import repeating, text
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.frozen import FrozenItems, ItemGroup, Use
 from surveys.tasktypes.designers import designer_of
@@ -63,8 +63,9 @@ def items_page(work: kinds.ItemsPage, run: Run) -> None:
         items = browsing.described(bundle, ids, kind, spec.methods if group.explained else [])
         return list(zip(group.uses, items, strict=True))
 
+    names = [draw.name for draw in check.named_draws(checked.design, work.block - 1)]
     own_rows = {
-        table: [row for row in rows if frozen and row["block"] == frozen.name]
+        table: [row for row in rows if row["block"] in names]
         for table, rows in checked.tables.items()
     }
     page = {
@@ -78,7 +79,7 @@ def items_page(work: kinds.ItemsPage, run: Run) -> None:
         "which": work.which,
         "page": paging,
         "words": Wording(),
-        "editing": work.editing,
+        "editing": work.editing and repeating.draws_items(block),
     }
     run.write_html("workbench/parts/items.html", own_rows | page)
 

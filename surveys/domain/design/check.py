@@ -1,9 +1,10 @@
 """The design check: what can be known about a study before anyone is paid."""
 
 import json
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from analysis.formats import Section
@@ -15,8 +16,9 @@ from surveys.domain.design import drawing
 from surveys.domain.design.drawing import Design
 from surveys.domain.taking.places import would_extend
 from surveys.models import Project, Study
+from surveys.studyfile import repeating, tailoring
 from surveys.studyfile.schema import CONSENT, StudyFile
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import Block, ItemBlock
 from surveys.tasktypes.base.designer import Finding, Inspection
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 from surveys.tasktypes.designers import DESIGNERS, designer_of
@@ -89,18 +91,51 @@ def inspected(project: Project, written: str) -> Checked:
     for error in design.errors.values():
         inspection.say("error", error)
     blocks = list(design.blocks.values())
-    for block in blocks:
-        try:
-            designer_of(block.settings).inspect(block, inspection)
-        except InputError as error:
-            inspection.say("error", f"{block.name}: {error}")
+    for position in design.blocks:
+        inspect_block(design, position, inspection)
     if design.errors:
         return Checked(design, inspection.findings, inspection.tables)
     inspect_texts_and_variants(spec, inspection)
-    inspect_methods(blocks, inspection)
+    inspect_methods(spec, blocks, inspection)
     inspect_outcome(spec, blocks, inspection)
     planned = inspect_power(spec, inspection)
     return Checked(design, inspection.findings, inspection.tables, planned)
+
+
+def inspect_block(design: Design, position: int, inspection: Inspection) -> None:
+    """Each draw is judged once, with all that any block shows beside its items."""
+    spec = design.spec
+    frozen = design.blocks[position]
+    draws: Sequence[FrozenBlock] = [frozen]
+    if isinstance(frozen, FrozenItems):
+        draws = named_draws(design, position)
+        variants: dict[str, list[str]] = {}
+        for block in repeating.family(spec.blocks, position).values():
+            for variant, methods in methods_in(spec, block).items():
+                variants[variant] = methods or variants.get(variant, [])
+        inspection = replace(inspection, study=replace(inspection.study, variants=variants))
+    for draw in draws:
+        try:
+            designer_of(draw.settings).inspect(draw, inspection)
+        except InputError as error:
+            inspection.say("error", f"{draw.name}: {error}")
+
+
+def named_draws(design: Design, position: int) -> list[FrozenItems]:
+    """Those that a block made itself, with the names that they have in the check."""
+    family = repeating.family(design.spec.blocks, position)
+    name = " and ".join(design.blocks[member].name for member in family if member in design.blocks)
+    draws = [(member, draw) for member in family for draw in design.parts.get(member, [])]
+    return [
+        draw.model_copy(update={"name": f"{name}, part {number}" if len(draws) > 1 else name})
+        for number, (member, draw) in enumerate(draws, 1)
+        if member == position
+    ]
+
+
+def methods_in(spec: StudyFile, block: Block) -> dict[str, list[str]]:
+    """By the variants or arms that get the block."""
+    return {name: spec.shown_in(block, name) for name in tailoring.entries(block, spec.layout)}
 
 
 def inspect_texts_and_variants(spec: StudyFile, inspection: Inspection) -> None:
@@ -108,25 +143,35 @@ def inspect_texts_and_variants(spec: StudyFile, inspection: Inspection) -> None:
         inspection.say(
             "warning", "The consent text is the default one, which names no researcher or contact."
         )
-    for methods, count in Counter(map(frozenset, spec.shown.values())).items():
-        if count > 1:
-            alike = [name for name, shown in spec.shown.items() if set(shown) == methods]
+    changes = [tailoring.changes_by_variant(block, spec.layout) for block in spec.blocks]
+    by_look: dict[str, list[str]] = {}
+    for variant, methods in spec.shown.items():
+        look = [sorted(set(methods)), *(block.get(variant) for block in changes)]
+        by_look.setdefault(json.dumps(look, sort_keys=True), []).append(variant)
+    for alike in by_look.values():
+        if len(alike) > 1:
             inspection.say("warning", f"The variants {listing(alike)} show exactly the same.")
 
 
-def inspect_methods(blocks: list[FrozenBlock], inspection: Inspection) -> None:
-    """A method must suit some block, and then every other block of that task too."""
-    with_items = [block for block in blocks if isinstance(block, FrozenItems)]
+def inspect_methods(spec: StudyFile, blocks: list[FrozenBlock], inspection: Inspection) -> None:
+    """A method must suit some block that shows it, and then every other one of that task too."""
+    field = "factors" if spec.factors else "variants"
+    shown = [
+        (block, set(chain.from_iterable(methods_in(spec, block.settings).values())))
+        for block in blocks
+        if isinstance(block, FrozenItems)
+    ]
     for method in inspection.study.methods:
+        with_items = [block for block, methods in shown if method in methods]
         if not with_items:
-            inspection.say("error", f"variants: no block has items to show {method!r} with.")
+            inspection.say("error", f"{field}: no block has items to show {method!r} with.")
         suited = {block.settings.task for block in with_items if method in block.offers}
         for block in with_items:
             expected = block.settings.task in suited or not suited
             if expected and method not in block.offers:
                 inspection.say(
                     "error",
-                    f"variants: {block.name} has no method {method!r}, only "
+                    f"{field}: {block.name} has no method {method!r}, only "
                     f"{listing(block.offers)}.",
                 )
 

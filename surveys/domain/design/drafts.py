@@ -1,11 +1,10 @@
 """A study's draft: reading it, and replacing it without overwriting anyone's edit."""
 
-from itertools import chain
-
 from django.db import transaction
 
-from explainers.common.errors import InputError, listing
+from explainers.common.errors import InputError
 from surveys.domain.audit import log
+from surveys.domain.design import history
 from surveys.domain.library import references
 from surveys.domain.taking.survey import live_spec
 from surveys.models import Project, Role, Status, Study
@@ -84,6 +83,8 @@ def try_saving(study: Study, spec: StudyFile, who: str, revision: int | None) ->
     require_allowed(study, spec)
     before = draft_of(study)
     after = as_next_draft(study, spec)
+    if study.current_id:
+        history.refuse_rewriting(study, after)
     written = after.written()
     if written == before.written():
         return True
@@ -113,22 +114,3 @@ def require_allowed(study: Study, spec: StudyFile) -> None:
         raise InputError("A closed study can't be changed. Make a copy of it.")
     if spec.slug != study.slug:
         raise InputError(f"slug: it is part of the study's address, so it stays {study.slug!r}")
-    if study.current_id:
-        refuse_rewriting_history(study, spec)
-
-
-def refuse_rewriting_history(study: Study, spec: StudyFile) -> None:
-    live = live_spec(study)
-    if spec.plan != live.plan:
-        raise InputError("plan: it was frozen when the study opened; make a copy to use another")
-    opened = study.versions.filter(number__isnull=False)
-    seen = dict(chain.from_iterable(opened.values_list("spec__variants", flat=True)))
-    for name, methods in seen.items():
-        if spec.variants.get(name, methods) != methods:
-            raise InputError(
-                f"variants.{name}: people have seen it as it is; add a variant with a new name"
-            )
-    if gone := [name for name in live.cohorts if name not in spec.cohorts]:
-        raise InputError(
-            f"cohorts: {listing(gone)} has a live link, so it stays; lower its places instead"
-        )

@@ -7,20 +7,27 @@ needs no other block from then on. Only a new or changed block makes way.
 
 import json
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError
+from surveys.display.wording import Wording
 from surveys.domain.design import drafts
+from surveys.domain.design.dealing import Dealt, deal
 from surveys.domain.library import bundles
 from surveys.domain.taking.survey import Survey
 from surveys.models import Project, Study
-from surveys.studyfile import identity
+from surveys.studyfile import identity, repeating
+from surveys.studyfile.designs import periods
 from surveys.studyfile.schema import StudyFile
+from surveys.studyfile.tailoring import rotates, tailored
 from surveys.tasktypes.base.block import Block, ItemBlock, Surroundings
 from surveys.tasktypes.base.designer import Drawing, Setting
-from surveys.tasktypes.base.frozen import FrozenBlock
+from surveys.tasktypes.base.draws import Draws, wording_key
+from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 from surveys.tasktypes.base.pool import item_keys
 from surveys.tasktypes.designers import designer_of
 from surveys.tasktypes.registry import TASK_TYPES
@@ -33,6 +40,7 @@ class Design:
     spec: StudyFile  # with what each block was drawn around
     blocks: dict[int, FrozenBlock]
     errors: dict[int, str]  # of those that can't be filled
+    parts: dict[int, list[FrozenItems]]  # the draws that a block made itself, with their settings
 
     def survey(self) -> Survey:
         if self.errors:
@@ -57,33 +65,79 @@ class Drawer:
     study: Setting
     users: dict[int, int] = field(default_factory=dict)  # by an item's key, its block's position
     tallies: dict[int, Counter[str]] = field(default_factory=dict)  # by set, the labels so far
+    parts: dict[int, list[FrozenItems]] = field(default_factory=dict)  # by a block's position
+    around: dict[int, Surroundings] = field(default_factory=dict)  # likewise
 
-    def draw(self, position: int) -> FrozenBlock:
+    def draw(self, position: int) -> Block:
+        """Chooses its items, if it has any of its own. Returns it with what it was drawn around."""
         block = self.spec.blocks[position]
         if not isinstance(block, ItemBlock):
-            return designer_of(block).draw(self.drawing(block, Surroundings()))
+            return block
+        if not repeating.draws_items(block):
+            return block.model_copy(update={"drawn_around": Surroundings()})
         bundle = self.study.bundle(block.bundle)
         if needs := TASK_TYPES[block.task].needs:
             bundle.require(needs)
         self.require_free_pins(block, bundle)
 
-        drawing = self.drawing(block, block.drawn_around or self.first_surroundings())
-        frozen = designer_of(block).draw(drawing)
+        around = block.drawn_around or self.first_surroundings()
+        dealt = self.deal(position, around, self.study.words)
         others = self.claimed_by_others(block)
-        if drawing.used & others:
+        if dealt.used & others:
             keys = item_keys(bundle)
             items = keys[keys.isin(others)].drop_duplicates().index.tolist()
-            drawing = self.drawing(block, drawing.around.model_copy(update={"items": items}))
-            frozen = designer_of(block).draw(drawing)
+            around = around.model_copy(update={"items": items})
+            dealt = self.deal(position, around, self.study.words)
 
-        self.users |= dict.fromkeys(drawing.used, position)
-        for question_set, labels in enumerate(drawing.labels):
+        self.users |= dict.fromkeys(dealt.used, position)
+        for question_set, labels in dealt.labels.items():
             self.tallies.setdefault(question_set, Counter()).update(labels)
-        settings = block.model_copy(update={"drawn_around": drawing.around})
-        return frozen.model_copy(update={"settings": settings})
+        self.parts[position] = dealt.parts
+        self.around[position] = around
+        return block.model_copy(update={"drawn_around": around})
 
-    def drawing(self, block: Block, around: Surroundings) -> Drawing:
-        return Drawing(self.study, block.id or 1, around)
+    def deal(self, position: int, around: Surroundings, words: Wording) -> Dealt:
+        """Words choose no items, so other words give the same ones."""
+        block = repeating.as_drawn(self.spec.blocks, position)
+        count = periods(self.spec.layout) if rotates(block, self.spec.layout) else 1
+        return deal(block, count, replace(self.study, words=words), around)
+
+    def freeze(self, position: int, settings: Block) -> FrozenBlock:
+        """Once every block has been drawn."""
+        if not isinstance(settings, ItemBlock):
+            drawing = Drawing(self.study, settings.id or 1, Surroundings())
+            return designer_of(settings).draw(drawing)
+        sources = repeating.sources(self.spec.blocks, position)
+        self.require_drawn(sources)
+        repeating.require_same_bundle(self.spec.blocks, position)
+        draws = [part for source in sources for part in self.parts[source]]
+        reworded = self.reworded(settings, sources, draws)
+        frozen = draws[0]
+        if len(draws) > 1 or reworded:
+            own = sources.index(position) if len(sources) > 1 else None
+            frozen = Draws.of(draws, reworded, own)
+        measures = designer_of(settings).measures(draws[0])
+        return frozen.model_copy(update={"settings": settings, "measures": measures})
+
+    def require_drawn(self, sources: list[int]) -> None:
+        for source in sources:
+            if source not in self.parts:
+                raise InputError(f"it shows the items of block {source + 1}")
+
+    def reworded(
+        self, block: ItemBlock, sources: list[int], draws: list[FrozenItems]
+    ) -> dict[str, Sequence[FrozenItems]]:
+        """The draws in each wording that a variant gets, where that changes what is frozen."""
+        given = tailored(block, self.spec.layout).values()
+        wordings = {wording_key(settings): settings for settings in given if settings.wording}
+        found: dict[str, Sequence[FrozenItems]] = {}
+        for key, settings in wordings.items():
+            words = settings.words(self.study.words)
+            dealt = [self.deal(source, self.around[source], words) for source in sources]
+            others = [part for each in dealt for part in each.parts]
+            if others != draws:
+                found[key] = others
+        return found
 
     def first_surroundings(self) -> Surroundings:
         """Most blocks happen to share no item with another, so their file needn't list any."""
@@ -126,18 +180,29 @@ def drawn(project: Project, written: str) -> Design:
         if isinstance(block, ItemBlock):
             drawer.study.bundle(block.bundle)  # a lost file is no fault of the design
     positions = range(len(spec.blocks))
+    settings = {}
     blocks = {}
-    errors = {}
+    errors: dict[int, str] = {}
     for position in sorted(positions, key=lambda i: not is_settled(spec.blocks[i])):
-        try:
-            blocks[position] = drawer.draw(position)
-        except InputError as error:
-            name = spec.blocks[position].name
-            called = f" ({name})" if name else ""
-            errors[position] = f"Block {position + 1}{called} can't be filled: {error}"
+        with noting_failure(spec, position, errors):
+            settings[position] = drawer.draw(position)
+    for position, block in settings.items():
+        with noting_failure(spec, position, errors):
+            blocks[position] = drawer.freeze(position, block)
     blocks = named(blocks)
     settled = [blocks[i].settings if i in blocks else spec.blocks[i] for i in positions]
-    return Design(identity.with_blocks(spec, settled), blocks, dict(sorted(errors.items())))
+    spec = identity.with_blocks(spec, settled)
+    return Design(spec, blocks, dict(sorted(errors.items())), drawer.parts)
+
+
+@contextmanager
+def noting_failure(spec: StudyFile, position: int, errors: dict[int, str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        name = spec.blocks[position].name
+        called = f" ({name})" if name else ""
+        errors[position] = f"Block {position + 1}{called} can't be filled: {error}"
 
 
 def named(blocks: dict[int, FrozenBlock]) -> dict[int, FrozenBlock]:

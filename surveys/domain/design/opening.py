@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from explainers.common.errors import InputError, listing
 from surveys.domain.audit import log
-from surveys.domain.design import check, drafts, drawing
+from surveys.domain.design import check, drafts, drawing, history
 from surveys.domain.design.fingerprints import fingerprint
 from surveys.domain.taking import joining, places
 from surveys.domain.taking.survey import Survey
@@ -36,7 +36,7 @@ def open_study(study: Study, who: str, revision: int | None = None) -> None:
     survey = checked.design.survey()
     require_openable(study)
     if study.current_id:
-        drafts.refuse_rewriting_history(study, survey.spec)
+        history.refuse_rewriting(study, survey.spec)
     version = frozen(study, survey, study.versions.filter(number__isnull=False).count() + 1)
     checked_revision = study.revision
     replaced = study.current_id
@@ -64,13 +64,16 @@ def require_openable(study: Study) -> None:
 
 
 def start_test_run(study: Study, variant: str) -> Participant:
-    variants = drafts.draft_of(study).variants
-    if variant not in variants:
-        raise InputError(f"There is no variant {variant!r}. The variants are {listing(variants)}.")
+    """`variant` is an arm, or one of an arm's variants."""
+    layout = drafts.draft_of(study).layout
+    arm = layout.arm_of(variant) if variant in layout.variants else variant
+    if arm not in layout.arms:
+        known = listing(layout.variants)
+        raise InputError(f"There is no variant {variant!r}. The variants are {known}.")
     version = frozen(study, drawing.of_draft(study).survey(), None)
     with transaction.atomic():
         old = study.versions.filter(number=None, created_at__lt=timezone.now() - TEST_RUN_LIFE)
         study.participants.filter(version__in=old).delete()
         old.delete()
         version.save()
-    return joining.join_test_run(version, variant)
+    return joining.join_test_run(version, arm)

@@ -5,28 +5,38 @@ from dataclasses import dataclass
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from surveys.domain.taking.survey import Survey
+from surveys.domain.taking.survey import Survey, Visit
 from surveys.tasktypes.base.frozen import FrozenBlock
-from surveys.tasktypes.base.steps import Step
 
 
 @dataclass(frozen=True)
 class Preview:
+    """One draw of a block."""
+
+    heading: str
     block: FrozenBlock
     pages: list[dict[str, SafeString]]  # on which variants differ, each as every variant gets it
 
 
 def side_by_side(survey: Survey, most_pages: int | None = None) -> list[Preview]:
     previews = []
-    for block in survey.blocks:
-        steps = block.steps(survey.spec.wording)
-        pages = [in_variants(survey, steps[key]) for key in block.previewed()[:most_pages]]
-        previews.append(Preview(block, pages))
+    for position, block in enumerate(survey.blocks):
+        for draw in range(block.draw_count):
+            visits = [Visit(position, draw, variant) for variant in survey.showings[position]]
+            heading = f"{block.name}, part {draw + 1}" if block.draw_count > 1 else block.name
+            pages = in_variants(survey, visits, most_pages)
+            previews.append(Preview(heading, block.shown_as(block.settings, draw), pages))
     return previews
 
 
-def in_variants(survey: Survey, step: Step) -> dict[str, SafeString]:
-    return {
-        variant: render_to_string(step.template, step.show(methods, "") | {"words": step.words})
-        for variant, methods in survey.spec.shown.items()
-    }
+def in_variants(
+    survey: Survey, visits: list[Visit], most_pages: int | None
+) -> list[dict[str, SafeString]]:
+    pages: dict[int, dict[str, SafeString]] = {}
+    for visit in visits:
+        showing = survey.showing(visit)
+        methods = survey.spec.shown_in(showing.block.settings, visit.variant)
+        for number, step in enumerate(showing.previewed(most_pages)):
+            content = step.show(methods, "") | {"words": step.words}
+            pages.setdefault(number, {})[visit.variant] = render_to_string(step.template, content)
+    return list(pages.values())

@@ -1,8 +1,11 @@
 """Fills a closed copy of a study with simulated participants, to try out the results page."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
+from itertools import product
 from random import Random
 from typing import Any
 from urllib.parse import urlencode
@@ -64,22 +67,22 @@ def simulate(study: Study, count: int, who: str, progress: Progress = silent) ->
 
 def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> None:
     survey = survey_of(str(copy.current_id))
-    groups = [(cohort, variant) for cohort in survey.spec.cohorts for variant in survey.spec.shown]
-    ease = {key: rng.gauss(0.5, 0.8) for key in survey.steps}
+    groups = list(product(survey.spec.cohorts, survey.spec.layout.arms))
+    ease: dict[str, float] = defaultdict(partial(rng.gauss, 0.5, 0.8))
     people: list[Participant] = []
     answers: list[Answer] = []
     for number in range(count):
         turn, group = divmod(number, len(groups))
-        cohort, variant = groups[group]
+        cohort, arm = groups[group]
         rota = turn % survey.rotas
         person = Participant(
             study=copy,
             version_id=str(copy.current_id),
             identity=new_token(),
             cohort=cohort,
-            variant=variant,
+            variant=arm,
             rota=rota,
-            route=routes.written(survey.route(variant, rota, rng)),
+            route=routes.written(survey.route(arm, rota, rng)),
         )
         people.append(person)
         answers += walk(person, ease, rng)
@@ -113,10 +116,13 @@ def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answe
     durations: list[float] = []  # of each move
     place = Place(**{name: getattr(person, name) for name in PLACE_COLUMNS})
     while place.state == State.ACTIVE:
-        right = rng.random() < 1 / (1 + math.exp(-skill - ease[place.trial.step]))
+        item = place.step.scored_item  # it is as easy wherever it is asked
+        logit = skill + ease[item.name if item else place.trial.step]
+        right = rng.random() < 1 / (1 + math.exp(-logit))
         form = QueryDict(urlencode(place.step.imitate(place.memo, right, rng), doseq=True))
         reply = place.step.take(form, place.methods, place.memo)
-        durations.append(round(rng.lognormvariate(2.5, 0.4), 3))
+        least = place.page.block.settings.least_seconds if place.page.block else 0
+        durations.append(round(least + rng.lognormvariate(2.5, 0.4), 3))
         person.seen_at += timedelta(seconds=durations[-1])
         answers += [
             Answer(

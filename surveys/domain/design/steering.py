@@ -5,6 +5,7 @@ from typing import Any
 from explainers.common.errors import InputError
 from surveys.domain.design import drafts, drawing, editing
 from surveys.models import Study
+from surveys.studyfile import repeating
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems, Use
@@ -26,6 +27,8 @@ def steer(
     """Pins, unpins or swaps an item; without one, unpins all or draws the unpinned again."""
     drafts.require_revision(study, revision)
     block = item_block(drafts.draft_of(study), number)
+    if not repeating.draws_items(block):
+        raise InputError(f"Block {number} repeats {block.repeats!r}. Change the items there.")
     design = drawing.of_draft(study)  # so that the other blocks are settled, and stay as they are
     if action == "redraw":
         changes: Changes = {"seed": block.seed + 1}

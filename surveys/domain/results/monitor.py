@@ -19,7 +19,7 @@ FILLING = [Standing.COMPLETE, Standing.UNDER_WAY]
 
 @dataclass
 class Group:
-    """Counts of the participants of one variant within one cohort."""
+    """Counts of the participants of one arm within one cohort."""
 
     cohort: str
     variant: str
@@ -83,7 +83,7 @@ def count_groups(study: Study, spec: StudyFile, people: QuerySet[Participant]) -
     groups = {
         (cohort, variant): Group(cohort, variant)
         for cohort in spec.cohorts
-        for variant in spec.shown
+        for variant in spec.layout.arms
     }
     with_standing = people.annotate(standing=places.standing(spec))
     counts = places.tally(with_standing, "cohort", "variant", "version", "state", "standing")
@@ -108,7 +108,7 @@ def share_free_places(cohort: CohortPlaces, spec: StudyFile) -> None:
     """Gives each group the free places that assignment would send its way."""
     if not cohort.free:
         return
-    takers = [group for group in cohort.groups if group.variant in spec.shown]
+    takers = [group for group in cohort.groups if group.variant in spec.layout.arms]
     takers.sort(key=lambda group: group.filled_in_version)
     total = cohort.free + sum(group.filled_in_version for group in takers)
     while takers[-1].filled_in_version > total // len(takers):
@@ -164,10 +164,16 @@ def median_minutes(people: QuerySet[Participant], finished: int) -> float | None
 def unfinished(people: QuerySet[Participant]) -> list[Row]:
     """How many are on each page, and in which block that page is."""
     by_page: Counter[tuple[int, str]] = Counter()
-    counts = places.tally(people.filter(state=State.ACTIVE), "version", "rota", "position")
-    for (version, rota, position), count in counts.items():
+    active = people.filter(state=State.ACTIVE)
+    counts = places.tally(active, "version", "variant", "rota", "position")
+    rotas = {key[:-1] for key in counts}
+    blocks = {
+        (version, arm, rota): survey_of(version).blocks_by_page(arm, rota)
+        for version, arm, rota in rotas
+    }
+    for (version, arm, rota, position), count in counts.items():
         page = position + 1
-        block = survey_of(version).block_at(rota, position)
+        block = blocks[version, arm, rota][position]
         by_page[page, block] += count
     return [
         {"page": page, "block": block, "participants": count}

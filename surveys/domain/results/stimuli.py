@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
+from itertools import product
+from typing import IO, cast
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from surveys.display.forms import Attribution, Missing
 from surveys.domain.design import drafts, drawing
 from surveys.domain.library import bundles
 from surveys.domain.results.codebook import STIMULI
-from surveys.domain.taking.survey import Survey, opened_surveys, variant_labels
+from surveys.domain.taking.survey import Survey, Visit, opened_surveys, variant_labels
 from surveys.models import Study
 from surveys.tasktypes.base.frozen import FrozenItems, ShownExplanation, ShownItem, Stimulus
 
@@ -25,6 +26,7 @@ COLUMNS = {
     "block": "str",
     "variant": "str",
     "question_set": "Int64",
+    "part": "Int64",
     "role": "str",
     "item": "Int64",
     "for_item": "Int64",
@@ -35,6 +37,10 @@ COLUMNS = {
     "scores": "str",
     "image": "str",
 }
+PART = (
+    "Only where a block has parts. Within subjects: the period, in which whoever has this variant "
+    "then sees it. In a matched pair: which of the two draws it belongs to."
+)
 
 
 def column_name(feature: Feature) -> str:
@@ -52,8 +58,12 @@ class Source:
     version: int | None
     survey: Survey
     labels: dict[tuple[int, str], str]  # of every version's variants
-    block: FrozenItems
+    position: int
     bundle: Bundle
+
+    @property
+    def in_parts(self) -> bool:
+        return self.survey.blocks[self.position].draw_count > 1
 
     @property
     def features(self) -> dict[str, str]:
@@ -66,17 +76,25 @@ class Source:
         return dict.fromkeys(space.columns, "Int64")
 
     def tables(self) -> Iterator[pd.DataFrame]:
-        for variant, methods in self.survey.spec.shown.items():
-            for question_set in range(self.survey.spec.question_sets):
-                shown = self.block.stimuli(methods, question_set)
-                table = pd.DataFrame([self.row(stimulus) for stimulus in shown])
-                table = table.assign(
-                    version=self.version,
-                    block=self.block.name,
-                    variant=self.labels[self.version, variant] if self.version else variant,
-                    question_set=question_set + 1,
-                )
-                yield table.drop(columns="content").join(self.values(table["content"].dropna()))
+        spec = self.survey.spec
+        block = self.survey.blocks[self.position]
+        variants = self.survey.showings[self.position]
+        draws = range(block.draw_count)
+        for variant, question_set, draw in product(variants, range(spec.question_sets), draws):
+            given = cast(
+                FrozenItems, self.survey.showing(Visit(self.position, draw, variant)).block
+            )
+            shown = given.stimuli(spec.shown_in(given.settings, variant), question_set)
+            table = pd.DataFrame([self.row(stimulus) for stimulus in shown])
+            table = table.assign(
+                version=self.version,
+                block=block.name,
+                variant=self.labels[self.version, variant] if self.version else variant,
+                question_set=question_set + 1,
+            )
+            if self.in_parts:
+                table["part"] = draw + 1
+            yield table.drop(columns="content").join(self.values(table["content"].dropna()))
 
     def row(self, stimulus: Stimulus) -> Row:
         if isinstance(stimulus, ShownItem):
@@ -143,10 +161,10 @@ def sources(study: Study) -> list[Source]:
         surveys = {None: drawing.draw(study.project, drafts.draft_of(study)).survey()}
     found = []
     for number, survey in surveys.items():
-        for block in survey.blocks:
+        for position, block in enumerate(survey.blocks):
             if isinstance(block, FrozenItems):
                 bundle = bundles.referred_to(study.project, block.settings.bundle)
-                found.append(Source(number, survey, labels, block, bundle))
+                found.append(Source(number, survey, labels, position, bundle))
     return found
 
 
@@ -154,6 +172,8 @@ def pieces(study: Study) -> Iterator[pd.DataFrame]:
     """All with the same columns. A feature that is a number in only some bundles is text."""
     found = sources(study)
     types = dict(COLUMNS)
+    if not any(source.in_parts for source in found):
+        del types["part"]
     for source in found:
         for name, kind in source.features.items():
             types[name] = kind if types.get(name, kind) == kind else "str"
@@ -165,5 +185,5 @@ def pieces(study: Study) -> Iterator[pd.DataFrame]:
 
 
 def write(study: Study, file: IO[bytes], form: str) -> None:
-    codebook = pd.DataFrame(STIMULI.items(), columns=["column", "meaning"])
+    codebook = pd.DataFrame((STIMULI | {"part": PART}).items(), columns=["column", "meaning"])
     writer_for(form)(pieces(study), file, codebook)

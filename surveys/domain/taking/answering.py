@@ -17,10 +17,12 @@ from django.db import connection, transaction
 from django.db.models import Sum
 from django.http import QueryDict
 
+from surveys.display.wording import fill
 from surveys.domain.taking import routes
 from surveys.domain.taking.exclusions import plan_exclusion
-from surveys.domain.taking.survey import Survey, survey_of
+from surveys.domain.taking.survey import Page, Survey, survey_of
 from surveys.models import Answer, Participant, Seat, State
+from surveys.tasktypes.base.pacing import TooSoonError
 from surveys.tasktypes.base.steps import ANSWER, Record, Reply, Step
 
 
@@ -51,13 +53,17 @@ class Place:
     def pages(self) -> int:
         return routes.length(self.route)
 
+    @cached_property
+    def page(self) -> Page:
+        return self.survey.page(self.trial)
+
     @property
     def step(self) -> Step:
-        return self.survey.steps[self.trial.step]
+        return self.page.step
 
     @property
     def methods(self) -> list[str]:
-        return self.survey.spec.shown[self.trial.variant]
+        return self.page.methods
 
     @property
     def last_move(self) -> datetime:
@@ -116,14 +122,16 @@ def columns_of(record: Record) -> dict[str, Any]:
 def submit(place: Place, form: QueryDict) -> bool:
     """Whether the form was stored now; when this returns, it is on disk.
 
-    May raise InvalidFormError.
+    May raise InvalidFormError or TooSoonError.
     """
     if place.state != State.ACTIVE or form.get("move") != str(place.moves):
         return False
     reply = place.step.take(form, place.methods, place.memo)
     advance = after(place, reply)
     now = datetime.now(UTC)
-    seconds = max((now - place.last_move).total_seconds(), 0) + earlier_seconds(place, reply)
+    elapsed = max((now - place.last_move).total_seconds(), 0)
+    require_least_time(place, elapsed)
+    seconds = elapsed + earlier_seconds(place, reply)
     stamp = connection.ops.adapt_datetimefield_value(now)
     move: list[Any] = [place.id, place.moves, place.trial.variant, round(seconds, 3), stamp]
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
@@ -136,6 +144,13 @@ def submit(place: Place, form: QueryDict) -> bool:
             cursor.execute(STORE, [*move, *columns_of(record).values()])
         apply_plan(place, reply, finished=advance.state == State.FINISHED)
     return True
+
+
+def require_least_time(place: Place, elapsed: float) -> None:
+    """On a page that takes several moves, the first one waits."""
+    block = place.page.block
+    if block and elapsed < block.settings.least_seconds and not place.memo:
+        raise TooSoonError(fill(block.settings.too_soon, seconds=block.settings.least_seconds))
 
 
 def earlier_seconds(place: Place, reply: Reply) -> float:

@@ -69,25 +69,26 @@ def study_at(slug: str) -> Study | None:
 
 
 class Assignment(NamedTuple):
-    variant: str
+    arm: str
     rota: int
 
 
 def assign(study: Study, survey: Survey, cohort: str) -> Assignment:
-    """The least-filled variant, with ties broken at random, and its least-filled rota.
+    """The least-filled arm, with ties broken at random, and its least-filled rota.
 
     Only this version counts. If a new variant caught up with the old ones, it would get all the
     latecomers.
     """
     held: Counter[tuple[str, int]] = Counter()
-    sizes = Counter(dict.fromkeys(survey.spec.shown, 0))
+    sizes = Counter(dict.fromkeys(survey.spec.layout.arms, 0))
     for group in places.holders(study, survey.spec, cohort):
         if UUID(str(group.version)) == study.current_id:
             held[group.variant, group.rota] += group.people
             sizes[group.variant] += group.people
     smallest = min(sizes.values())
-    variant = RANDOM.choice([name for name, size in sizes.items() if size == smallest])
-    return Assignment(variant, min(range(survey.rotas), key=lambda rota: held[variant, rota]))
+    arm = RANDOM.choice([name for name, size in sizes.items() if size == smallest])
+    rotas = range(min(survey.rotas, len(held) + 1))  # if there are more, one of these is empty
+    return Assignment(arm, min(rotas, key=lambda rota: held[arm, rota]))
 
 
 @transaction.atomic
@@ -100,7 +101,7 @@ def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
         return None
     survey = survey_of(version_id)
     require_vacancy(study, link.name, arrival)
-    variant, rota = assign(study, survey, link.name)
+    arm, rota = assign(study, survey, link.name)
     if study.declined:
         forget_decline(link, arrival)
     return study.participants.create(
@@ -111,9 +112,9 @@ def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
         recruiter_id=arrival.recruiter_id,
         submission_id=arrival.submission_id,
         cohort=link.name,
-        variant=variant,
+        variant=arm,
         rota=rota,
-        route=routes.written(survey.route(variant, rota, RANDOM)),
+        route=routes.written(survey.route(arm, rota, RANDOM)),
     )
 
 
@@ -149,7 +150,7 @@ def vacate(participant_id: int) -> None:
     Participant.objects.filter(pk=participant_id, seat=Seat.SHARED).update(seat=Seat.VACATED)
 
 
-def join_test_run(version: Version, variant: str) -> Participant:
+def join_test_run(version: Version, arm: str) -> Participant:
     survey = survey_of(version.pk)
     rota = RANDOM.randrange(survey.rotas)
     return version.participants.create(
@@ -157,7 +158,7 @@ def join_test_run(version: Version, variant: str) -> Participant:
         test=True,
         identity=new_token(),
         cohort=next(iter(survey.spec.cohorts)),
-        variant=variant,
+        variant=arm,
         rota=rota,
-        route=routes.written(survey.route(variant, rota, RANDOM)),
+        route=routes.written(survey.route(arm, rota, RANDOM)),
     )

@@ -4,15 +4,21 @@ import json
 import threading
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from cachetools import LRUCache, cached
 
+from surveys.domain.taking.orders import block_orders, williams_square
 from surveys.domain.taking.routes import Trial
+from surveys.domain.taking.showings import Showing, showings_of
 from surveys.models import Study, Version
+from surveys.studyfile.designs import periods
 from surveys.studyfile.schema import StudyFile
+from surveys.studyfile.tailoring import rotates
+from surveys.tasktypes.base.draws import Draws
 from surveys.tasktypes.base.frozen import FrozenBlock
 from surveys.tasktypes.base.steps import Step, TextPage
 from surveys.tasktypes.registry import thaw
@@ -23,81 +29,140 @@ SURVEY_CACHE = 2**20  # characters of stored JSON
 SPEC_CACHE = 2**18
 
 
+class Page(NamedTuple):
+    """All that a trial needs of its survey."""
+
+    step: Step
+    methods: list[str]
+    block: FrozenBlock | None = None  # with the variant's settings; the instructions have none
+
+
+class Visit(NamedTuple):
+    """One time that a participant goes through a block."""
+
+    position: int  # the block's, in the study file
+    draw: int
+    variant: str  # outside the blocks that each level has, the arm
+
+
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """A rota is all that is balanced within an arm: a turn, a question set and an order of blocks.
+
+    The turn is the order of the arm's variants, or which way round matched draws are.
+    """
+
     spec: StudyFile
     blocks: list[FrozenBlock]
 
     @cached_property
-    def steps(self) -> dict[str, Step]:
-        words = self.spec.wording
-        steps: dict[str, Step] = {
-            INSTRUCTIONS: TextPage(words, words.instructions, self.spec.instructions)
-        }
-        for position, block in enumerate(self.blocks):
-            for key, step in block.steps(words).items():
-                steps[f"{position}/{key}"] = step
-        return steps
+    def showings(self) -> list[dict[str, list[Showing]]]:
+        """By a block's position, a variant or an arm that gets it, and a draw."""
+        return [showings_of(block, self.spec) for block in self.blocks]
+
+    def showing(self, visit: Visit) -> Showing:
+        return self.showings[visit.position][visit.variant][visit.draw]
+
+    def page(self, trial: Trial) -> Page:
+        """A step's key is `position/key`, or `position.draw/key` for a draw after the first."""
+        if trial.step == INSTRUCTIONS:
+            words = self.spec.wording
+            return Page(TextPage(words, words.instructions, self.spec.instructions), [])
+        place, _, key = trial.step.partition("/")
+        position, _, draw = place.partition(".")
+        showing = self.showing(Visit(int(position), int(draw or 0), trial.variant))
+        methods = self.spec.shown_in(showing.block.settings, trial.variant)
+        return Page(showing.steps[key], methods, showing.block)
 
     @cached_property
     def orders(self) -> list[list[int]]:
         """The orders in which participants get the blocks, as positions in the study file."""
-        positions = range(len(self.spec.blocks))
-        movable = [i for i in positions if self.spec.blocks[i].movable]
-        if not (self.spec.counterbalance and movable):
-            return [list(positions)]
-        orders = []
-        for row in williams_square(len(movable)):
-            moved = {place: movable[i] for place, i in zip(movable, row, strict=True)}
-            orders.append([moved.get(i, i) for i in positions])
-        return orders
+        return block_orders(self.spec)
+
+    @cached_property
+    def level_orders(self) -> list[list[int]]:
+        return williams_square(periods(self.spec.layout))
+
+    @cached_property
+    def matched_draws(self) -> dict[int, int]:
+        """By the position of each block of a matched pair, its own draw."""
+        blocks = {i: block for i, block in enumerate(self.blocks) if isinstance(block, Draws)}
+        return {position: block.own for position, block in blocks.items() if block.own is not None}
+
+    @property
+    def turns(self) -> int:
+        return 2 if self.matched_draws else len(self.level_orders)
 
     @property
     def rotas(self) -> int:
-        return self.spec.question_sets * len(self.orders)
+        return self.turns * self.spec.question_sets * len(self.orders)
 
     def question_set(self, rota: int) -> int:
-        return rota % self.spec.question_sets
+        return rota // self.turns % self.spec.question_sets
 
-    def step_keys(self, rota: int, rng: Random) -> list[str]:
-        """Consecutive rotas change both the question set and the order of the blocks."""
-        question_set = self.question_set(rota)
-        order = self.orders[(rota // self.spec.question_sets + question_set) % len(self.orders)]
-        keys = [INSTRUCTIONS] if self.spec.instructions else []
-        for position in order:
-            keys += [f"{position}/{key}" for key in self.blocks[position].order(question_set, rng)]
-        return keys
+    def order_of(self, arm: str, rota: int) -> list[str]:
+        """The arm's variants in the order in which this rota meets them."""
+        variants = self.spec.layout.arms[arm]
+        return [variants[i] for i in self.level_orders[rota % len(self.level_orders)]]
 
-    def route(self, variant: str, rota: int, rng: Random) -> list[Trial]:
-        """Between subjects, the variant never changes."""
-        return [Trial(key, variant) for key in self.step_keys(rota, rng)]
+    def block_order(self, rota: int) -> list[int]:
+        """Consecutive rotas change the order of the blocks along with the turn and the set."""
+        rounds, turn = divmod(rota, self.turns)
+        row = rounds // self.spec.question_sets + self.question_set(rota) + turn
+        return self.orders[row % len(self.orders)]
 
-    def block_at(self, rota: int, position: int) -> str:
+    def visits(self, arm: str, rota: int) -> list[Visit]:
+        visits = []
+        for in_run, positions in groupby(self.block_order(rota), self.rotates):
+            if in_run:
+                visits += self.run(list(positions), self.order_of(arm, rota))
+            else:
+                visits += [Visit(i, self.draw_outside_run(i, rota), arm) for i in positions]
+        return [visit for visit in visits if visit.variant in self.showings[visit.position]]
+
+    def rotates(self, position: int) -> bool:
+        return rotates(self.spec.blocks[position], self.spec.layout)
+
+    def run(self, positions: list[int], variants: list[str]) -> list[Visit]:
+        """Each period has its own part of a block's items, whichever variant comes then."""
+        return [
+            Visit(position, period if self.blocks[position].draw_count > 1 else 0, variant)
+            for period, variant in enumerate(variants)
+            for position in positions
+        ]
+
+    def draw_outside_run(self, position: int, rota: int) -> int:
+        if position not in self.matched_draws:
+            return 0
+        return (self.matched_draws[position] + rota) % 2
+
+    def route(self, arm: str, rota: int, rng: Random) -> list[Trial]:
+        """Between subjects, an arm is one variant, and that never changes."""
+        route = [Trial(INSTRUCTIONS, arm)] if self.spec.instructions else []
+        for visit in self.visits(arm, rota):
+            place = f"{visit.position}.{visit.draw}" if visit.draw else str(visit.position)
+            keys = self.showing(visit).order(self.question_set(rota), rng)
+            route += [Trial(f"{place}/{key}", visit.variant) for key in keys]
+        return route
+
+    def blocks_by_page(self, arm: str, rota: int) -> list[str]:
         """Questions are shuffled within a block, so any route of this rota will do."""
-        key = self.step_keys(rota, Random(0))[position]  # noqa: S311
-        if key == INSTRUCTIONS:
-            return key
-        return self.blocks[int(key.partition("/")[0])].name
+        pages = map(self.page, self.route(arm, rota, Random(0)))  # noqa: S311
+        return [page.block.name if page.block else INSTRUCTIONS for page in pages]
 
-    @property
+    @cached_property
     def minutes(self) -> int:
-        """A rough guess, from fixed allowances for reading and for each kind of page."""
+        """A rough guess for the longest arm, from allowances for reading and each kind of page."""
         words = len(f"{self.spec.consent} {self.spec.instructions}".split())
-        seconds = sum(block.seconds() for block in self.blocks)
+        seconds = max(
+            sum(self.showing(visit).seconds for visit in self.visits(arm, 0))
+            for arm in self.spec.layout.arms
+        )
         return max(1, round(words / WORDS_PER_MINUTE + seconds / 60))
 
     def stored(self) -> list[dict[str, Any]]:
         """The blocks as a version holds them."""
         return [block.stored() for block in self.blocks]
-
-
-def williams_square(size: int) -> list[list[int]]:
-    """Orders in which each number is as often in each place, and after each other number."""
-    first = [(i + 1) // 2 if i % 2 else -i // 2 for i in range(size)]  # 0, 1, -1, 2, -2, ...
-    rows = [[(number + shift) % size for number in first] for shift in range(size)]
-    if size % 2 and size > 1:
-        rows += [row[::-1] for row in rows]
-    return rows
 
 
 def survey_weight(survey: Survey) -> int:
@@ -147,14 +212,14 @@ def opened_surveys(study: Study) -> dict[int, Survey]:
 
 
 def variant_labels(surveys: dict[int, Survey]) -> dict[tuple[int, str], str]:
-    """What results call each version's variants.
+    """What results call each version's variants and, after those, its arms.
 
     A stored study may have used one name for different methods, and those must not be pooled.
     """
     meanings: dict[str, dict[tuple[str, ...], str]] = {}
     labels = {}
     for number, survey in surveys.items():
-        for name, methods in survey.spec.shown.items():
+        for name, methods in (survey.spec.shown | survey.spec.shown_throughout).items():
             known = meanings.setdefault(name, {})
             label = f"{name} (from version {number})" if known else name
             labels[number, name] = known.setdefault(tuple(methods), label)

@@ -91,9 +91,21 @@ class Block(Part):
         """The block itself, and as each entry of `for` has it."""
         return [self, *(self.adjusted(self.for_[name]) for name in sorted(self.for_))]
 
+    def words(self, study: Wording) -> Wording:
+        """The study's wording with this block's own."""
+        if not self.wording:
+            return study
+        terms = study.terms | self.wording.get("terms", {})
+        return Wording.model_validate(dict(study) | self.wording | {"terms": terms})
+
     @property
     def in_each_level(self) -> bool:
         return bool(self.each_level)
+
+    @property
+    def explains(self) -> bool:
+        """Whether its pages get their variant's methods."""
+        return True
 
     @property
     def summary(self) -> str:
@@ -188,6 +200,27 @@ class ItemBlock(Block):
     @property
     def in_each_level(self) -> bool:
         return self.explained if self.each_level is None else self.each_level
+
+    @property
+    def explains(self) -> bool:
+        return self.explained
+
+    def parts(self, count: int) -> list[Self]:
+        """Blocks that share its questions and its pins between them, as evenly as can be."""
+        if count == 1:
+            return [self]
+        return [self.model_copy(update=self.part(number, count)) for number in range(count)]
+
+    def part(self, number: int, count: int) -> dict[str, Any]:
+        """The fields in which one of those differs from the whole."""
+        size, larger = divmod(self.questions, count)
+        start = number * size + min(number, larger)
+        if number < larger:
+            size += 1
+        padded = self.pin_questions + [None] * self.questions
+        starts = range(start, len(self.pin_questions), self.questions)  # one in each set
+        pins = [pin for first in starts for pin in padded[first : first + size]]
+        return {"questions": size, "pin_questions": pins}
 
     @property
     def follow_ups(self) -> dict[str, Query]:

@@ -49,9 +49,12 @@ class Drawing:
     around: Surroundings
     used: set[int] = field(default_factory=set)  # the key of each item that it took
     labels: list[Counter[str]] = field(default_factory=list)  # of each set's questions
+    revealed: list[int] = field(default_factory=list)  # items whose values its explanations show
+    part: int = 0  # which of a within-subject block's parts is being drawn
 
     def rng(self, seed: int) -> np.random.Generator:
-        return np.random.default_rng([self.study.seed, self.block_id - 1, seed])
+        entropy = [self.study.seed, self.block_id - 1, seed]
+        return np.random.default_rng([*entropy, 0, self.part] if self.part else entropy)
 
     @cached_property
     def numbers(self) -> Iterator[int]:
@@ -101,6 +104,10 @@ class Designer(ABC, Generic[Settings, Result]):
     @abstractmethod
     def draw(self, drawing: Drawing) -> Result:
         """Chooses the items, and gives the block its default name. May raise InputError."""
+
+    def measures(self, frozen: Result) -> list[str]:
+        """What this block measures with a draw, which may be one that it repeats."""
+        return frozen.measures
 
     def inspect(self, frozen: Result, inspection: Inspection) -> None:  # noqa: B027 (optional)
         """Adds this block's findings to the design check."""

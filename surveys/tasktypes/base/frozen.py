@@ -36,6 +36,16 @@ class FrozenBlock(Frozen, ABC):
         """The keys of the steps in which variants differ. A preview shows the first."""
         return self.order(0, Random(0))[:1]  # noqa: S311
 
+    @property
+    def draw_count(self) -> int:
+        return 1
+
+    def shown_as(self, settings: Block, draw: int) -> "FrozenBlock":
+        """One of its draws, with a variant's settings."""
+        if settings is self.settings:
+            return self
+        return self.model_copy(update={"settings": settings})
+
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)
 

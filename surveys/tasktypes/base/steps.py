@@ -9,6 +9,7 @@ from typing import ClassVar
 from django.http import QueryDict
 from pydantic import BaseModel
 
+from surveys.display.forms import Item
 from surveys.display.wording import Wording
 
 ANSWER = "answer"  # the measure of what a question itself asks
@@ -53,6 +54,11 @@ class Step:
 
     template: ClassVar[str]
     words: Wording
+
+    @property
+    def scored_item(self) -> Item | None:
+        """The item that it asks about, if the answer counts. A block's `ask` follows such steps."""
+        return None
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:
         """The template's context. A template must never print the key."""

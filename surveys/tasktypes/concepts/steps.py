@@ -42,6 +42,10 @@ class Correcting(Step):
     model: ConceptModel
     question: ConceptItem
 
+    @property
+    def scored_item(self) -> ConceptItem:
+        return self.question
+
     @cached_property
     def chances(self) -> list[list[float]]:
         """By attribute, the model's probability of each level."""

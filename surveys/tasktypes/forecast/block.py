@@ -1,6 +1,6 @@
 """A forecasting block's settings."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -23,7 +23,7 @@ class Forecast(ItemBlock):
         "paired: each question has the nearest rejected item beside it. random: no relation.",
     )
     pin_context: list[int | None] = Field(
-        [], max_length=40, description="Items that must be in the context, unless it is paired."
+        [], max_length=480, description="Items that must be in the context, unless it is paired."
     )
     alternatives: int = Field(
         1, ge=1, le=10, description="Explanations shown for an item, if it has several."
@@ -55,6 +55,12 @@ class Forecast(ItemBlock):
         if self.paired:
             return super().pin_lists
         return {"pin_context": self.pin_context} | super().pin_lists
+
+    def part(self, number: int, count: int) -> dict[str, Any]:
+        """Each part has a whole context of its own. The last gets any pins that are too many."""
+        start = number * self.context
+        end = start + self.context if number < count - 1 else None
+        return super().part(number, count) | {"pin_context": self.pin_context[start:end]}
 
     @property
     def summary(self) -> str:

@@ -68,11 +68,9 @@ class ForecastDesigner(Designer[Settings, FrozenForecast], Generic[Settings]):
                 context=[example(item) for item in asked.beside],
             )
 
-        measured = {"confidence": self.block.confidence, "error": pool.tolerance is not None}
         return FrozenForecast(
             settings=self.block,
             **target.asking(pool.table).model_dump(exclude_unset=True),
-            measures=[measure for measure, present in measured.items() if present],
             offers=list(manifest.methods),
             changing=manifest.changing_methods,
             about=target.words.term(manifest.about),
@@ -81,6 +79,11 @@ class ForecastDesigner(Designer[Settings, FrozenForecast], Generic[Settings]):
             practice=[question(asked) for asked in picked.practice],
             sets=[[question(asked) for asked in questions] for questions in picked.sets],
         )
+
+    def measures(self, frozen: FrozenForecast) -> list[str]:
+        rated = any(block.confidence for block in self.block.variations())
+        measured = {"confidence": rated, "error": frozen.tolerance is not None}
+        return [measure for measure, present in measured.items() if present]
 
     def inspect(self, frozen: FrozenForecast, inspection: Inspection) -> None:
         pool = self.pool(inspection.study)

@@ -12,7 +12,7 @@ from surveys.tasktypes.forecast.steps import Attention, Context, Practice, Quest
 class FrozenForecast(Material):
     def steps(self, words: Wording) -> dict[str, Step]:
         steps: dict[str, Step] = {"context": Context(words, self)}
-        for key, question in zip(self.practice_keys(), self.practice, strict=True):
+        for key, question in zip(self.practice_keys(), self.practised, strict=True):
             steps[key] = Practice(words, self, question)
         for question_set, questions in enumerate(self.sets):
             for key, question in zip(self.question_keys(question_set), questions, strict=True):
@@ -22,7 +22,7 @@ class FrozenForecast(Material):
         return steps
 
     def practice_keys(self) -> list[str]:
-        return [f"p{i}" for i in range(len(self.practice))]
+        return [f"p{i}" for i in range(len(self.practised))]
 
     def question_keys(self, question_set: int) -> list[str]:
         return [f"q{question_set}.{i}" for i in range(len(self.sets[question_set]))]
@@ -51,7 +51,7 @@ class FrozenForecast(Material):
     def stimuli(self, methods: list[str], question_set: int) -> list[Stimulus]:
         stimuli = self.explaining(self.overall, methods, item=None, for_item=None)
         stimuli += self.examples(self.context, methods, for_item=None)
-        asked = {"practice": self.practice, "question": self.sets[question_set]}
+        asked = {"practice": self.practised, "question": self.sets[question_set]}
         for role, questions in asked.items():
             for question in questions:
                 stimuli.append(ShownItem(role, question))
@@ -74,7 +74,7 @@ class FrozenForecast(Material):
         return [
             ShownExplanation(shown, method, self.settings.uncertainty, item, rank, for_item)
             for method in methods
-            for rank, shown in enumerate(explanations.get(method, []))
+            for rank, shown in enumerate(self.shown_by([method], explanations))
         ]
 
     def item_groups(self) -> list[ItemGroup]:

@@ -52,6 +52,16 @@ class Material(FrozenItems):
         own = {example.item: example for question in asked for example in question.context}
         return self.context + list(own.values())
 
+    @property
+    def practised(self) -> list[QuestionItem]:
+        """More may have been drawn, for a block that repeats this one."""
+        return self.practice[: self.settings.practice]
+
+    def shown_by(self, methods: list[str], explanations: ByMethod) -> list[Explanation]:
+        """More may have been drawn, for a variant that gets more alternatives."""
+        most = self.settings.alternatives
+        return [shown for method in methods for shown in explanations.get(method, [])[:most]]
+
     def own_context(self, question: QuestionItem, methods: list[str]) -> list[ContextItem]:
         return pair_for(question.context, methods, self.changing)
 
@@ -59,7 +69,3 @@ class Material(FrozenItems):
 def pair_for(pair: list[T], methods: list[str], changing: list[str]) -> list[T]:
     """Of a rejected and a certain item, the second is for variants that show no changed item."""
     return pair[:1] if set(methods) & set(changing) else pair
-
-
-def shown_by(methods: list[str], explanations: ByMethod) -> list[Explanation]:
-    return [shown for method in methods for shown in explanations.get(method, [])]

@@ -32,6 +32,7 @@ def forecast_items(pool: ForecastPool, drawing: Drawing) -> Picked:
     picked = next(good, first)
     sets = [[question.item for question in questions] for questions in picked.sets]
     note_used(drawing, pool, picked.items, sets)
+    drawing.revealed = pool.table.index[pool.revealed(picked.explained)].tolist()
     return picked
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from surveys.display.wording import fill
 from surveys.tasktypes.base.steps import Record, Reply, Step, chosen, typed_number
-from surveys.tasktypes.forecast.material import ContextItem, Material, QuestionItem, shown_by
+from surveys.tasktypes.forecast.material import ContextItem, Material, QuestionItem
 
 ATTENTION_OPTIONS = ["1", "2", "3", "4", "5"]
 
@@ -24,14 +24,14 @@ class Context(Step):
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:
         context = [
-            dict(example) | {"explanations": shown_by(methods, example.explanations)}
+            dict(example) | {"explanations": self.block.shown_by(methods, example.explanations)}
             for example in self.examples(methods)
         ]
         return {
             "material": self.block,
             "paired": self.block.settings.paired,
             "context": context,
-            "overall": shown_by(methods, self.block.overall),
+            "overall": self.block.shown_by(methods, self.block.overall),
         }
 
 
@@ -40,6 +40,10 @@ class Question(Context):
     template: ClassVar[str] = "forecast/question.html"
     role: ClassVar[str] = "question"
     question: QuestionItem
+
+    @property
+    def scored_item(self) -> QuestionItem | None:
+        return self.question if self.role == "question" else None
 
     @property
     def rated(self) -> bool:

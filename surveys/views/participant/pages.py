@@ -46,7 +46,8 @@ def fresh_page(look: Look) -> str:
 
 def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
     survey = survey_of(look.version_id)
-    step = survey.steps[look.trial.step]
+    page = survey.page(look.trial)
+    step = page.step
     frame = {
         "words": step.words,
         "study_title": survey.spec.title,
@@ -58,5 +59,5 @@ def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
         "number": NUMBER,
         "count": COUNT,
     }
-    content = step.show(survey.spec.shown[look.trial.variant], memo)
+    content = step.show(page.methods, memo)
     return render_to_string("participant/step.html", content | frame | notes)

@@ -20,6 +20,7 @@ from surveys.domain.taking.answering import Place, place_of, submit
 from surveys.models import ERASED, Participant, Seat, State, Study
 from surveys.prepared import Prepared
 from surveys.studyfile.schema import DEBRIEF
+from surveys.tasktypes.base.pacing import TooSoonError
 from surveys.tasktypes.base.steps import InvalidFormError
 from surveys.tokens import new_token
 from surveys.views.participant.pages import step_page
@@ -83,6 +84,11 @@ def answer(request: HttpRequest, place: Place) -> HttpResponse:
     except InvalidFormError as error:
         return shown(
             place, {"mistakes": error.messages, "entered": dict(request.POST.lists())}, 400
+        )
+    except TooSoonError as error:
+        notes = {"template": "pacing/too_soon.html", "held_page": place.step.template}
+        return shown(
+            place, notes | {"too_soon": str(error), "entered": dict(request.POST.lists())}, 400
         )
     if not stored and is_outdated(request, place):
         return HttpResponseRedirect(f"{request.path}?again", status=303)

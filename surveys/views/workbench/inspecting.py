@@ -56,7 +56,7 @@ def steer(request: Request, study: Study, number: int) -> HttpResponse:
 
 @member(Role.ANALYST)
 def preview(request: Request, study: Study) -> HttpResponseBase:
-    context = {"study": study, "variants": list(drafts.draft_of(study).variants)}
+    context = {"study": study, "variants": list(drafts.draft_of(study).layout.arms)}
     around = partial(page_around, request, "workbench/preview.html", context)
     return when_ready(request, kinds.PreviewPage(), study, around)
 

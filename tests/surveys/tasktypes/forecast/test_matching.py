@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from django.template.loader import render_to_string
 from sklearn.metrics import roc_auc_score
 
 from explainers import Explanations, InputError
 from surveys.domain.design import drawing
-from surveys.domain.design.preview import in_variants
 from surveys.domain.library import bundles, references
+from surveys.domain.taking.routes import Trial
 from tests.support import BLOCK, drawn_block, item_ids, spec_of
 from tests.surveys.samples import LABELS_ONLY
 
@@ -93,6 +94,11 @@ def test_distance_does_not_predict_the_answer_for_pictures(project, mnist, desig
     assert auc == pytest.approx(0.5, abs=0.1)
 
 
+def html_of(page):
+    content = page.step.show(page.methods, "") | {"words": page.step.words}
+    return render_to_string(page.step.template, content)
+
+
 def count_lines(html):
     return len(re.findall("<(?:tr|li|p|header)[ >]", html))
 
@@ -109,7 +115,8 @@ def test_the_length_of_a_page_does_not_predict_its_answer(project, compas, desig
         spec = spec_of(seed=seed, variants=variants, blocks=[block])
         survey = drawing.draw(project, spec).survey()
         for position, question in enumerate(survey.blocks[0].questions):
-            pages.append(in_variants(survey, survey.steps[f"0/q0.{position}"]))
+            trials = [Trial(f"0/q0.{position}", variant) for variant in variants]
+            pages.append({trial.variant: html_of(survey.page(trial)) for trial in trials})
             rejected.append(question.truth == "uncertain")
     lines = pd.DataFrame(pages).map(count_lines)
     for variant in variants:
