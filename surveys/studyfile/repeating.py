@@ -57,7 +57,8 @@ def following(block: ItemBlock, original: ItemBlock) -> ItemBlock:
     """What it takes over stays unwritten, so that it follows an edit to the original."""
     values = {name: getattr(block, name) for name in type(block).model_fields}
     shared = {name: getattr(original, name) for name in block.shared_fields()}
-    return block.model_construct(set(block.model_fields_set), **values | shared)
+    written = set(block.model_fields_set)
+    return type(block).model_construct(_fields_set=written, **values | shared)
 
 
 def draws_items(block: ItemBlock) -> bool:

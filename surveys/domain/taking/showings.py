@@ -14,7 +14,6 @@ from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.steps import Step
 
 FOLLOW_UP = "+"  # added to a question's key, for the page that comes after it
-SECONDS_PER_QUERY = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,7 @@ class Showing:
     def seconds(self) -> float:
         keys = self.order(0, Random(0))  # noqa: S311
         follow_ups = sum(isinstance(self.steps[key], FollowUp) for key in keys)
-        guess = self.block.seconds() + SECONDS_PER_QUERY * len(self.queries) * follow_ups
+        guess = self.block.seconds() + follow_ups * sum(query.seconds() for query in self.queries)
         return max(guess, self.block.settings.least_seconds * len(keys))
 
 

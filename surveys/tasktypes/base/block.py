@@ -11,6 +11,7 @@ from surveys.fields import Line, Markdown, Part
 from surveys.tasktypes.base import pacing
 from surveys.tasktypes.base.columns import RESERVED
 from surveys.tasktypes.base.query import Query
+from surveys.tasktypes.base.query_lists import by_stored_name, follow_up_faults, names_in
 
 MOST_IDS = 100
 Changes = Annotated[dict[str, Any], Field(max_length=200)]
@@ -75,6 +76,21 @@ class Block(Part):
                 self.adjusted(changes)
             except InputError as error:
                 raise ValueError(f"for.{name}: {'; '.join(str(error).splitlines())}") from error
+        return self
+
+    @model_validator(mode="after")
+    def comparable_answers(self) -> Self:
+        """Answers are compared by their question's name, whichever variant gave them."""
+        if not self.for_:
+            return self
+        blocks = [self.adjusted(changes) for changes in [{}, *self.for_.values()]]
+        numeric = {name for block in blocks for name in block.ratings()}
+        for block in blocks:
+            others = set(block.meanings()) - set(block.ratings())
+            if mixed := sorted(numeric & others):
+                raise ValueError(
+                    f"for: {listing(mixed)} is a rating for only some variants; rename it there"
+                )
         return self
 
     @classmethod
@@ -175,18 +191,10 @@ class ItemBlock(Block):
     @field_validator("ask")
     @classmethod
     def askable(cls, queries: list[Query]) -> list[Query]:
-        names = [query.name for query in queries]
-        if len(set(names)) < len(names):
-            raise ValueError("give each question its own name")
-        if taken := [name for name in names if name in RESERVED or name in cls.columns]:
+        if faults := list(follow_up_faults(queries)):
+            raise ValueError("; ".join(faults))
+        if taken := [name for name in names_in(queries) if name in RESERVED | set(cls.columns)]:
             raise ValueError(f"exports have a column {listing(taken)} already; choose another name")
-        for query in queries:
-            screens = query.screen_below is not None or query.screen_above is not None
-            if query.correct or query.screen_out or screens:
-                raise ValueError(
-                    f"{query.name!r} is a check or screens people out, which only a "
-                    "questionnaire's questions can"
-                )
         return queries
 
     @classmethod
@@ -224,12 +232,14 @@ class ItemBlock(Block):
 
     @property
     def follow_ups(self) -> dict[str, Query]:
-        """What any variant is asked after a question, by name."""
-        return {query.name: query for block in self.variations() for query in block.ask}
+        """What any variant is asked after a question, by the name of each stored value."""
+        return by_stored_name([query for block in self.variations() for query in block.ask])
+
+    def meanings(self) -> dict[str, str]:
+        return {name: query.meanings()[name] for name, query in self.follow_ups.items()}
 
     def ratings(self) -> list[str]:
-        queries = self.follow_ups.values()
-        return [query.name for query in queries if query.type in ("likert", "number", "slider")]
+        return [name for name, query in self.follow_ups.items() if query.is_numeric]
 
     @property
     def pin_lists(self) -> dict[str, list[int | None]]:
