@@ -17,6 +17,7 @@ import explainers
 from benchmarks.crowd import STUDY, Crowd
 from tests.explainers.samples import houses
 from tests.support import ROOT, TINY, launch
+from tests.surveys.samples import EVERY_TYPE
 from tests.system.browsing import (
     PHONE,
     accessible,
@@ -333,6 +334,28 @@ def test_every_page_is_accessible_and_keeps_markup_as_text(site, browser, marked
     assert len(shapes) > 30
     assert console == []
     inspect_report(researcher)
+
+
+def test_every_type_of_question_is_accessible_and_an_untouched_slider_is_no_answer(site, browser):
+    blocks = [{"task": "questionnaire", "questions": EVERY_TYPE}]
+    spec = {"slug": "types", "title": "Types", "instructions": "", "variants": {"all": []}}
+    site.open_study(json.dumps(spec | {"blocks": blocks}), "types")
+    page = new_page(browser, viewport=PHONE)
+    visit(page, f"{site.url}/s/types/")
+    press(page, "I agree to take part")
+    rating = page.get_by_label("Your answer, from 0 to 100")
+    page.get_by_role("slider").focus()
+    expect(rating).to_be_empty()
+    page.keyboard.press("ArrowRight")
+    expect(rating).to_have_value("51")
+
+    for group in page.locator("fieldset:has(> .option input)").all():
+        group.locator("input").last.check()
+    for rank, field in enumerate(page.get_by_role("combobox").all(), 1):
+        field.select_option(str(rank))
+    page.get_by_label("Years of study?").fill("3")
+    follow(page, page.get_by_role("button", name="Continue"))
+    expect(page.get_by_label("Why?")).to_be_visible()
 
 
 def check_back_and_forward_keep_the_study_going(page):

@@ -7,11 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from analysis.plan import Plan
+from analysis.plan import Outcome, Plan
 from benchmarks.servers import Installation
 from surveys.studyfile.schema import Cohort, StudyFile
 from surveys.studyfile.text import parse
 from surveys.tasktypes.base.query import Query
+from surveys.tasktypes.questionnaire.scales import RatingScale
 from surveys.tasktypes.registry import TASK_TYPES
 from tests.support import ROOT, TINY
 
@@ -107,7 +108,8 @@ def test_the_study_file_reference_is_valid():
 
 def test_the_study_file_reference_names_every_field():
     page = (ROOT / "docs/study-file.md").read_text()
-    schemas = [StudyFile, Cohort, Query, Plan, *(task.block for task in TASK_TYPES.values())]
+    schemas = [StudyFile, Cohort, Query, RatingScale, Plan, Outcome]
+    schemas += [task.block for task in TASK_TYPES.values()]
     fields = [name for schema in schemas for name in schema.model_json_schema()["properties"]]
     assert [name for name in fields if f"`{name}" not in page] == []
 
