@@ -4,13 +4,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from analysis.descriptives.reliability import reliability
     from analysis.inference.comparisons import compare
     from analysis.plan import Assumptions, Plan
     from analysis.planning.curves import power_curves
     from analysis.reporting.report import analyze
     from analysis.tables.reading import read_answers
 
-__all__ = ["Assumptions", "Plan", "analyze", "compare", "power_curves", "read_answers"]
+__all__ = [
+    "Assumptions",
+    "Plan",
+    "analyze",
+    "compare",
+    "power_curves",
+    "read_answers",
+    "reliability",
+]
 
 # Loaded on first use, so that a process that only needs a plan doesn't load pandas and scipy.
 MODULES = {
@@ -20,6 +29,7 @@ MODULES = {
     "compare": "analysis.inference.comparisons",
     "power_curves": "analysis.planning.curves",
     "read_answers": "analysis.tables.reading",
+    "reliability": "analysis.descriptives.reliability",
 }
 
 

@@ -1,6 +1,7 @@
 """Numbers as the report writes them, and the titled tables that hold them."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,6 +50,19 @@ def with_span(value: Any, low: Any, high: Any, percent: bool = False) -> str:
     if is_missing(value) or is_missing(low):
         return text
     return f"{text} ({span(low, high, percent)})"
+
+
+def in_words(names: Iterable[str]) -> str:
+    """As in "a, b, and c"."""
+    *others, last = names
+    if len(others) > 1:
+        return f"{', '.join(others)}, and {last}"
+    return " and ".join([*others, last])
+
+
+def level_text(level: Any) -> str:
+    """Of an interval: "95%" or "98.33%"."""
+    return NOTHING if is_missing(level) else f"{100 * level:.{4 if level < 0.9999 else 6}g}%"
 
 
 def p_value(p: Any) -> str:

@@ -8,6 +8,7 @@ from explainers.common.vocabulary import Frozen
 
 ONLY_FACTOR = "variant"  # what the factor is called where a study just lists its variants
 EVERY_LEVEL = "all"  # in an arm's name, stands for a factor that varies within a participant
+MOST_VARIANTS = 50
 
 Levels = dict[str, str]  # by factor
 

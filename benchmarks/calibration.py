@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from analysis.inference import crossed
-from analysis.inference.intervals import anytime_quantile, t_p_value, t_quantile
+from analysis.inference.estimator import Estimator, Trials
 from analysis.plan import ALPHA, Assumptions
-from analysis.planning.simulation import simulate
+from analysis.planning.simulation import Imagined, simulate
 
 
 class Design(NamedTuple):
@@ -41,6 +40,7 @@ DESIGNS = [
     Design((8, 40), questions=24, participant_sd=1, missing=0.2),
 ]
 LAYOUTS = 20  # of missing answers, each shared by a twentieth of the studies
+PAIR = np.array([-1.0, 1.0])
 BASELINE = 0.6
 LOOK_EVERY = 5  # participants
 HEADER = [
@@ -57,13 +57,25 @@ HEADER = [
 ]
 
 
+def two_groups(treated, questions):
+    """Everyone answers every question. `treated` marks who gets the second variant."""
+    person, item = np.indices((len(treated), questions)).reshape(2, -1)
+    trials = Trials(person, item, np.zeros_like(person), treated[person].astype(int))
+    return Imagined(trials, PAIR, np.array([False, True]))
+
+
+def simulate_groups(assumed, treated, questions, studies, rng):
+    """Right answers (people, questions, studies)."""
+    correct = simulate(assumed, two_groups(treated, questions), studies, rng).y
+    return correct.reshape(len(treated), questions, studies)
+
+
 def headline(correct, treated, kept=None):
     """The product's estimates for answers (people, questions, studies)."""
-    if kept is None:
-        kept = np.ones(correct.shape[:2], bool)
-    person, item = np.nonzero(kept)
-    contrast = crossed.contrast(treated[person], person, item)
-    return contrast.estimate(correct[person, item].astype(float))
+    trials = two_groups(treated, correct.shape[1]).trials
+    if kept is not None:
+        trials = trials[kept.ravel()]
+    return Estimator(trials, PAIR).estimate(correct[trials.person, trials.item])
 
 
 def quasi_f(correct, treated):
@@ -97,12 +109,12 @@ def rates(design, effect, studies, rng):
     covers = []
     quasi_f_rejects = []
     for _ in range(LAYOUTS):
-        correct = simulate(assumed, treated, design.questions, studies // LAYOUTS, rng)
+        correct = simulate_groups(assumed, treated, design.questions, studies // LAYOUTS, rng)
         kept = rng.random(correct.shape[:2]) >= design.missing
         in_both_variants = kept[treated].any(0) & kept[~treated].any(0)
         estimate = headline(correct, treated, kept & in_both_variants)
-        half_width = t_quantile(estimate.df) * np.sqrt(estimate.variance)
-        rejects.append(t_p_value(estimate.value, estimate.variance, estimate.df) < ALPHA)
+        half_width = estimate.half_width(ALPHA)
+        rejects.append(estimate.p() < ALPHA)
         covers.append(np.abs(estimate.value - effect) <= half_width)
         quasi_f_rejects.append(quasi_f(correct, treated) < ALPHA)
     return Rates(np.mean(rejects), np.mean(covers), np.mean(quasi_f_rejects))
@@ -112,15 +124,15 @@ def false_verdicts(planned, effect_sd, studies, rng):
     """Looks after every fifth participant, with the fixed test at the planned size."""
     no_effect = Assumptions(baseline=0.61, treated=0.61, effect_sd=effect_sd)
     treated = np.arange(planned) % 2 == 1
-    correct = simulate(no_effect, treated, no_effect.questions, studies, rng)
+    correct = simulate_groups(no_effect, treated, no_effect.questions, studies, rng)
     ever_rejected = np.zeros(studies, bool)
     for seen in range(LOOK_EVERY, planned + 1, LOOK_EVERY):
         estimate = headline(correct[:seen], treated[:seen])
         if seen == planned:
-            quantile = t_quantile(estimate.df)
+            half_width = estimate.half_width(ALPHA)
         else:
-            quantile = anytime_quantile(estimate.df, seen)
-        ever_rejected |= np.abs(estimate.value) > quantile * np.sqrt(estimate.variance)
+            half_width = estimate.anytime_half_width(seen, tests=1)
+        ever_rejected |= np.abs(estimate.value) > half_width
     return ever_rejected.mean()
 
 

@@ -7,22 +7,30 @@ import pandas as pd
 from scipy import stats
 
 from analysis.inference.intervals import holm
-from analysis.tables.answers import Answers
+from analysis.tables.dataset import Dataset
+from analysis.tables.design import between_names
 
 
-def participant_flow(answers: Answers, people: pd.DataFrame | None) -> pd.DataFrame:
-    """`people` has variant, finished and excluded for all who consented, with answers or not."""
+def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFrame:
+    """A row for each arm. `people` has variant, finished and excluded for all who consented."""
+    answers = dataset.primary
+    arms = {variant: answers.layout.arm_of(variant) for variant in answers.variants}
+    if answers.layout != dataset.layout:
+        arms = {variant: arm for arm, variant in between_names(dataset.layout).items()}
+    answered = answers.table.drop_duplicates("participant")
+    answered = answered.assign(variant=answered["variant"].map(arms))
     if people is None:
-        people = answers.table.drop_duplicates("participant")
+        people = answered
         stages = {"answered": people.groupby("variant").size()}
     else:
         finished = people.groupby("variant")["finished"]
         stages = {"consented": finished.size(), "finished": finished.sum()}
     left_out = people[people["excluded"] != ""]
     reasons = pd.crosstab(left_out["variant"], left_out["excluded"]).add_prefix("excluded: ")
-    analysed = answers.included.groupby("variant")["participant"].nunique()
+    analysed = answered[answered["excluded"] == ""].groupby("variant").size()
 
-    flow = pd.DataFrame(stages, index=answers.variants).join(reasons).assign(analysed=analysed)
+    flow = pd.DataFrame(stages, index=list(dataset.layout.arms)).join(reasons)
+    flow["analysed"] = analysed
     return flow.fillna(0).astype(int).rename_axis("variant").reset_index()
 
 

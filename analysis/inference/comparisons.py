@@ -1,79 +1,124 @@
-"""The table of differences between all pairs of variants."""
+"""Every test of a dataset, sorted into families. Each is worked out when it is first needed."""
 
-import itertools
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
-from analysis.inference.intervals import holm
-from analysis.inference.pairs import Comparison, compare_pair
-from analysis.inference.verdicts import Verdict, sentence_on, verdict_on
-from analysis.tables.answers import Answers, answers_from
+from analysis.inference import contrasts
+from analysis.inference.changes import changes
+from analysis.inference.contrasts import Contrast
+from analysis.inference.effects import Effect, Sample
+from analysis.inference.families import as_table, judged
+from analysis.inference.moderators import Moderator
+from analysis.inference.verdicts import Finding
+from analysis.plan import COHORT
+from analysis.tables.answers import Answers
+from analysis.tables.dataset import Dataset, dataset_from
+from explainers.common.errors import InputError
+
+MOST_UNPLANNED_TESTS = 300
 
 
-class Row(NamedTuple):
-    a: str
-    b: str
-    difference: float
-    ci_low: float
-    ci_high: float
-    p: float
-    p_holm: float
-    se: float
-    df: float
-    fixed_ci_low: float
-    fixed_ci_high: float
-    fixed_p: float
-    participants: int
-    items: int
-    verdict: Verdict
-    sentence: str
-
-
-# With this type, a number that is missing shows as <NA>.
-NULLABLE = {name: "Float64" for name, kind in Row.__annotations__.items() if kind is float}
-
-
-def compare(
-    frame: pd.DataFrame, *, recruiting: bool = False, **columns: str | None
-) -> pd.DataFrame:
+def compare(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
     """A row for each pair of variants: a, b, difference (b - a), ci_low, ci_high, p and more.
 
-    The options are those of `analyze`.
+    Where contrasts are planned, the rows are those. The options are those of `analyze`.
     """
-    answers = answers_from(frame, recruiting, **columns)
-    return compare_variants(answers, answers.included)
+    return as_comparisons(Tests(dataset_from(frame, **options)).pairs)
 
 
-def compare_variants(answers: Answers, table: pd.DataFrame) -> pd.DataFrame:
-    """`table` has the rows of `answers` that count."""
-    pairs = itertools.combinations(answers.variants, 2)
-    comparisons = [compare_pair(answers, table, a, b) for a, b in pairs]
-    adjusted = holm(np.array([comparison.headline.p for comparison in comparisons]))
-    rows = [
-        as_row(comparison, p_holm, answers)
-        for comparison, p_holm in zip(comparisons, adjusted, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=Row._fields).astype(NULLABLE)
+def as_comparisons(findings: list[Finding]) -> pd.DataFrame:
+    table = as_table(findings).rename(columns={"estimate": "difference"})
+    return table.drop(columns=["outcome", "term", "contrast"])
 
 
-def as_row(comparison: Comparison, p_holm: float, answers: Answers) -> Row:
-    return Row(
-        a=comparison.a,
-        b=comparison.b,
-        difference=comparison.difference,
-        ci_low=comparison.headline.interval.low,
-        ci_high=comparison.headline.interval.high,
-        p=comparison.headline.p,
-        p_holm=p_holm,
-        se=comparison.headline.se,
-        df=comparison.headline.df,
-        fixed_ci_low=comparison.fixed.interval.low,
-        fixed_ci_high=comparison.fixed.interval.high,
-        fixed_p=comparison.fixed.p,
-        participants=comparison.participants,
-        items=comparison.items,
-        verdict=verdict_on(comparison, p_holm, answers),
-        sentence=sentence_on(comparison, p_holm, answers),
-    )
+@dataclass(frozen=True)
+class Tests:
+    dataset: Dataset
+    with_excluded: bool = False
+
+    def rows_of(self, answers: Answers) -> pd.DataFrame:
+        return answers.table if self.with_excluded else answers.included
+
+    def contrasts_for(self, answers: Answers) -> list[Contrast]:
+        """What people answer once, outside the levels, has only contrasts between subjects."""
+        planned = self.dataset.contrasts
+        try:
+            whole = contrasts.planned(self.dataset.layout, planned)
+        except InputError as error:
+            raise InputError(f"contrasts: {error}.") from error
+        if answers.layout == self.dataset.layout:
+            return whole
+        possible = []
+        for pair in planned:
+            with suppress(InputError):
+                possible.append(contrasts.between_sides(answers.layout, *pair))
+        return possible or contrasts.planned(answers.layout, [])
+
+    def effects_on(self, answers: Answers) -> list[Effect]:
+        """With one variant, all that there is to test is the change from a baseline."""
+        if len(answers.variants) == 1:
+            return changes(answers, self.rows_of(answers))
+        sample = Sample(answers, self.rows_of(answers))
+        return [sample.effect(contrast) for contrast in self.contrasts_for(answers)]
+
+    @cached_property
+    def primary(self) -> list[Finding]:
+        return judged(self.effects_on(self.dataset.primary))
+
+    @cached_property
+    def secondary(self) -> list[Finding]:
+        others = self.dataset.outcomes[1:]
+        return judged([effect for answers in others for effect in self.effects_on(answers)])
+
+    @property
+    def pairs_are_primary(self) -> bool:
+        return bool(self.dataset.contrasts) or len(self.dataset.primary.layout.factors) == 1
+
+    @cached_property
+    def pairs(self) -> list[Finding]:
+        if self.pairs_are_primary:
+            return self.primary
+        answers = self.dataset.primary
+        sample = Sample(answers, self.rows_of(answers))
+        return judged([sample.effect(pair) for pair in contrasts.every_pair(answers.layout)])
+
+    @cached_property
+    def changes(self) -> list[Finding]:
+        compared = [answers for answers in self.dataset.outcomes if len(answers.variants) > 1]
+        return judged([each for answers in compared for each in changes(answers, answers.included)])
+
+    @cached_property
+    def moderators(self) -> list[Moderator]:
+        """The planned ones, and always the cohort if there are several."""
+        primary = self.dataset.primary
+        found = [Moderator(*each, primary) for each in self.dataset.moderators.items()]
+        cohorts = primary.included.groupby("participant")["cohort"].first()
+        tests = cohorts.nunique() * len(self.contrasts_for(primary))
+        is_wanted = cohorts.nunique() > 1 and COHORT not in self.dataset.moderators
+        if is_wanted and tests <= MOST_UNPLANNED_TESTS:
+            found.append(Moderator(COHORT, cohorts, primary))
+        return found
+
+    def differences_by(self, planned: bool) -> list[Finding]:
+        wanted = self.contrasts_for(self.dataset.primary)
+        chosen = [
+            each for each in self.moderators if (each.name in self.dataset.moderators) == planned
+        ]
+        return judged([effect for each in chosen for effect in each.differences(wanted)])
+
+    @cached_property
+    def moderation(self) -> list[Finding]:
+        return self.differences_by(planned=True)
+
+    @cached_property
+    def cohort_differences(self) -> list[Finding]:
+        """Where the plan doesn't ask about them."""
+        return self.differences_by(planned=False)
+
+    @cached_property
+    def in_each_kind(self) -> list[Finding]:
+        wanted = self.contrasts_for(self.dataset.primary)
+        return judged([effect for each in self.moderators for effect in each.in_each_kind(wanted)])

@@ -1,10 +1,12 @@
-"""The variance of a weighted mean of answers when people and items are both samples.
+"""The variance of a weighted sum of answers when people and items are both samples.
 
     V = V_people + V_items - V_both
 
-V_people is how the mean would vary with other people on these items, and V_items how it would
+V_people is how the sum would vary with other people on these items, and V_items how it would
 vary with other items. Each also holds the noise of single answers, V_both, so that is taken off
 once. With complete data this is the quasi-F test; the same sums serve when answers are missing.
+All of a person's answers are added up before they are squared, so a difference within people is
+paired.
 """
 
 from dataclasses import dataclass
@@ -12,33 +14,55 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analysis.inference.factors import summing_matrix
+from analysis.inference.factors import combined, summing_matrix
+from analysis.inference.intervals import Spread
 
 NEGLIGIBLE_VARIANCE = 1e-20  # of an outcome of about 1; anything less is rounding error
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Each field has one entry for each column of the outcomes."""
+    """Each array has one entry for each column of the outcomes."""
 
     value: np.ndarray
-    variance: np.ndarray  # for people and questions of this kind
-    df: np.ndarray
-    fixed_variance: np.ndarray  # for people of this kind, on these very questions
-    fixed_df: np.ndarray
+    general: Spread  # for people and questions of this kind
+    fixed: Spread  # for people of this kind, on these very questions
+
+    def p(self) -> np.ndarray:
+        """The broader claim is never the easier one to make."""
+        return np.maximum(self.general.p(self.value), self.fixed.p(self.value))
+
+    def equivalence_p(self, margin: float) -> np.ndarray:
+        spreads = [self.general, self.fixed]
+        return np.max([spread.equivalence_p(self.value, margin) for spread in spreads], axis=0)
+
+    def half_width(self, alpha: float) -> np.ndarray:
+        return np.maximum(self.general.half_width(alpha), self.fixed.half_width(alpha))
+
+    def anytime_half_width(self, people: int, tests: int) -> np.ndarray:
+        spreads = [self.general, self.fixed]
+        return np.max([spread.anytime_half_width(people, tests) for spread in spreads], axis=0)
 
 
-class WeightedMean:
+@dataclass(frozen=True)
+class Codes:
+    """Each is (answers,). A person has one arm, and may have several groups."""
+
+    person: np.ndarray
+    item: np.ndarray
+    group: np.ndarray
+    arm: np.ndarray
+
+
+class WeightedSum:
     """sum(weight * y) for one layout of answers, ready for any number of outcomes y."""
 
-    def __init__(
-        self, weight: np.ndarray, person: np.ndarray, item: np.ndarray, group: np.ndarray
-    ) -> None:
-        """All are (answers,). Positive weights sum to 1, and are equal within a group's item."""
-        people = summing_matrix(person)
-        items = summing_matrix(item)
-        groups = summing_matrix(group)
-        cells = summing_matrix(group * (item.max() + 1) + item)  # a cell is one item in one group
+    def __init__(self, weight: np.ndarray, codes: Codes, item_means: int = 1) -> None:
+        """Weights are equal within a group's item. `item_means` is the items' lost freedom."""
+        people = summing_matrix(codes.person)
+        items = summing_matrix(codes.item)
+        groups = summing_matrix(codes.group)
+        cells = summing_matrix(combined(codes.group, codes.item))  # one item in one group
         cell_size = cells.T @ cells.sum(1)  # (answers,)
 
         # A residual is taken from its cell's mean. An answer that is alone in its cell takes its
@@ -49,52 +73,53 @@ class WeightedMean:
         self.pool_of_answer = chosen_pools.T.tocsr()  # (answers, pools)
         self.pool_of_answer.eliminate_zeros()
 
-        self.item_share = items @ weight.clip(min=0)  # (items,)
+        self.item_share = items @ np.abs(weight) / np.abs(weight).sum()  # (items,)
         self.item_weights = (items * weight).tocsr()  # (items, answers)
+        self.item_df = len(self.item_share) - item_means
 
-        # These three are (people, answers). Bessel's correction makes up for the cell's mean.
+        # A meeting is one person with one item. Bessel's correction makes up for the cell's mean.
+        meetings = summing_matrix(combined(codes.person, codes.item))
         bessel = np.sqrt(cell_size / np.maximum(cell_size - 1, 1))
-        self.person_weights = (people * (weight * bessel)).tocsr()
-        self.person_weights_by_share = (self.person_weights * (items.T @ self.item_share)).tocsr()
-        self.person_weights_squared = self.person_weights.power(2)
+        self.meeting_weights = (meetings * (weight * bessel)).tocsr()  # (meetings, answers)
+        self.meetings_of = ((people @ meetings.T) > 0).astype(float).tocsr()  # (people, meetings)
+        meeting_share = meetings @ (items.T @ self.item_share) / meetings.sum(1)
+        self.meetings_by_share = (self.meetings_of * meeting_share).tocsr()
 
-        self.members = ((groups @ people.T) > 0).astype(float)  # (groups, people)
+        self.members = ((summing_matrix(codes.arm) @ people.T) > 0).astype(float)  # (arms, people)
         person_df = people @ (1 - 1 / cell_size) / people.sum(1)
-        self.group_df = np.maximum(self.members @ person_df, 1)[:, None]  # (groups, 1)
+        self.arm_df = np.maximum(self.members @ person_df, 1)[:, None]  # (arms, 1)
 
     def estimate(self, y: np.ndarray) -> Estimate:
         """For outcomes y (answers, studies)."""
-        item_count = len(self.item_share)
-        item_df = max(item_count - 1, 1)
-        bessel = item_count / item_df
+        item_df = max(self.item_df, 1)
+        bessel = len(self.item_share) / item_df
         item_sums = self.item_weights @ y
         value = item_sums.sum(0)
         v_items = bessel * ((item_sums - self.item_share[:, None] * value) ** 2).sum(0)
 
-        # V_people and V_both are (groups, studies), as each group has its own degrees of freedom.
+        # V_people and V_both are (arms, studies), as each arm has its own degrees of freedom.
         residual = y - self.pool_of_answer @ (self.pool_means @ y)
-        person_sums = self.person_weights @ residual
+        meeting_sums = self.meeting_weights @ residual
+        person_sums = self.meetings_of @ meeting_sums
         v_people = self.members @ person_sums**2
 
-        # For each person, sum((weighted residual - item's share * person's sum)^2), multiplied out.
-        squares = self.person_weights_squared @ residual**2
-        products = 2 * person_sums * (self.person_weights_by_share @ residual)
+        # For each person, sum((meeting's sum - item's share * person's sum)^2), multiplied out.
+        squares = self.meetings_of @ meeting_sums**2
+        products = 2 * person_sums * (self.meetings_by_share @ meeting_sums)
         squared_sums = person_sums**2 * (self.item_share**2).sum()
         v_both = bessel * (self.members @ (squares - products + squared_sums))
 
         fixed_variance = v_people.sum(0)
         noise = v_both.sum(0)
-        # The noise of single answers is there for certain, however the two other parts fall out.
-        variance = np.maximum(fixed_variance + v_items - noise, noise)
+        # Other items can only add to the variance, and the noise is there for certain.
+        variance = np.max([fixed_variance + v_items - noise, fixed_variance, noise], axis=0)
 
-        people_terms = (v_people**2 / self.group_df).sum(0)
-        item_terms = (v_items**2 + (v_both**2 / self.group_df).sum(0)) / item_df
+        people_terms = (v_people**2 / self.arm_df).sum(0)
+        item_terms = (v_items**2 + (v_both**2 / self.arm_df).sum(0)) / item_df
         return Estimate(
             value=value,
-            variance=variance,
-            df=satterthwaite_df(variance, people_terms + item_terms),
-            fixed_variance=fixed_variance,
-            fixed_df=satterthwaite_df(fixed_variance, people_terms),
+            general=Spread(variance, satterthwaite_df(variance, people_terms + item_terms)),
+            fixed=Spread(fixed_variance, satterthwaite_df(fixed_variance, people_terms)),
         )
 
 
@@ -103,37 +128,8 @@ def satterthwaite_df(variance: np.ndarray, terms: np.ndarray) -> np.ndarray:
     return np.maximum(variance**2 / np.maximum(terms, 1e-300), 1)
 
 
-def mean(person: np.ndarray, item: np.ndarray) -> WeightedMean:
+def mean(person: np.ndarray, item: np.ndarray) -> WeightedSum:
     """The plain mean of one group's answers."""
     weight = np.full(len(item), 1 / len(item))
-    return WeightedMean(weight, person, item, group=np.zeros_like(item))
-
-
-def contrast(
-    treated: np.ndarray, person: np.ndarray, item: np.ndarray, cohort: np.ndarray | None = None
-) -> WeightedMean:
-    """The mean of the answers marked `treated`, less the others', item by item within cohorts.
-
-    Every item of a cohort must have answers on both sides. Items weigh equally, and a cohort
-    weighs by its precision, n_a n_b / (n_a + n_b).
-    """
-    if cohort is None:
-        cohort = np.zeros_like(item)
-    weight = np.zeros(len(treated))
-    for code in np.unique(cohort):
-        in_a = (cohort == code) & ~treated
-        in_b = (cohort == code) & treated
-        n_a = len(np.unique(person[in_a]))
-        n_b = len(np.unique(person[in_b]))
-        precision = 1 / (1 / n_a + 1 / n_b)
-        weight[in_a] = divide_between_items(-precision, item[in_a])
-        weight[in_b] = divide_between_items(precision, item[in_b])
-    group = np.where(treated, 2 * cohort + 1, 2 * cohort)
-    return WeightedMean(weight / weight[treated].sum(), person, item, group)
-
-
-def divide_between_items(total: float, item: np.ndarray) -> np.ndarray:
-    """Weights (answers,) that give each item an equal part of the total."""
-    answers_per_item = np.bincount(item)
-    item_count = np.count_nonzero(answers_per_item)
-    return total / (item_count * answers_per_item[item])
+    one_group = np.zeros_like(item)
+    return WeightedSum(weight, Codes(person, item, group=one_group, arm=one_group))

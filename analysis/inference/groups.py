@@ -30,7 +30,7 @@ def by_group(answers: Answers) -> pd.DataFrame:
     for cohort in cohorts:
         for variant in answers.variants:
             group = table[(table["cohort"] == cohort) & (table["variant"] == variant)]
-            rows.append([cohort, variant, *summarise(group, binary)])
+            rows.append([cohort, variant, *summarise(group, binary, answers.has_items)])
     return pd.DataFrame(rows, columns=["cohort", "variant", *Summary._fields])
 
 
@@ -39,14 +39,14 @@ def by_block(answers: Answers) -> pd.DataFrame:
     binary = answers.binary
     keys = ["cohort", "variant", "block"]
     parts = table[table["block"] != ""].groupby(keys, sort=False)
-    rows = [[*key, *summarise(part, binary)] for key, part in parts]
+    rows = [[*key, *summarise(part, binary, answers.has_items)] for key, part in parts]
     return pd.DataFrame(rows, columns=[*keys, *Summary._fields])
 
 
-def summarise(table: pd.DataFrame, binary: bool) -> Summary:
+def summarise(table: pd.DataFrame, binary: bool, has_items: bool = True) -> Summary:
     people = table["participant"].nunique()
     items = table["item"].nunique()
-    interval = interval_for_mean(table, binary, fewest_levels=min(people, items))
+    interval = interval_for_mean(table, binary, min(people, items) if has_items else people)
     return Summary(
         participants=people,
         items=items,
@@ -66,8 +66,9 @@ def interval_for_mean(table: pd.DataFrame, binary: bool, fewest_levels: int) -> 
     varies = table["y"].nunique() > 1
     layout = crossed.mean(codes(table["participant"]), codes(table["item"]))
     estimate = layout.estimate(table[["y"]].to_numpy())
-    variance = estimate.variance.item()
-    df = estimate.df.item() if varies else fewest_levels - 1
+    spread = estimate.general if table["item"].nunique() > 1 else estimate.fixed
+    variance = spread.variance.item()
+    df = spread.df.item() if varies else fewest_levels - 1
     quantile = t_quantile(df).item()
 
     if binary:

@@ -21,24 +21,45 @@ class Interval:
 NO_INTERVAL = Interval(math.nan, math.nan)
 
 
-def t_p_value(value: np.ndarray, variance: np.ndarray, df: np.ndarray) -> np.ndarray:
-    """1 where there is no variance to judge by."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        p = 2 * special.stdtr(df, -np.abs(value) / np.sqrt(variance))
-    return np.where(variance > 0, p, 1.0)
+@dataclass(frozen=True)
+class Spread:
+    """How an estimate varies, for t tests. The arrays have one entry for each study."""
+
+    variance: np.ndarray
+    df: np.ndarray
+
+    def p(self, value: np.ndarray) -> np.ndarray:
+        """1 where there is no variance to judge by."""
+        return np.minimum(2 * self.chance_below(-np.abs(value)), 1)
+
+    def equivalence_p(self, value: np.ndarray, margin: float) -> np.ndarray:
+        """The larger p of the two one-sided tests that the truth is as far out as the margin."""
+        return self.chance_below(np.abs(value) - margin)
+
+    def chance_below(self, value: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            chance = special.stdtr(self.df, value / np.sqrt(self.variance))
+        return np.where(self.variance > 0, chance, 1.0)
+
+    def half_width(self, alpha: float) -> np.ndarray:
+        return t_quantile(self.df, alpha) * np.sqrt(self.variance)
+
+    def anytime_half_width(self, people: int, tests: int) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return anytime_quantile(self.df, people, tests) * np.sqrt(self.variance)
 
 
-def t_quantile(df: np.ndarray | float) -> np.ndarray:
-    return np.asarray(special.stdtrit(df, 1 - ALPHA / 2))
+def t_quantile(df: np.ndarray | float, alpha: float = ALPHA) -> np.ndarray:
+    return np.asarray(special.stdtrit(df, 1 - alpha / 2))
 
 
-def anytime_quantile(df: np.ndarray | float, people: int, variants: int = 2) -> np.ndarray:
+def anytime_quantile(df: np.ndarray | float, people: int, tests: int) -> np.ndarray:
     """The |t| that a null study reaches with chance INTERIM_ALPHA, however often it is looked at.
 
     It is where the likelihood ratio of a t statistic, mixed over a normal effect size, reaches
     1 / alpha. That ratio is a martingale, so Ville's inequality bounds all looks at once.
     """
-    alpha = INTERIM_ALPHA / special.comb(variants, 2)
+    alpha = INTERIM_ALPHA / tests
     shrink = TUNING / (TUNING + people)
     ratio = (alpha**2 * shrink) ** (1 / (np.asarray(df) + 1))
     with np.errstate(divide="ignore"):
@@ -62,3 +83,10 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     tests_left = np.arange(len(p_values), 0, -1)
     adjusted = np.maximum.accumulate(p_values[order] * tests_left)
     return np.minimum(adjusted, 1)[np.argsort(order)]
+
+
+def holm_alphas(p_values: np.ndarray) -> np.ndarray:
+    """The level at which Holm's procedure tests each. After its first failure, it stays put."""
+    ranks = np.argsort(np.argsort(p_values))
+    rejected = np.count_nonzero(holm(p_values) < ALPHA)
+    return ALPHA / (len(p_values) - np.minimum(ranks, rejected))

@@ -1,84 +1,104 @@
-"""A linear model with crossed random intercepts, fitted by REML like lme4's lmer.
+"""A linear model with crossed and nested random effects, fitted by REML like lme4's lmer.
 
-GPBoost has only ML, which understates errors with few items. Here the factor with more levels is
-absorbed, as its block is diagonal. One Cholesky factor of what is left, [other factor | x | y],
-then gives the profiled criterion (Bates et al., 2015).
+GPBoost has only ML, which understates errors with few items. Here the side with more levels, people
+or items, is absorbed: first its nested factor and then itself, each of which has a diagonal block
+by then. One Cholesky factor of what is left, [other side | x | y], gives the profiled criterion
+(Bates et al., 2015).
 """
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, sparse
 
 from analysis.inference.factors import summing_matrix
-from analysis.inference.fit import Fit
+from analysis.inference.fit import Fit, Levels, RandomEffects
+
+START = 0.5  # each SD, relative to the residual's
+FLAT = 0.05  # the criterion's slope at a point that counts as its minimum
 
 
 class ProfiledReml:
-    """REML's criterion as a function of the two factors' SDs, relative to the residual's."""
+    """REML's criterion as a function of the random effects' SDs, relative to the residual's."""
 
-    def __init__(
-        self, y: np.ndarray, x: np.ndarray, absorbed: np.ndarray, other: np.ndarray
-    ) -> None:
-        """x is (answers, terms). `absorbed` and `other` are the two factors' codes (answers,)."""
-        by_absorbed = summing_matrix(absorbed)
-        by_other = summing_matrix(other)
-        xy = np.column_stack([x, y])
-        other_sums = by_other @ xy
-        self.other_levels = by_other.shape[0]
+    def __init__(self, y: np.ndarray, x: np.ndarray, absorbed: Levels, other: Levels) -> None:
+        """x is (answers, terms). The SDs are in the order of `absorbed` and then of `other`."""
         self.residual_df = len(y) - x.shape[1]
+        self.absorbed = len(absorbed)
+        by_other = [summing_matrix(codes) for codes in other.values()]
+        self.other_levels = [matrix.shape[0] for matrix in by_other]
+        self.fixed = np.ones(x.shape[1] + 1)
+        self.penalty = np.diag(np.append(np.ones(sum(self.other_levels)), 0 * self.fixed))
 
-        # The columns of these two are [other factor | x | y].
-        self.gram = np.block([[np.diag(by_other.sum(1)), other_sums], [other_sums.T, xy.T @ xy]])
-        self.absorbed_sums = np.column_stack(
-            [(by_absorbed @ by_other.T).toarray(), by_absorbed @ xy]
-        )
-        self.absorbed_counts = by_absorbed.sum(1)
-        self.is_random = np.arange(len(self.gram)) < self.other_levels
+        columns = sparse.vstack([*by_other, sparse.csr_array(np.column_stack([x, y]).T)]).T.tocsr()
+        self.gram = (columns.T @ columns).toarray()
+        by_inner, *by_outer = [summing_matrix(codes) for codes in reversed(absorbed.values())]
+        self.sums = (by_inner @ columns).toarray()  # (inner levels, columns)
+        self.counts = by_inner.sum(1)
+        self.nesting = [((matrix @ by_inner.T) > 0).astype(float) for matrix in by_outer]
 
-    def cholesky(self, relative_sds: np.ndarray) -> np.ndarray:
-        absorbed_variance, other_variance = relative_sds**2
-        shrinkage = absorbed_variance / (1 + absorbed_variance * self.absorbed_counts)
-        reduced = self.gram - self.absorbed_sums.T @ (self.absorbed_sums * shrinkage[:, None])
-        scale = np.where(self.is_random, np.sqrt(other_variance), 1)
-        penalty = np.diag(self.is_random)
-        return np.linalg.cholesky(reduced * np.outer(scale, scale) + penalty)
+    def absorb(self, relative_sds: np.ndarray) -> tuple[np.ndarray, float]:
+        """What is left of the Gram matrix, and the log determinant of what was absorbed."""
+        gram = self.gram
+        sums = self.sums
+        counts = self.counts
+        log_determinant = 0.0
+        for level, sd in enumerate(relative_sds[: self.absorbed][::-1]):
+            inflation = 1 + sd**2 * counts
+            shrunk = sums / inflation[:, None]
+            gram = gram - sd**2 * (sums.T @ shrunk)
+            log_determinant += np.log(inflation).sum()
+            if level < len(self.nesting):
+                sums = self.nesting[level] @ shrunk
+                counts = self.nesting[level] @ (counts / inflation)
+        return gram, log_determinant
+
+    def cholesky(self, gram: np.ndarray, relative_sds: np.ndarray) -> np.ndarray:
+        scale = np.append(np.repeat(relative_sds[self.absorbed :], self.other_levels), self.fixed)
+        return np.linalg.cholesky(gram * scale * scale[:, None] + self.penalty)
 
     def criterion(self, relative_sds: np.ndarray) -> float:
-        log_pivots = 2 * np.log(np.diag(self.cholesky(relative_sds)))
-        absorbed_log_determinant = np.log1p(relative_sds[0] ** 2 * self.absorbed_counts).sum()
+        gram, absorbed_log_determinant = self.absorb(relative_sds)
+        log_pivots = 2 * np.log(self.cholesky(gram, relative_sds).diagonal())
         log_determinant = absorbed_log_determinant + log_pivots[:-1].sum()
         log_residual_squares = log_pivots[-1]
         return float(log_determinant + self.residual_df * log_residual_squares)
 
 
-def fit_linear(y: np.ndarray, x: np.ndarray, person: np.ndarray, item: np.ndarray) -> Fit | None:
+def fit_linear(y: np.ndarray, x: np.ndarray, random: RandomEffects) -> Fit | None:
     """None if it doesn't converge. x is (answers, terms), with the intercept first."""
     standardised = (y - y.mean()) / y.std()
-    items_are_absorbed = item.max() > person.max()
-    if items_are_absorbed:
-        reml = ProfiledReml(standardised, x, absorbed=item, other=person)
-    else:
-        reml = ProfiledReml(standardised, x, absorbed=person, other=item)
-
+    other, absorbed = sorted([random.items, random.people], key=count_levels)
+    reml = ProfiledReml(standardised, x, absorbed, other)
+    names = [*absorbed, *other]
     try:
-        best = optimize.minimize(
-            reml.criterion, [0.5, 0.5], method="Nelder-Mead", options={"xatol": 1e-5}
-        )
-        cholesky = reml.cholesky(best.x)
+        relative_sds = minimum(reml, len(names))
+        if relative_sds is None:
+            return None
+        gram, _ = reml.absorb(relative_sds)
+        cholesky = reml.cholesky(gram, relative_sds)
     except np.linalg.LinAlgError:
         return None
-    if not best.success:
-        return None
 
-    xy_block = cholesky[reml.other_levels :, reml.other_levels :]
+    xy_block = cholesky[count_levels(other) :, count_levels(other) :]
     x_inverse = np.linalg.inv(xy_block[:-1, :-1])
     residual_sd = y.std() * xy_block[-1, -1] / np.sqrt(reml.residual_df)
     estimate = y.std() * xy_block[-1, :-1] @ x_inverse
     estimate[0] += y.mean()
     se = residual_sd * np.linalg.norm(x_inverse, axis=0)
+    sds = dict(zip(names, residual_sd * np.abs(relative_sds), strict=True))
+    in_order = {name: sds[name] for name in [*random.people, *random.items]}
+    return Fit(estimate, se, in_order | {"residual": residual_sd})
 
-    absorbed_sd, other_sd = residual_sd * np.abs(best.x)
-    if items_are_absorbed:
-        sd = {"participant": other_sd, "item": absorbed_sd}
-    else:
-        sd = {"participant": absorbed_sd, "item": other_sd}
-    return Fit(estimate, se, sd | {"residual": residual_sd})
+
+def minimum(reml: ProfiledReml, dimensions: int) -> np.ndarray | None:
+    """The criterion is even in each SD, so it needs no bounds. Rounding may stall the gradient."""
+    quick = optimize.minimize(
+        reml.criterion, np.full(dimensions, START), method="BFGS", options={"gtol": FLAT / 50}
+    )
+    if np.abs(quick.jac).max() < FLAT:
+        return np.asarray(quick.x)
+    sure = optimize.minimize(reml.criterion, quick.x, method="Nelder-Mead", options={"xatol": 1e-5})
+    return np.asarray(sure.x) if sure.success else None
+
+
+def count_levels(side: Levels) -> int:
+    return sum(int(codes.max()) + 1 for codes in side.values())

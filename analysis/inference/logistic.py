@@ -1,24 +1,27 @@
-"""A logistic model with crossed random intercepts, like lme4's glmer."""
+"""A logistic model with crossed and nested random effects, like lme4's glmer."""
 
+import importlib
 import logging
 
-import gpboost
 import numpy as np
 
-from analysis.inference.fit import Fit
+from analysis.inference.fit import Fit, RandomEffects
 
 CONVERGED = 0  # GPBoost's status
 
 
-def fit_logistic(y: np.ndarray, x: np.ndarray, person: np.ndarray, item: np.ndarray) -> Fit | None:
+def fit_logistic(y: np.ndarray, x: np.ndarray, random: RandomEffects) -> Fit | None:
     """Maximum likelihood with the Laplace approximation, or None if that doesn't converge.
 
-    x is (answers, terms), and the others are (answers,).
+    x is (answers, terms). GPBoost is loaded here because its native library may fail to load,
+    and the rest of a report must not depend on it.
     """
+    gpboost = importlib.import_module("gpboost")
     gpboost.register_logger(logging.getLogger("gpboost"))  # it would print to standard output
+    effects = random.people | random.items
     model = gpboost.GPModel(
         "bernoulli_logit",
-        group_data=np.column_stack([person, item]),
+        group_data=np.column_stack(list(effects.values())),
         matrix_inversion_method="cholesky",  # the default solver misjudges standard errors
         num_parallel_threads=1,
     )
@@ -29,5 +32,5 @@ def fit_logistic(y: np.ndarray, x: np.ndarray, person: np.ndarray, item: np.ndar
         return None
     if model._get_convergence_status() != CONVERGED:
         return None
-    participant_sd, item_sd = np.sqrt(model.get_cov_pars().to_numpy()[0])
-    return Fit(estimate, se, sd={"participant": participant_sd, "item": item_sd})
+    sds = np.sqrt(model.get_cov_pars().to_numpy()[0])
+    return Fit(estimate, se, sd=dict(zip(effects, sds, strict=True)))

@@ -44,8 +44,8 @@ class Curves:
 
     @property
     def advice(self) -> str:
-        if self.assumed.baseline == self.assumed.treated:
-            return "The two accuracies are equal, so these figures are the rate of false alarms."
+        if self.assumed.effect == 0:
+            return "No effect is assumed, so these figures are the rate of false alarms."
         planned = [design for design in self.designs if design.questions == self.assumed.questions]
         sentences = []
         for design in planned:
@@ -111,6 +111,8 @@ def power_curves(
     if min(sizes) < 2 or max(sizes) > MOST_PARTICIPANTS:
         raise InputError(f"Participants for each variant must be from 2 to {MOST_PARTICIPANTS:,}.")
     question_counts = {max(2, assumed.questions // 2), assumed.questions, 2 * assumed.questions}
+    if assumed.is_rating:  # the questions then only add to the cost
+        question_counts = {assumed.questions}
     designs = [
         Design(
             participants=people,
@@ -125,5 +127,6 @@ def power_curves(
 
 
 def cost(assumed: Assumptions, people: int, questions: int) -> float:
-    hours_each = assumed.overhead / 60 + questions * assumed.seconds / 3600
-    return round(assumed.variants * people * assumed.pay * hours_each, 2)
+    asked = 2 * questions if assumed.design == "before-after" else questions
+    hours_each = assumed.overhead / 60 + asked * assumed.seconds / 3600
+    return round(assumed.arms * people * assumed.pay * hours_each, 2)

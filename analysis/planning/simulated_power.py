@@ -1,12 +1,17 @@
 """The power of the headline test, by simulating studies and running that very test on them."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
-from analysis.inference import crossed
-from analysis.inference.intervals import t_p_value
+from analysis.inference.baseline import adjustment
+from analysis.inference.crossed import Estimate
+from analysis.inference.estimator import Estimator, Trials
+from analysis.inference.factors import mean_of_means
+from analysis.inference.intervals import Spread
 from analysis.plan import Assumptions
-from analysis.planning.simulation import cell_logits, simulate
+from analysis.planning.simulation import Outcomes, imagine, simulate, world
 
 STUDIES = 500
 ANSWERS_AT_ONCE = 400_000  # simulated answers that are held in memory
@@ -15,33 +20,46 @@ LIMIT_QUANTILES = 20  # of people's ability, which stand for endless participant
 
 
 def power(assumed: Assumptions, people: int, questions: int, studies: int = STUDIES) -> float:
-    """The share of studies that find the effect, in its true direction, between two variants."""
+    """The share of studies that find the effect, in its true direction."""
     rng = np.random.default_rng([people, questions])
-    treated = np.repeat([False, True], people)
-    person, item = np.indices((2 * people, questions)).reshape(2, -1)
-    contrast = crossed.contrast(treated[person], person, item)
-    answers = len(item)
-    true_effect = assumed.treated - assumed.baseline
+    design = imagine(assumed, people, questions)
+    if people < assumed.periods and not assumed.is_rating:
+        return 0.0  # some question is never asked in some variant
+    estimator = Estimator(design.trials, design.coefficients)
+    if not (assumed.is_rating or estimator.can_generalise):
+        return 0.0
 
     successes = 0
-    batches = min(studies, 1 + studies * answers // ANSWERS_AT_ONCE)
+    batches = min(studies, 1 + studies * len(design.trials.item) // ANSWERS_AT_ONCE)
     for batch in np.array_split(range(studies), batches):
-        correct = simulate(assumed, treated, questions, len(batch), rng)
-        estimate = contrast.estimate(correct.reshape(answers, -1).astype(float))
-        significant = t_p_value(estimate.value, estimate.variance, estimate.df) < assumed.alpha
-        in_true_direction = estimate.value * true_effect >= 0
-        successes += int(np.count_nonzero(significant & in_true_direction))
+        outcomes = simulate(assumed, design, len(batch), rng)
+        estimate = headline(estimator, design.trials, outcomes, has_items=not assumed.is_rating)
+        in_true_direction = estimate.value * assumed.effect >= 0
+        successes += int(np.count_nonzero((estimate.p() < assumed.alpha) & in_true_direction))
     return successes / studies
 
 
+def headline(estimator: Estimator, trials: Trials, outcomes: Outcomes, has_items: bool) -> Estimate:
+    """The report's estimate, for many studies at once."""
+    estimate = estimator.estimate(outcomes.y)
+    if outcomes.earlier is not None:
+        baseline = mean_of_means(trials.person, trials.cell)(outcomes.earlier)
+        if adjusting := adjustment(trials, outcomes.y, baseline):
+            estimate = adjusting.estimate(estimator, outcomes.y, baseline)
+    return estimate if has_items else replace(estimate, general=estimate.fixed)
+
+
 def power_limit(assumed: Assumptions) -> float:
-    """The power with endless participants: a t test on the questions' true differences."""
-    quantiles = special.ndtri((np.arange(LIMIT_QUANTILES) + 0.5) / LIMIT_QUANTILES)
-    person_effects = quantiles[:, None, None, None] * assumed.participant_sd
-    logits = cell_logits(assumed, assumed.questions, LIMIT_STUDIES, np.random.default_rng(0))
-    baseline, treated = special.expit(logits + person_effects).mean(0)
-    differences = treated - baseline  # (questions, studies)
+    """The power with endless participants: a t test on the questions' true contrasts."""
+    if assumed.is_rating:
+        return 1.0
+    design = imagine(assumed, assumed.periods, assumed.questions)
+    drawn = world(assumed, design, LIMIT_STUDIES, np.random.default_rng(0))
+    logits = drawn.cell_logits(drawn.accuracies)
+    abilities = special.ndtri((np.arange(LIMIT_QUANTILES) + 0.5) / LIMIT_QUANTILES)
+    chances = sum(special.expit(logits + assumed.participant_sd * each) for each in abilities)
+    contrasts = np.tensordot(design.coefficients, chances / LIMIT_QUANTILES, 1)  # (items, studies)
     # The variance must be positive even where all questions are alike.
-    variance = differences.var(0, ddof=1) / assumed.questions + 1e-30
-    p_values = t_p_value(differences.mean(0), variance, df=np.array(assumed.questions - 1))
-    return float(np.mean(p_values < assumed.alpha))
+    variance = contrasts.var(0, ddof=1) / assumed.questions + 1e-30
+    spread = Spread(variance, df=np.array(assumed.questions - 1))
+    return float(np.mean(spread.p(contrasts.mean(0)) < assumed.alpha))

@@ -124,7 +124,7 @@ SECTION_FOR = {
 
 def detail_sections(results: Results) -> list[Section]:
     return [
-        SECTION_FOR[name](table, results.answers)
+        SECTION_FOR[name](table, results.dataset.trials)
         for name, table in results.details.items()
         if not table.empty
     ]

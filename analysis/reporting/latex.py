@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analysis.formats import Section
+from analysis.reporting.apa import SYMBOL
 from analysis.reporting.results import Results
 from analysis.reporting.sections import sections
 
@@ -23,14 +24,25 @@ ESCAPES = str.maketrans(
         "\N{MINUS SIGN}": "$-$",
         "\N{EN DASH}": "--",
         "\N{PRIME}": "$'$",
+        "\N{MULTIPLICATION SIGN}": r"$\times$",
+        "\N{PLUS-MINUS SIGN}": r"$\pm$",
+        "\N{GREEK SMALL LETTER ALPHA}": r"$\alpha$",
+        "\N{GREEK SMALL LETTER OMEGA}": r"$\omega$",
     }
 )
 
 
 def tables(results: Results) -> str:
-    """One table environment for each section. They need the booktabs package."""
+    """A table for each section, and the paragraphs for a paper. They need the booktabs package."""
     with_rows = [section for section in sections(results) if section.rows]
-    return "\n".join(table(section, results.short_notes) for section in with_rows)
+    parts = [table(section, results.short_notes) for section in with_rows]
+    parts += [paragraph(heading, text) for heading, text in results.paragraphs.items()]
+    return "\n".join(parts)
+
+
+def paragraph(heading: str, text: str) -> str:
+    in_italics = SYMBOL.sub(r"\\textit{\1}", escape(text))
+    return f"\\paragraph{{{heading.capitalize()}}} {in_italics}\n"
 
 
 def table(section: Section, short_notes: list[str]) -> str:

@@ -1,7 +1,8 @@
 """The report's plots."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,12 +10,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.formats import MINUS
+from analysis.inference.changes import phases
+from analysis.inference.groups import summarise
+from analysis.inference.verdicts import Finding
+from analysis.layout import name_of
+from analysis.plan import Outcome
 from analysis.reporting.results import Results
 from analysis.tables.answers import Answers
 from explainers.common.figures import Draw, drawn, look
 
 GROUPS_WIDTH = 0.5  # of the groups' points side by side, where blocks are 1 apart
+LINES_WIDTH = 0.15
 CHANCE_HALF_WIDTH = 0.45
 INTERVAL_GAP = 0.3  # between a comparison's two intervals, where comparisons are 1 apart
 GREY_SERIES = 6
@@ -35,8 +41,12 @@ def plots(results: Results) -> dict[str, Draw]:
     available: dict[str, Plot] = {}
     if results.groups["mean"].notna().any():
         available["groups"] = plot_groups
-    if results.comparisons["ci_low"].notna().any():
+    if any(finding.verdict != "untestable" for finding in results.tests.primary):
         available["differences"] = plot_differences
+    if len(results.answers.layout.factors) > 1 and not results.answers.included.empty:
+        available["interaction"] = plot_interaction
+    if any(not math.isnan(change.effect.value) for change in primary_changes(results)):
+        available["change"] = plot_change
     if not results.details["curves"].empty:
         available["curves"] = plot_curves
     if not results.details["items"].empty:
@@ -127,20 +137,28 @@ def draw_chance(axes: Axes, means: pd.DataFrame) -> None:
 
 def plot_differences(results: Results, figure: Figure) -> None:
     axes = figure.subplots()
-    table = results.comparisons.dropna(subset="ci_low")
+    table = results.effects[results.effects["primary"]].dropna(subset="ci_low")
     figure.set_figheight(1.3 + 0.45 * len(table))
     factor = scale_of(results.answers).factor
     rows = np.arange(len(table))
 
-    headline = table[["ci_low", "difference", "ci_high"]]
-    fixed = table[["fixed_ci_low", "difference", "fixed_ci_high"]]
-    above = rows - INTERVAL_GAP / 2
-    below = rows + INTERVAL_GAP / 2
-    draw_intervals(axes, factor * headline, above, "Questions of this kind", series=0)
-    draw_intervals(axes, factor * fixed, below, "These very questions", series=GREY_SERIES)
+    headline = factor * table[["ci_low", "estimate", "ci_high"]]
+    fixed = factor * table[["fixed_ci_low", "estimate", "fixed_ci_high"]]
+    if results.answers.has_items:
+        above = rows - INTERVAL_GAP / 2
+        below = rows + INTERVAL_GAP / 2
+        draw_intervals(axes, headline, above, "Questions of this kind", series=0)
+        draw_intervals(axes, fixed, below, "These very questions", series=GREY_SERIES)
+    else:
+        draw_intervals(axes, headline, rows, results.answers.name, series=0)
 
     axes.axvline(0, color="grey", linestyle="dashed")
-    axes.set_yticks(rows, table["b"] + f" {MINUS} " + table["a"])
+    axes.set_yticks(
+        rows,
+        table["contrast"].str.replace(
+            "] \N{MULTIPLICATION SIGN} [", "]\n\N{MULTIPLICATION SIGN} ["
+        ),
+    )
     label = "Difference (points)" if results.answers.binary else "Difference"
     axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
     figure.legend(loc="outside right center")
@@ -155,17 +173,66 @@ def draw_intervals(
     axes.errorbar(estimate, positions, xerr=errors, linestyle="", label=label, **look(series))
 
 
+def plot_interaction(results: Results, figure: Figure) -> None:
+    """The first factor runs along the axis, with a line for each combination of the others."""
+    answers = results.answers
+    first, *others = answers.layout.factors
+    lines: dict[str, dict[str, pd.DataFrame]] = {}
+    for variant, levels in answers.layout.variants.items():
+        line = name_of({factor: levels[factor] for factor in others})
+        rows = answers.included[answers.included["variant"] == variant]
+        lines.setdefault(line, {})[levels[first]] = rows
+    draw_lines(figure, answers, lines, xlabel=first, legend="/".join(others))
+
+
+def primary_changes(results: Results) -> list[Finding]:
+    findings = results.tests.primary + results.tests.changes
+    changes = [finding for finding in findings if finding.effect.contrast.over == "time"]
+    return [change for change in changes if change.effect.answers is results.answers]
+
+
+def plot_change(results: Results, figure: Figure) -> None:
+    answers = results.answers
+    lines = {variant: phases(answers, answers.included, variant) for variant in answers.variants}
+    in_any_block = replace(answers, outcome=Outcome(measure=answers.outcome.measure))
+    draw_lines(figure, in_any_block, lines, xlabel="", legend="")
+
+
+def draw_lines(
+    figure: Figure,
+    answers: Answers,
+    lines: dict[str, dict[str, pd.DataFrame]],
+    xlabel: str,
+    legend: str,
+) -> None:
+    """Each line has the answers at each of its points, and all lines have the same points."""
+    scale = scale_of(answers)
+    axes = figure.subplots()
+    for series, (name, points) in enumerate(lines.items()):
+        means = pd.DataFrame(
+            summarise(rows, answers.binary, answers.has_items) for rows in points.values()
+        )
+        low, mean, high = scale.factor * means[["ci_low", "mean", "ci_high"]].to_numpy(float).T
+        offset = LINES_WIDTH * ((series + 0.5) / len(lines) - 0.5)
+        errors = [mean - low, high - mean]
+        axes.errorbar(means.index + offset, mean, yerr=errors, label=name, **look(series))
+        axes.set_xticks(means.index, list(points))
+    axes.margins(x=0.2)
+    axes.set(xlabel=xlabel, ylabel=scale.label)
+    figure.legend(loc="outside right center", title=legend)
+
+
 def plot_items(results: Results, figure: Figure) -> None:
     table = results.details["items"]
     ranks = table.groupby("item")["mean"].mean().rank(method="first")
     points = table.assign(x=table["item"].map(ranks))
-    draw_variants(figure, results.answers, points, "Questions, lowest first", linestyle="")
+    draw_variants(figure, results.dataset.trials, points, "Questions, lowest first", linestyle="")
 
 
 def plot_confidence(results: Results, figure: Figure) -> None:
     table = results.details["confidence"]
     points = table.assign(x=table["confidence"])
-    draw_variants(figure, results.answers, points, "Stated confidence", linestyle="-")
+    draw_variants(figure, results.dataset.trials, points, "Stated confidence", linestyle="-")
 
 
 def draw_variants(

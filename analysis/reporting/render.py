@@ -3,13 +3,26 @@
 from importlib.resources import files
 
 import jinja2
+from markupsafe import Markup
 
+from analysis.reporting.apa import SYMBOL
 from analysis.reporting.plots import plots
 from analysis.reporting.results import Results
 from analysis.reporting.sections import sections
 from explainers.common.figures import embedded
 
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("analysis"), autoescape=True)
+
+
+def with_italics(paragraph: str) -> Markup:
+    parts = SYMBOL.split(paragraph)  # every second one is a symbol
+    return Markup().join(
+        Markup("<i>{}</i>").format(part) if position % 2 else part
+        for position, part in enumerate(parts)
+    )
+
+
+TEMPLATES.filters["with_italics"] = with_italics
 
 
 def fragment(results: Results) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.reporting import latex, render
 from analysis.reporting.results import Results
-from analysis.tables.answers import answers_from
+from analysis.tables.dataset import dataset_from
 
 FORMS: dict[str, Callable[[Results], str]] = {
     "html": render.document,
@@ -26,9 +26,9 @@ class Report(Results):
         return latex.tables(self)
 
 
-def analyze(frame: pd.DataFrame, *, recruiting: bool = False, **columns: str | None) -> Report:
-    """`columns` may name the participant, variant, item, outcome and cohort, and the baseline.
+def analyze(frame: pd.DataFrame, **options: object) -> Report:
+    """The options name columns, the design and the outcome: see `analysis.tables.options`.
 
     With `recruiting`, differences get intervals that stay valid under repeated looks.
     """
-    return Report(answers_from(frame, recruiting, **columns))
+    return Report(dataset_from(frame, **options))

@@ -1,7 +1,7 @@
 """All that is computed from a table of answers. Each part is worked out when it is first needed."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,12 +10,14 @@ import pandas as pd
 
 from analysis.descriptives import breakdowns, choices, corrections
 from analysis.descriptives.flow import dropout_p, participant_flow
-from analysis.inference.comparisons import compare_variants
+from analysis.descriptives.reliability import Reliability, reliability_of
+from analysis.inference.comparisons import Tests, as_comparisons
+from analysis.inference.families import as_table
 from analysis.inference.groups import by_block, by_group
 from analysis.inference.mixed import MixedModel, family_for, fit_mixed
-from analysis.plan import ALPHA
-from analysis.stopping import CAVEATS, Stopping
+from analysis.reporting import apa, notes
 from analysis.tables.answers import Answers
+from analysis.tables.dataset import Dataset
 
 DETAILS = {
     "curves": corrections.curves,
@@ -31,15 +33,34 @@ DETAILS = {
 
 @dataclass(frozen=True)
 class Results:
-    answers: Answers
+    dataset: Dataset
     people: pd.DataFrame | None = None  # all who consented: variant, finished and excluded
     title: str = "Study results"
     remarks: tuple[str, ...] = ()
     before_consent: dict[str, int] | None = None  # how many started, and how many declined
 
+    @property
+    def answers(self) -> Answers:
+        return self.dataset.primary
+
+    @cached_property
+    def tests(self) -> Tests:
+        return Tests(self.dataset)
+
+    @cached_property
+    def tests_without_exclusions(self) -> Tests | None:
+        """With everybody in, if any answers were left out."""
+        if (self.answers.table["excluded"] == "").all():
+            return None
+        return Tests(self.dataset, with_excluded=True)
+
     @cached_property
     def groups(self) -> pd.DataFrame:
         return by_group(self.answers)
+
+    @cached_property
+    def secondary_groups(self) -> list[pd.DataFrame]:
+        return [by_group(answers) for answers in self.dataset.outcomes[1:]]
 
     @cached_property
     def blocks(self) -> pd.DataFrame:
@@ -47,33 +68,56 @@ class Results:
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        return compare_variants(self.answers, self.answers.included)
+        return as_comparisons(self.tests.pairs)
 
     @cached_property
     def without_exclusions(self) -> pd.DataFrame:
         """The comparisons with everybody in; empty if no answers were left out."""
-        if (self.answers.table["excluded"] == "").all():
-            return self.comparisons.head(0)
-        return compare_variants(self.answers, self.answers.table)
+        everyone = self.tests_without_exclusions
+        return as_comparisons(everyone.pairs if everyone else [])
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """The planned contrasts on every outcome."""
+        table = as_table(self.tests.primary + self.tests.secondary)
+        return table.assign(primary=table.index < len(self.tests.primary))
+
+    @cached_property
+    def reliability(self) -> pd.DataFrame:
+        """A row for each scale in each block. Within subjects, also in each variant."""
+        rows = []
+        for scale in self.dataset.scales:
+            samples = scale.by_variant
+            if samples and not self.dataset.layout.within:
+                samples = {"": pd.concat(samples.values())}
+            rows += [
+                {"scale": scale.name, "block": scale.block, "variant": variant}
+                | asdict(reliability_of(responses))
+                for variant, responses in samples.items()
+            ]
+        return pd.DataFrame(
+            rows, columns=["scale", "block", "variant", *Reliability.__annotations__]
+        )
 
     @cached_property
     def mixed_model(self) -> MixedModel:
-        return self.fit(self.answers.included, self.answers.binary)
+        return self.fit(self.answers, self.answers.included, self.answers.binary)
 
     @cached_property
     def time_model(self) -> MixedModel:
-        timed = self.answers.included.query("seconds > 0")
-        return self.fit(timed.assign(y=np.log(timed["seconds"])), binary=False)
+        trials = self.dataset.trials
+        timed = trials.included.query("seconds > 0").drop(columns="baseline", errors="ignore")
+        return self.fit(trials, timed.assign(y=np.log(timed["seconds"])), binary=False)
 
-    def fit(self, table: pd.DataFrame, binary: bool) -> MixedModel:
-        if self.answers.sequential:
+    def fit(self, answers: Answers, table: pd.DataFrame, binary: bool) -> MixedModel:
+        if answers.status.sequential:
             problem = "its standard errors don't allow for repeated looks"
             return MixedModel(family_for(binary), problem=problem)
-        return fit_mixed(table, self.answers.variants, binary)
+        return fit_mixed(table, answers.layout, binary, answers.has_items)
 
     @cached_property
     def flow(self) -> pd.DataFrame:
-        return participant_flow(self.answers, self.people)
+        return participant_flow(self.dataset, self.people)
 
     @cached_property
     def dropout_p(self) -> float | None:
@@ -82,66 +126,86 @@ class Results:
     @cached_property
     def details(self) -> dict[str, pd.DataFrame]:
         """The exploratory tables, with the variants in their order."""
-        table = self.answers.included
-        if table.empty:
+        trials = self.dataset.trials
+        table = trials.included
+        if table.empty or not trials.has_items:
             return {name: pd.DataFrame() for name in DETAILS}
-        positions = {variant: position for position, variant in enumerate(self.answers.variants)}
+        positions = {variant: position for position, variant in enumerate(trials.variants)}
         table = table.sort_values("variant", key=lambda names: names.map(positions), kind="stable")
         return {name: describe(table) for name, describe in DETAILS.items()}
 
     @cached_property
     def notes(self) -> list[str]:
         """What a reader must know before any number."""
-        answers = self.answers
-        notes = []
-        if answers.simulated:
-            notes.append("SIMULATED participants. Nothing here is evidence about people.")
-        if answers.recruiting:
-            notes.append(
-                "Still recruiting. The intervals for differences are wider so that they stay valid "
-                "however often you look. There are no p-values meanwhile."
-            )
-        if not answers.planned and not answers.table.empty:
-            notes.append(f"Exploratory: no frozen plan names “{answers.outcome}” as the outcome.")
-        if self.dropout_p is not None and self.dropout_p < ALPHA:
-            notes.append(
-                "Variants lost different shares of their participants, which can itself cause a "
-                "difference. See who took part."
-            )
-        if answers.stopping in CAVEATS:
-            notes.append(CAVEATS[answers.stopping])
-        return [*notes, *self.remarks]
+        return [
+            *notes.on_status(self.answers),
+            *notes.on_design(self.tests, self.dropout_p),
+            *notes.on_scales(self.reliability),
+            *self.remarks,
+        ]
 
     @property
     def short_notes(self) -> list[str]:
-        """The least of `notes` that a table or a plot must carry when it is used on its own."""
-        notes = []
-        if self.answers.simulated:
-            notes.append("Simulated participants")
-        if self.answers.recruiting:
-            notes.append("Interim")
-        if self.answers.stopping == Stopping.EXTENDED:
-            notes.append("Extended after its final test")
-        return notes
+        return notes.in_short(self.answers.status)
+
+    @property
+    def sentences(self) -> dict[str, list[str]]:
+        """The verdicts, under the heading of their family. The primary outcome's have none."""
+        families = {
+            "": self.tests.primary,
+            "Secondary outcomes": self.tests.secondary,
+            "Moderators": self.tests.moderation,
+        }
+        return {
+            heading: [finding.sentence for finding in findings]
+            for heading, findings in families.items()
+            if findings
+        }
+
+    @cached_property
+    def paragraphs(self) -> dict[str, str]:
+        """For a paper, in APA style."""
+        return {
+            "methods": apa.methods(self.dataset, self.flow, self.reliability),
+            "results": apa.results(self.tests, self.notes),
+        }
 
     def to_dict(self) -> dict[str, Any]:
+        status = self.answers.status
+        tests = self.tests
+        everyone = self.tests_without_exclusions
         exploratory: dict[str, Any] = {name: records(table) for name, table in self.details.items()}
         exploratory["log_seconds_model"] = model_as_dict(self.time_model)
+        secondary = zip(self.dataset.outcomes[1:], self.secondary_groups, strict=True)
         return {
-            "outcome": self.answers.outcome,
+            "outcome": self.answers.outcome.measure,
+            "outcomes": [answers.outcome.model_dump() for answers in self.dataset.outcomes],
+            **self.dataset.layout.model_dump(),
             "planned": self.answers.planned,
-            "simulated": self.answers.simulated,
-            "recruiting": self.answers.recruiting,
-            "stopping": self.answers.stopping,
+            "simulated": status.simulated,
+            "recruiting": status.recruiting,
+            "stopping": status.stopping,
             "notes": self.notes,
             "groups": records(self.groups),
+            "secondary_groups": [
+                {"outcome": answers.name} | row
+                for answers, rows in secondary
+                for row in records(rows)
+            ],
             "blocks": records(self.blocks),
+            "effects": records(self.effects),
+            "effects_without_exclusions": records(as_table(everyone.primary if everyone else [])),
             "comparisons": records(self.comparisons),
             "comparisons_without_exclusions": records(self.without_exclusions),
+            "changes": records(as_table(tests.changes)),
+            "moderation": records(as_table(tests.moderation + tests.cohort_differences)),
+            "effects_by_moderator": records(as_table(tests.in_each_kind)),
+            "reliability": records(self.reliability),
             "mixed_model": model_as_dict(self.mixed_model),
             "flow": records(self.flow),
             "before_consent": self.before_consent,
             "dropout_p": self.dropout_p,
+            "paragraphs": self.paragraphs,
             "exploratory": exploratory,
         }
 
@@ -152,6 +216,7 @@ class Results:
 def model_as_dict(model: MixedModel) -> dict[str, Any]:
     return {
         "family": model.family,
+        "formula": model.formula,
         "terms": records(model.terms),
         "sd": {name: float(value) for name, value in model.sd.items()},
         "problem": model.problem,

@@ -6,20 +6,17 @@ from typing import Any
 import pandas as pd
 
 from analysis.formats import (
-    MINUS,
     NOTHING,
     Section,
     amount,
     p_statement,
-    p_value,
-    span,
     with_span,
     with_unit,
 )
 from analysis.inference.mixed import MixedModel
+from analysis.reporting.effect_sections import effect_sections, exploratory_effect_sections
 from analysis.reporting.exploratory import detail_sections
 from analysis.reporting.results import Results
-from analysis.tables.answers import Answers
 
 
 def sections(results: Results) -> list[Section]:
@@ -28,17 +25,19 @@ def sections(results: Results) -> list[Section]:
 
 def main_sections(results: Results) -> list[Section]:
     main = [group_means(results)]
-    if not results.comparisons.empty:
-        main.append(differences(results))
-    if not results.without_exclusions.empty:
-        main.append(differences_without_exclusions(results))
+    if results.secondary_groups:
+        main.append(secondary_means(results))
+    main += effect_sections(results)
+    if not results.reliability.empty:
+        main.append(reliability(results.reliability))
     main.append(who_took_part(results))
-    main.append(mixed_model(results.mixed_model, f"Mixed model of “{results.answers.outcome}”"))
+    kind = "Mixed model" if results.answers.has_items or results.answers.layout.within else "Model"
+    main.append(mixed_model(results.mixed_model, f"{kind} of “{results.answers.outcome.measure}”"))
     return main
 
 
 def exploratory_sections(results: Results) -> list[Section]:
-    exploratory = detail_sections(results)
+    exploratory = exploratory_effect_sections(results) + detail_sections(results)
     if not results.details["timing"].empty:
         exploratory.append(mixed_model(results.time_model, "Mixed model of log seconds"))
     return [replace(section, exploratory=True) for section in exploratory]
@@ -53,7 +52,8 @@ def group_means(results: Results) -> Section:
 
     header = ["Cohort", "Variant", "Sample size"]
     header += [f"{block} ({items_by_block[block]})" for block in blocks]
-    header.append(f"Total ({total_items})")
+    has_items = results.answers.has_items
+    header.append(f"Total ({total_items})" if has_items else "Mean")
     rows = group_rows(results, blocks) + chance_rows(results, blocks)
     if groups["cohort"].nunique() <= 1:
         header = header[1:]
@@ -63,7 +63,10 @@ def group_means(results: Results) -> Section:
         "With 95% intervals that treat both participants and questions as samples. Overlap between "
         "them is no test: all variants share the luck of the questions."
     )
-    return Section(f"{results.answers.mean_label} by group", note, header, rows, figure="groups")
+    if not has_items:
+        note = "With 95% intervals over participants. Overlap between them is no test."
+    figure = "interaction" if len(results.answers.layout.factors) > 1 else "groups"
+    return Section(f"{results.answers.mean_label} by group", note, header, rows, figure)
 
 
 def group_rows(results: Results, blocks: list[str]) -> list[list[str]]:
@@ -96,52 +99,40 @@ def chance_rows(results: Results, blocks: list[str]) -> list[list[str]]:
     return [["", "Chance", "", *cells]]
 
 
-def differences(results: Results) -> Section:
+def secondary_means(results: Results) -> Section:
+    header = ["Outcome", "Cohort", "Variant", "Sample size", "Mean"]
+    rows = [
+        [answers.name, group.cohort, group.variant, str(group.participants)]
+        + [mean_cell(group, answers.binary)]
+        for answers, groups in zip(
+            results.dataset.outcomes[1:], results.secondary_groups, strict=True
+        )
+        for group in groups.itertuples()
+    ]
+    if len({cohort for _, cohort, *_ in rows}) <= 1:
+        header.remove("Cohort")
+        rows = [[outcome, *rest] for outcome, _, *rest in rows]
+    return Section("Secondary outcomes by group", "With 95% intervals.", header, rows)
+
+
+def reliability(table: pd.DataFrame) -> Section:
     note = (
-        "The first interval speaks of people and questions of this kind, which is what papers "
-        "claim. The second holds only for these very questions. Variants are compared question by "
-        "question within cohorts; a cohort with fewer than two people in either is left out."
+        "Among those who answered every question. Cronbach's alpha has a 95% interval. McDonald's "
+        "omega needs three or more questions that one factor fits."
     )
-    if shows_holm(results.answers):
-        note += " Only the column marked Holm allows for there being several comparisons."
-    title = "Differences between variants"
-    section = comparison_section(title, results.comparisons, results.answers)
-    return replace(section, note=note, figure="differences")
-
-
-def differences_without_exclusions(results: Results) -> Section:
-    title = "The same, with nobody excluded"
-    return comparison_section(title, results.without_exclusions, results.answers)
-
-
-def comparison_section(title: str, comparisons: pd.DataFrame, answers: Answers) -> Section:
-    rows = [comparison_cells(comparison, answers) for comparison in comparisons.itertuples()]
-    return Section(title, header=list(rows[0]), rows=[list(row.values()) for row in rows])
-
-
-def comparison_cells(comparison: Any, answers: Answers) -> dict[str, str]:
-    """One row, by the headings of its columns."""
-    binary = answers.binary
-    cells = {"Comparison": f"{comparison.b} {MINUS} {comparison.a}"}
-    difference_heading = "Difference (points)" if binary else "Difference"
-    cells[difference_heading] = amount(comparison.difference, binary, signed=True)
-    interval = span(comparison.ci_low, comparison.ci_high, binary, signed=True)
-    fixed_interval = span(comparison.fixed_ci_low, comparison.fixed_ci_high, binary, signed=True)
-    if answers.sequential:
-        cells["Always-valid interval"] = interval
-        cells["On these very questions"] = fixed_interval
-        return cells
-    cells["95% interval"] = interval
-    cells["p"] = p_value(comparison.p)
-    if shows_holm(answers):
-        cells["p (Holm)"] = p_value(comparison.p_holm)
-    cells["On these very questions"] = fixed_interval
-    cells["p, on these"] = p_value(comparison.fixed_p)
-    return cells
-
-
-def shows_holm(answers: Answers) -> bool:
-    return len(answers.variants) > 2 and not answers.sequential
+    header = ["Scale", "Asked in", "Questions", "Sample size", "Alpha", "Omega"]
+    rows = [
+        [
+            row.scale,
+            ", ".join(filter(None, [row.block, row.variant])),
+            str(row.questions),
+            str(row.participants),
+            with_span(row.alpha, row.alpha_low, row.alpha_high),
+            amount(row.omega),
+        ]
+        for row in table.itertuples()
+    ]
+    return Section("Reliability of the scales", note, header, rows)
 
 
 def who_took_part(results: Results) -> Section:
@@ -166,9 +157,8 @@ def mixed_model(model: MixedModel, title: str) -> Section:
         return Section(title, f"No model was fitted: {model.problem}.")
     sds = ", ".join(f"{name} {amount(sd)}" for name, sd in model.sd.items())
     note = (
-        f"{model.family.capitalize()}, with crossed random intercepts "
-        f"(standard deviations: {sds}). "
-        "It assumes that a variant has the same effect on every question, so it carries no verdict."
+        f"{model.family.capitalize()}: {model.formula} (standard deviations: {sds}). "
+        "It assumes more than the tests above do, so it carries no verdict."
     )
     rows = [
         [str(term.name), amount(term.estimate), amount(term.se)]

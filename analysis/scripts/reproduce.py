@@ -8,5 +8,7 @@ if __name__ == "__main__":
     report = analysis.analyze(analysis.read_answers(Path(__file__).parent / "answers.csv"))
     print(*report.notes, sep="\n")
     print(report.groups.to_csv(index=False))
-    print(report.comparisons.drop(columns="sentence").to_csv(index=False))
+    effects = report.effects.drop(columns="sentence").rename(columns={"estimate": "difference"})
+    print(effects.to_csv(index=False))
+    print(report.reliability.to_csv(index=False))
     print(report.mixed_model.terms.to_csv(index=False))

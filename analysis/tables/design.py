@@ -1,59 +1,149 @@
-"""The design that a table of answers shows: who is in which variant, and the variants' order."""
+"""The design that a table of answers shows: its factors, and which vary within a participant."""
+
+import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from analysis.layout import EVERY_LEVEL, MOST_VARIANTS, ONLY_FACTOR, Layout, name_of
+from analysis.tables.columns import read_labels
+from analysis.tables.source import Source
 from explainers.common.errors import InputError, listing
 
-
-def check_design(table: pd.DataFrame) -> None:
-    check_one_per_participant(table, "variant", plural="variants")
-    check_one_per_participant(table, "cohort", plural="cohorts")
-    check_one_per_participant(table, "excluded", plural="exclusions")
-    check_no_repeats(table)
+DISTINCT_IDS = "If the same id means different people, make the ids distinct."
 
 
-def check_one_per_participant(table: pd.DataFrame, column: str, plural: str) -> None:
-    counts = table.groupby("participant")[column].nunique()
+def layout_of(
+    source: Source, table: pd.DataFrame, frame: pd.DataFrame, within: bool | Sequence[str]
+) -> Layout:
+    """For a table that doesn't state its design. `within` may leave it to the data to say which."""
+    levels = pd.DataFrame(
+        {factor: read_labels(source.text.loc[table.index, factor]) for factor in source.factors}
+    )
+    factors = {
+        factor: ordered_levels(levels[factor], table["variant_order"], declared_in(frame, factor))
+        for factor in source.factors
+    }
+    variants = math.prod(map(len, factors.values()))
+    if len(factors) > 1 and variants > MOST_VARIANTS:
+        raise InputError(f"These factors make {variants:,} variants. The most is {MOST_VARIANTS}.")
+    if within is True:
+        within = varying_factors(levels, table["participant"])
+    within = list(within or [])
+    if unknown := [name for name in within if name not in factors]:
+        raise InputError(f"within: {listing(unknown)} is not among {listing(factors)}.")
+    if len(factors) > 1:
+        return Layout(factors=factors, within=within)
+    (only_levels,) = factors.values()
+    return Layout(factors={ONLY_FACTOR: only_levels}, within=[ONLY_FACTOR] if within else [])
+
+
+def ordered_levels(levels: pd.Series, orders: pd.Series, declared: list[str]) -> list[str]:
+    """In the declared order, else the study's, else alphabetical."""
+    ranks = orders.groupby(levels).min().fillna(np.inf)
+    if set(ranks.index) <= set(declared):
+        return declared
+    return sorted(ranks.index, key=lambda name: (ranks[name], name.casefold()))
+
+
+def declared_in(frame: pd.DataFrame, column: str) -> list[str]:
+    """A categorical column gives its levels an order, and may name some that have no answers."""
+    if column in frame and isinstance(frame[column].dtype, pd.CategoricalDtype):
+        return [str(name) for name in frame[column].cat.categories]
+    return []
+
+
+def varying_factors(levels: pd.DataFrame, people: pd.Series) -> list[str]:
+    """Those of which most people have several levels. If only a few do, that is a slip."""
+    has_several = levels.groupby(people).nunique() > 1
+    for factor in levels:
+        slips = has_several.index[has_several[factor]]
+        if 0 < len(slips) < len(has_several) / 2:
+            raise InputError(
+                f"Only {len(slips):,} of {len(has_several):,} participants have several values "
+                f"for {factor!r}: {listing(slips)}. That is no within-subject design. "
+                f"{DISTINCT_IDS}"
+            )
+    varying = [factor for factor in levels if has_several[factor].any()]
+    if not varying and not levels.empty:
+        raise InputError("No participant has several variants, so nothing is within subjects.")
+    return varying
+
+
+def with_baseline(layout: Layout, baseline: str) -> Layout:
+    """With this variant's levels, or this level, first."""
+    chosen = layout.variants.get(baseline) or {
+        factor: baseline for factor, levels in layout.factors.items() if baseline in levels
+    }
+    if not chosen:
+        known = listing(layout.variants)
+        raise InputError(f"There is no variant {baseline!r}. The variants are {known}.")
+    factors = {
+        factor: sorted(levels, key=lambda level: level != chosen.get(factor))
+        for factor, levels in layout.factors.items()
+    }
+    return Layout(factors=factors, within=layout.within)
+
+
+def between_only(layout: Layout) -> Layout:
+    """What can be compared on something that each person answers just once."""
+    factors = {name: levels for name, levels in layout.factors.items() if name not in layout.within}
+    return Layout(factors=factors or {ONLY_FACTOR: [EVERY_LEVEL]})
+
+
+def between_names(layout: Layout) -> dict[str, str]:
+    """For each arm, its variant in `between_only`."""
+    names = {}
+    for variant, levels in layout.variants.items():
+        between = {name: level for name, level in levels.items() if name not in layout.within}
+        names[layout.arm_of(variant)] = name_of(between) or EVERY_LEVEL
+    return names
+
+
+def check_design(table: pd.DataFrame, layout: Layout) -> None:
+    if unknown := [name for name in table["variant"].unique() if name not in layout.variants]:
+        raise InputError(
+            f"The design has no variant {listing(unknown)}, only {listing(layout.variants)}."
+        )
+    arms = table["variant"].map({name: layout.arm_of(name) for name in layout.variants})
+    hint = "" if layout.within else " If everyone had several, pass --within."
+    check_one_per_participant(table, arms, "variant", "variants", hint)
+    check_one_per_participant(table, table["cohort"], "cohort", "cohorts")
+    check_one_per_participant(table, table["excluded"], "excluded", "exclusions")
+
+
+def check_one_per_participant(
+    table: pd.DataFrame, values: pd.Series, column: str, plural: str, hint: str = ""
+) -> None:
+    """The message lists what that participant has in `column`."""
+    counts = values.groupby(table["participant"]).nunique()
     with_several = counts.index[counts > 1]
     if with_several.empty:
         return
     participant = with_several[0]
-    values = table.loc[table["participant"] == participant, column].unique()
+    found = table.loc[table["participant"] == participant, column].unique()
     raise InputError(
-        f"Participant {participant!r} has several {plural}: {listing(values)}. Each participant "
-        "must have one. If the same id means different people, make the ids distinct."
+        f"Participant {participant!r} has several {plural}: {listing(found)}. Each participant "
+        f"must have one. {DISTINCT_IDS}{hint}"
     )
 
 
-def check_no_repeats(table: pd.DataFrame) -> None:
-    repeats = table[table.duplicated(["participant", "item"])]
+def check_no_repeats(table: pd.DataFrame, has_items: bool) -> None:
+    repeats = table[
+        table.duplicated(["participant", "variant", "item" if has_items else "question"])
+    ]
     if repeats.empty:
         return
     first = repeats.iloc[0]
-    raise InputError(
-        f"Participant {first['participant']!r} answers item {first['item']!r} again on line "
-        f"{repeats.index[0]} ({len(repeats):,} repeats in all). Keep one answer to each item."
-    )
-
-
-def ordered_variants(table: pd.DataFrame, declared: list[str], baseline: str | None) -> list[str]:
-    """In the declared order, else the study's, else alphabetical. The baseline is first."""
-    ranks = table.groupby("variant")["variant_order"].min().fillna(np.inf)
-    if set(ranks.index) <= set(declared):
-        variants = declared
-    else:
-        variants = sorted(ranks.index, key=lambda name: (ranks[name], name.casefold()))
-    if baseline is None:
-        return variants
-    if baseline not in variants:
-        raise InputError(f"There is no variant {baseline!r}. The variants are {listing(variants)}.")
-    others = [name for name in variants if name != baseline]
-    return [baseline, *others]
-
-
-def declared_variants(frame: pd.DataFrame, column: str) -> list[str]:
-    """A categorical column gives the variants an order, and may name some that have no answers."""
-    if column in frame and isinstance(frame[column].dtype, pd.CategoricalDtype):
-        return [str(name) for name in frame[column].cat.categories]
-    return []
+    where = f"on line {repeats.index[0]} ({len(repeats):,} repeats in all)"
+    if has_items:
+        raise InputError(
+            f"Participant {first['participant']!r} answers item {first['item']!r} again {where}. "
+            "Keep one answer to each item."
+        )
+    advice = "There is no column 'item': name the column of questions with --item, or average "
+    advice += "each participant's repeats first."
+    if table["block"].nunique() > 1:
+        advice = f"Choose one of {listing(table['block'].unique())} with --block."
+    raise InputError(f"Participant {first['participant']!r} has another answer {where}. {advice}")

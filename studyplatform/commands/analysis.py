@@ -5,12 +5,13 @@ They import pandas, SciPy and matplotlib only when they run, so that `--help` is
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from analysis.plan import Assumptions
+from analysis.plan import WITHIN, Assumptions
 from explainers.common.errors import InputError, validated
 from explainers.common.files import replacing
 from studyplatform.commands.output import PATH, json_option, report, table, tell
@@ -30,6 +31,13 @@ if TYPE_CHECKING:
 @click.option("--outcome", metavar="COLUMN", help="Right or wrong, or any number.")
 @click.option("--cohort", metavar="COLUMN")
 @click.option("--baseline", metavar="VARIANT", help="The variant to compare the others with.")
+@click.option("--within", is_flag=True, help="Participants had several variants.")
+@click.option("--factors", metavar="A,B", help="Columns whose levels together make the variant.")
+@click.option("--contrast", "contrasts", nargs=2, multiple=True, metavar="A B", help="Test B - A.")
+@click.option("--moderator", "moderators", multiple=True, metavar="COLUMN")
+@click.option("--block", help="Take the outcome from this block alone.")
+@click.option("--before", metavar="BLOCK", help="A block or a column with the outcome's baseline.")
+@click.option("--smallest-effect", type=float, help="Test equivalence: 0.05 is 5 points.")
 @click.option("--key", type=PATH, help="For a wide table: a file with columns item and answer.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The file's decimal mark.")
 @click.option("--sheet", help="The sheet of an Excel file.")
@@ -43,20 +51,22 @@ def analyze(
     figures: Path | None,
     key: Path | None,
     sheet: str | None,
+    factors: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Analyse a table of answers: an export, or answers collected elsewhere."""
     from analysis.reporting.results import Results
-    from analysis.tables.answers import answers_from
+    from analysis.tables.dataset import dataset_from
     from analysis.tables.reading import read_answers
 
     writers = {path: report_writer(path) for path in out}
     frame = read_answers(files, key, options["participant"], options["variant"], sheet)
-    answers = answers_from(frame, **options)
-    if answers.table.empty:
-        raise InputError(f"{files[0].name} holds no answer with a value for {answers.outcome!r}.")
-    results = Results(answers)
+    columns = [name.strip() for name in factors.split(",")] if factors else []
+    results = Results(dataset_from(frame, factors=columns, **options))
+    if results.answers.table.empty:
+        measure = results.answers.outcome.measure
+        raise InputError(f"{files[0].name} holds no answer with a value for {measure!r}.")
     for path in out:
         with replacing(path) as file:
             file.write(writers[path](results).encode())
@@ -86,12 +96,18 @@ def write_figures(results: "Results", folder: Path) -> None:
 def results_as_text(results: "Results") -> str:
     from analysis.reporting.sections import main_sections
 
-    summary = "\n".join([*results.notes, *results.comparisons["sentence"]])
+    summary = "\n".join(chain(results.notes, *results.sentences.values()))
     paragraphs = [summary]
     for section in main_sections(results):
         body = table(section.header, section.rows) if section.rows else section.note
         paragraphs.append(f"{section.title}\n{body}")
     return "\n\n".join(paragraphs)
+
+
+def option_type(annotation: Any) -> Any:
+    """Of a number, a number or None, or a choice of words."""
+    parts = get_args(annotation) or [annotation]
+    return click.Choice(parts) if isinstance(parts[0], str) else parts[0]
 
 
 def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -100,8 +116,12 @@ def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
         if name == "participants":  # the command has an option that takes several
             continue
         flag = "--" + name.replace("_", "-")
-        help_text = f"{field.description} Default: {field.default:g}."
-        add_option = click.option(flag, type=field.annotation, help=help_text)
+        default = "" if field.default in (None, False) else f" Default: {field.default}."
+        help_text = f"{field.description}{default}"
+        if field.annotation is bool:
+            add_option = click.option(flag, is_flag=True, default=None, help=help_text)
+        else:
+            add_option = click.option(flag, type=option_type(field.annotation), help=help_text)
         command = add_option(command)
     return command
 
@@ -123,7 +143,7 @@ def power(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Simulate the power to tell two variants apart, and the study's cost."""
+    """Simulate the power to find an effect, and the study's cost."""
     from analysis.planning.curves import power_curves
 
     if out and out.suffix not in (".svg", ".pdf"):
@@ -136,17 +156,17 @@ def power(
     report(as_json, curves.to_dict(), curves_as_text(curves))
 
 
-def assumptions_from_pilot(pilot: Path, stated: dict[str, float]) -> Assumptions:
+def assumptions_from_pilot(pilot: Path, stated: dict[str, object]) -> Assumptions:
     from analysis.planning.pilot import from_pilot
-    from analysis.tables.answers import tidy
+    from analysis.tables.dataset import dataset_from
     from analysis.tables.reading import read_answers
 
-    answers = tidy(read_answers(pilot))
+    answers = dataset_from(read_answers(pilot), within=stated.get("design") in WITHIN).primary
     assumed = from_pilot(answers, **stated)
-    if "treated" not in stated:
+    if not {"treated", "rating_effect"} & set(stated):
         warning = (
             "A pilot's effect is a noisy guess. Better state the smallest one that matters, "
-            "with --treated."
+            "with --treated or --rating-effect."
         )
         tell([warning])
     return assumed
@@ -163,6 +183,6 @@ def write_power_plot(curves: "Curves", path: Path) -> None:
 
 def curves_as_text(curves: "Curves") -> str:
     values = curves.assumed.model_dump(exclude_none=True)
-    assumptions = ", ".join(f"{name} {value:g}" for name, value in values.items())
+    assumptions = ", ".join(f"{name} {value}" for name, value in values.items())
     cells = curves.tabulated()
     return f"Assuming {assumptions}.\n\n{table(cells.header, cells.rows)}\n\n{curves.advice}"

@@ -7,20 +7,20 @@ import pandas as pd
 
 import analysis
 from analysis.planning.simulation import simulate
+from benchmarks.calibration import two_groups
 from tests.support import cli
 
 
 def answers(sizes=(20, 20), questions=12, seed=0, **assumed):
     """Variants a and b. Participants and items are numbered from 0, with those of a first."""
-    treated = np.repeat([False, True], sizes)
+    design = two_groups(np.repeat([False, True], sizes), questions)
     rng = np.random.default_rng(seed)
-    correct = simulate(analysis.Assumptions(**assumed), treated, questions, 1, rng)
-    person, item = np.indices(correct.shape[:2]).reshape(2, -1)
+    correct = simulate(analysis.Assumptions(**assumed), design, 1, rng).y
     return pd.DataFrame(
         {
-            "participant": person,
-            "variant": np.where(treated[person], "b", "a"),
-            "item": item,
+            "participant": design.trials.person,
+            "variant": np.where(design.trials.cell, "b", "a"),
+            "item": design.trials.item,
             "correct": correct.ravel().astype(int),
         }
     )

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.reporting.plots import plots
 from analysis.reporting.report import FORMS, Report
-from analysis.tables.answers import tidy
+from analysis.tables.dataset import dataset_from
 from explainers.common.figures import drawn
 from explainers.common.progress import Progress, silent
 from surveys.domain.results.tables import Tables
@@ -27,7 +27,7 @@ def report(study: Study, progress: Progress = silent) -> Report:
     answers["variant"] = pd.Categorical(answers["variant"], tables.variants)
     remarks = (CHANGED,) if len(tables.surveys) > 1 else ()
     early = None if study.simulated else {"started": study.visits, "declined": study.declined}
-    return Report(tidy(answers), pd.concat(people), study.title, remarks, early)
+    return Report(dataset_from(answers), pd.concat(people), study.title, remarks, early)
 
 
 def file_of(study: Study, what: str, form: str, progress: Progress) -> bytes | None:

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.planning.pilot import from_pilot
-from analysis.tables.answers import tidy
+from analysis.tables.dataset import dataset_from
 from tests.analysis.samples import answers
 
 TRUE_SDS = {"participant_sd": 0.5, "item_sd": 1, "effect_sd": 0.6}
@@ -9,7 +9,7 @@ TRUE_SDS = {"participant_sd": 0.5, "item_sd": 1, "effect_sd": 0.6}
 
 @pytest.fixture(scope="module")
 def assumed():
-    pilot = tidy(answers((200, 200), 80, **TRUE_SDS))
+    pilot = dataset_from(answers((200, 200), 80, **TRUE_SDS)).primary
     return from_pilot(pilot, treated=0.7)
 
 

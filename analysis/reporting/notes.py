@@ -1,0 +1,91 @@
+"""What a reader must know before any number."""
+
+import pandas as pd
+
+from analysis.inference.comparisons import Tests
+from analysis.plan import ALPHA, COHORT
+from analysis.stopping import CAVEATS, Stopping
+from analysis.tables.answers import Answers, Status
+from explainers.common.errors import listing
+
+PHASES = [("before", "after"), ("pre", "post"), ("pretest", "posttest")]
+
+
+def on_status(answers: Answers) -> list[str]:
+    status = answers.status
+    notes = []
+    if status.simulated:
+        notes.append("SIMULATED participants. Nothing here is evidence about people.")
+    if status.recruiting:
+        notes.append(
+            "Still recruiting. The intervals for differences are wider so that they stay valid "
+            "however often you look. There are no p-values meanwhile."
+        )
+    if not answers.planned and not answers.table.empty:
+        measure = answers.outcome.measure
+        notes.append(f"Exploratory: no frozen plan names “{measure}” as the outcome.")
+    if status.stopping in CAVEATS:
+        notes.append(CAVEATS[status.stopping])
+    return notes
+
+
+def in_short(status: Status) -> list[str]:
+    """The least that a table or a plot must carry when it is used on its own."""
+    notes = []
+    if status.simulated:
+        notes.append("Simulated participants")
+    if status.recruiting:
+        notes.append("Interim")
+    if status.stopping == Stopping.EXTENDED:
+        notes.append("Extended after its final test")
+    return notes
+
+
+def on_design(tests: Tests, dropout_p: float | None) -> list[str]:
+    primary = tests.dataset.primary
+    notes = []
+    if dropout_p is not None and dropout_p < ALPHA:
+        notes.append(
+            "Variants lost different shares of their participants, which can itself cause a "
+            "difference. See who took part."
+        )
+    if tests.dataset.is_replanned and primary.planned:
+        notes.append("Exploratory: these are not the comparisons that the frozen plan names.")
+    if cohorts_differ(tests):
+        notes.append(
+            "The effect differs between cohorts. The overall figure is their weighted average, "
+            "and may hold for none of them: see the effects for each kind of participant."
+        )
+    if any(each.is_clear and each.effect.contrast.effect for each in tests.primary):
+        notes.append(
+            "Factors interact, so a factor's effect is an average that may hold at no level of "
+            "the others. Read it together with the group means."
+        )
+    if len(primary.variants) == 1 and primary.before is not None:
+        notes.append("With no other variant to compare with, a change may be practice alone.")
+    return notes + on_pooled_phases(primary)
+
+
+def cohorts_differ(tests: Tests) -> bool:
+    findings = tests.moderation + tests.cohort_differences
+    return any(each.is_clear and each.effect.contrast.scope == COHORT for each in findings)
+
+
+def on_pooled_phases(answers: Answers) -> list[str]:
+    blocks = {name.casefold(): name for name in answers.table["block"].unique()}
+    return [
+        f"The blocks “{blocks[before]}” and “{blocks[after]}” are pooled. For the effect on the "
+        f"second, analyse with --block {blocks[after]} --before {blocks[before]}."
+        for before, after in PHASES
+        if before in blocks and after in blocks
+    ]
+
+
+def on_scales(reliability: pd.DataFrame) -> list[str]:
+    """With few people, a question runs against the rest by chance."""
+    doubtful = reliability[reliability["against"].map(bool) & (reliability["participants"] >= 20)]
+    return [
+        f"In the scale “{scale}”, answers to {listing(sorted(set().union(*rows['against'])))} run "
+        "against the rest. Check which questions are reversed."
+        for scale, rows in doubtful.groupby("scale", sort=False)
+    ]

@@ -1,0 +1,196 @@
+"""Checks a table of answers, and finds in it all that the plan or the caller asks about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.layout import Layout
+from analysis.plan import COHORT, Contrast, Outcome
+from analysis.protocol import Protocol
+from analysis.tables import design
+from analysis.tables.answers import Answers, Status
+from analysis.tables.columns import optional_column, read_exclusions
+from analysis.tables.measures import Measured, Measures
+from analysis.tables.options import Options
+from analysis.tables.source import Source, protocol_in
+from explainers.common.cells import decimal_mark
+from explainers.common.errors import InputError, listing, validated
+from explainers.common.sheets import as_text, find_column, matching_columns
+
+
+@dataclass(frozen=True)
+class ScaleAnswers:
+    name: str
+    block: str
+    by_variant: dict[str, pd.DataFrame]  # of those who count, with a column for each question
+
+
+@dataclass(frozen=True)
+class Dataset:
+    outcomes: list[Answers]  # the primary one first
+    layout: Layout
+    contrasts: Sequence[Contrast]
+    moderators: dict[str, pd.Series]  # each has a value, as text, for each participant
+    scales: list[ScaleAnswers]
+    trials: Answers  # what the exploratory tables describe
+    is_replanned: bool  # whether the caller asked for other comparisons than the plan's
+
+    @property
+    def primary(self) -> Answers:
+        return self.outcomes[0]
+
+
+def dataset_from(
+    frame: pd.DataFrame, stated: Protocol | None = None, /, **options: object
+) -> Dataset:
+    """`options` are the fields of `Options`, and None is the default of each.
+
+    Rows with no outcome are questions that went unanswered.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    chosen = validated(Options, given)
+    text = as_text(frame)
+    protocol = stated or protocol_in(text)
+    if protocol and set(chosen.factors) == set(protocol.layout.factors):
+        chosen = chosen.model_copy(update={"factors": []})
+    source = source_of(text, chosen)
+    measures = Measures(source, protocol.scales if protocol else [])
+    planned = protocol.outcomes if protocol else plain_plan(text)
+    reader = OutcomeReader(measures, source.status(chosen.recruiting), planned)
+    outcomes = [reader.located(outcome) for outcome in chosen.outcomes(planned)]
+    measured = [reader.measured(outcome) for outcome in outcomes]
+
+    if protocol and source.factors == matching_columns(text, "variant"):
+        layout = protocol.layout
+    else:
+        protocol = None
+        layout = design.layout_of(source, measured[0].table, frame, chosen.within)
+    if chosen.baseline is not None:
+        layout = design.with_baseline(layout, chosen.baseline)
+    answers = [reader.answers(*pair, layout) for pair in zip(outcomes, measured, strict=True)]
+    contrasts = chosen.contrasts or (protocol.contrasts if protocol else [])
+    for name in chosen.moderators:
+        reader.require(name)
+    moderators = chosen.moderators or (protocol.moderators if protocol else [])
+    return Dataset(
+        outcomes=answers,
+        layout=layout,
+        contrasts=contrasts,
+        moderators={name: moderator(name, measures, answers[0]) for name in moderators},
+        scales=scale_answers(measures),
+        trials=next((each for each in answers if each.has_items), answers[0]),
+        is_replanned=bool(chosen.contrasts or chosen.moderators or chosen.factors),
+    )
+
+
+def source_of(text: pd.DataFrame, chosen: Options) -> Source:
+    has_items = chosen.item or matching_columns(text, "item")
+    source = Source(
+        text=text,
+        decimal=chosen.decimal or decimal_mark(text),
+        participant=find_column(text, chosen.participant),
+        factors=[find_column(text, name) for name in chosen.factors or [chosen.variant]],
+        item=find_column(text, chosen.item or "item") if has_items else None,
+        cohort=chosen.cohort,
+    )
+    columns = source.key_columns + matching_columns(text, chosen.outcome or "correct")
+    if len(set(columns)) < len(columns):
+        raise InputError("The participant, variant, item and outcome must be different columns.")
+    return source
+
+
+def plain_plan(text: pd.DataFrame) -> list[Outcome]:
+    names = optional_column(text, "planned_outcome").head(1)
+    return [Outcome(measure=name) for name in names if name]
+
+
+@dataclass(frozen=True)
+class OutcomeReader:
+    measures: Measures
+    status: Status
+    planned: list[Outcome]
+
+    @property
+    def source(self) -> Source:
+        return self.measures.source
+
+    def require(self, name: str) -> None:
+        if name != COHORT and not self.measures.knows(name):
+            find_column(self.source.text, name)
+
+    def located(self, outcome: Outcome) -> Outcome:
+        """Spelled as the table has it. What a plan names may have no answers yet."""
+        if outcome in self.planned:
+            return outcome
+        measure = outcome.measure
+        if not self.measures.knows(measure):
+            measure = find_column(self.source.text, measure)
+        blocks = {name.casefold(): name for name in self.source.blocks.unique() if name}
+        known = f"The blocks are {listing(blocks.values())}." if blocks else "The table has none."
+        block = outcome.block and blocks.get(outcome.block.casefold())
+        if outcome.block and not block:
+            raise InputError(f"There is no block {outcome.block!r}. {known}")
+        baseline = outcome.baseline and blocks.get(outcome.baseline.casefold(), outcome.baseline)
+        is_block = baseline in blocks.values()
+        if baseline and not is_block and not matching_columns(self.source.text, baseline):
+            raise InputError(f"There is no block or column {baseline!r}. {known}")
+        fields = {"measure": measure, "block": block, "baseline": baseline}
+        return validated(Outcome, outcome.model_dump() | fields)
+
+    def measured(self, outcome: Outcome) -> Measured:
+        blocks = self.source.blocks
+        wanted = blocks == outcome.block if outcome.block else blocks != outcome.baseline
+        return self.measures.read(outcome.measure, wanted)
+
+    def before(self, outcome: Outcome, after: pd.DataFrame) -> pd.DataFrame:
+        """The baseline is a block or, in a table with a row for each person, a column."""
+        in_block = self.source.blocks == outcome.baseline
+        if in_block.any() or outcome in self.planned:
+            return self.measures.read(outcome.measure, in_block).table
+        same_lines = pd.Series(self.source.text.index.isin(after.index), self.source.text.index)
+        return self.measures.read(str(outcome.baseline), same_lines).table
+
+    def answers(self, outcome: Outcome, measured: Measured, layout: Layout) -> Answers:
+        table = measured.table
+        is_outside_levels = table["variant"].isin(list(layout.arms)) & bool(layout.within)
+        if not table.empty and is_outside_levels.all():
+            table = table.assign(variant=table["variant"].map(design.between_names(layout)))
+            layout = design.between_only(layout)
+        else:
+            table = table[~is_outside_levels]
+        design.check_design(table, layout)
+        design.check_no_repeats(table, measured.has_items)
+
+        before = self.before(outcome, table) if outcome.baseline else None
+        if before is not None:
+            table = table.assign(baseline=table["participant"].map(baselines(before)).astype(float))
+        is_planned = outcome in self.planned
+        return Answers(table, outcome, layout, self.status, is_planned, measured.has_items, before)
+
+
+def baselines(before: pd.DataFrame) -> pd.Series:
+    """Each participant's mean, with the ease of the questions that they got taken out."""
+    counted = before[before["excluded"] == ""]
+    ease = before["question"].map(counted.groupby("question")["y"].mean()).astype(float)
+    return (before["y"] - ease + counted["y"].mean()).groupby(before["participant"]).mean()
+
+
+def moderator(name: str, measures: Measures, primary: Answers) -> pd.Series:
+    if name == COHORT:
+        return primary.table.groupby("participant")["cohort"].first()
+    return measures.of_people(name)
+
+
+def scale_answers(measures: Measures) -> list[ScaleAnswers]:
+    if not measures.scales:
+        return []
+    text = measures.source.text
+    counts = read_exclusions(optional_column(text, "excluded")) == ""
+    found = []
+    for scale in measures.scales:
+        responses = measures.responses(scale, counts)
+        variants = optional_column(text, "variant")[responses.index]
+        by_variant = {str(name): part for name, part in responses.groupby(variants, sort=False)}
+        found.append(ScaleAnswers(scale.name, scale.block, by_variant))
+    return found
