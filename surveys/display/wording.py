@@ -100,6 +100,7 @@ class Wording(Part):
     out_of_range: Line = "Please enter a number from $low to $high."
     off_the_scale: Line = "Please enter a number from $low to $high, in steps of $step."
     your_rating: Line = "Your answer, from $low to $high:"
+    how_to_slide: Line = "Choose a point on the line, or type a number."
     no_answer_yet: Line = "No answer yet"
     how_to_rank: Line = "Number these from 1 to $count, where 1 comes first. Use each number once."
     rank_each: Line = "Please use each number from 1 to $count exactly once."

@@ -106,8 +106,8 @@ class Query(Part):
     screen_out: list[Line] = Field(
         [], description="Options that end the study for the participant."
     )
-    screen_below: float | None = Field(None, description="So does a number below this.")
-    screen_above: float | None = Field(None, description="Or above this.")
+    screen_below: float | None = Field(None, description="A number below this ends the study.")
+    screen_above: float | None = Field(None, description="So does one above this.")
 
     @model_validator(mode="after")
     def consistent(self) -> Self:

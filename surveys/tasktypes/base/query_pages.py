@@ -25,6 +25,14 @@ def first_page(waiting: Keyed) -> Keyed:
     return page
 
 
+def page_starts(queries: list[Query]) -> list[int]:
+    """The position of each page's first question, for someone who meets every condition."""
+    starts = [0]
+    while (end := starts[-1] + len(first_page(keyed(queries[starts[-1] :])))) < len(queries):
+        starts.append(end)
+    return starts
+
+
 def still_to_ask(waiting: Keyed, entries: list[Entry]) -> list[str]:
     """The keys of the questions that these entries neither answer nor rule out."""
     answers = {entry.name: entry for entry in entries}

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from surveys.display.wording import Wording
 from surveys.tasktypes.base.frozen import FrozenBlock
+from surveys.tasktypes.base.query_pages import page_starts
 from surveys.tasktypes.base.steps import Step
 from surveys.tasktypes.questionnaire.block import Questionnaire
 from surveys.tasktypes.questionnaire.steps import Form
@@ -23,11 +24,20 @@ class FrozenQuestionnaire(FrozenBlock):
             return [f"form{shuffle}" for shuffle in range(SHUFFLES)]
         return ["form"]
 
+    def further_pages(self) -> dict[str, int]:
+        """For the preview: where each page after the first starts, by its key."""
+        return {f"from{first}": first for first in page_starts(self.settings.questions)[1:]}
+
     def steps(self, words: Wording) -> dict[str, Step]:
-        return {
-            key: Form(words, self.settings, self.name, shuffle)
-            for shuffle, key in enumerate(self.step_keys())
-        }
+        steps: dict[str, Step] = {}
+        for shuffle, key in enumerate(self.step_keys()):
+            steps[key] = Form(words, self.settings, self.name, shuffle)
+        for key, first in self.further_pages().items():
+            steps[key] = Form(words, self.settings, self.name, first=first)
+        return steps
+
+    def previewed(self) -> list[str]:
+        return [self.step_keys()[0], *self.further_pages()]
 
     def order(self, question_set: int, rng: Random) -> list[str]:
         keys = self.step_keys()

@@ -34,11 +34,12 @@ class Form(Step):
     block: Questionnaire
     name: str
     shuffle: int = 0
+    first: int = 0  # the question that it starts at, which only a preview changes
 
     def progress(self, memo: str) -> Progress:
         if memo:
             return Progress.model_validate_json(memo)
-        return Progress(waiting=list(keyed(self.block.questions)))
+        return Progress(waiting=list(keyed(self.block.questions))[self.first :])
 
     def with_keys(self, keys: list[str]) -> Keyed:
         queries = keyed(self.block.questions)

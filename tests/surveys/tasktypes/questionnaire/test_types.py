@@ -2,18 +2,21 @@ import re
 from random import Random
 
 import pytest
+from django.db.models import Q
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
 from explainers.common.errors import InputError
 from surveys.display.forms import Item, Row
 from surveys.display.wording import Wording
-from surveys.domain.design import simulation
+from surveys.domain.design import simulation, studies
+from surveys.domain.design.preview import side_by_side
+from surveys.domain.taking.survey import survey_of
 from surveys.models import Answer
 from surveys.studyfile.schema import StudyFile
 from surveys.studyfile.text import dump, parse
 from surveys.tasktypes.base.followup import FollowUp
-from tests.support import BLOCK, Visitor, make_study, spec_of
+from tests.support import ROOT, Visitor, make_study, spec_of
 from tests.surveys.samples import EVERY_TYPE, MATRIX, RANKING, SLIDER, TRUST
 
 USED = {"name": "used", "text": "Used AI?", "options": ["Never", "Often"]}
@@ -91,17 +94,24 @@ def test_conditions_carry_on_after_a_comprehension_check_is_retried(project):
     assert stored() == {"used": "Often", "task": "AI", "which": "4", "why": "So"}
 
 
+def test_the_stimuli_have_the_questions_that_depend_on_an_answer(project):
+    study = asked(project, USED, WHICH, WHY).record.study
+    (preview,) = side_by_side(survey_of(study.current_id))
+    assert ["Why?" in page["all"] for page in preview.pages] == [False, False, True]
+
+
 def test_an_intro_alone_is_a_page_of_instructions(project):
     visitor = asked(project, intro="Now with **help**.")
     assert "<strong>help</strong>" in visitor.html
     assert visitor.send().record.state == "finished"
 
 
-def test_simulated_people_answer_every_type_in_varied_ways(project):
-    study = make_study(project, opened=False, blocks=[questionnaire(*EVERY_TYPE, AGE), BLOCK])
+def test_simulated_people_answer_the_example_in_varied_ways(project):
+    study = studies.create(project, parse((ROOT / "examples/scales.yaml").read_text()), "test")
     simulation.simulate(study, 12, "test")
-    for item in ["wary", "best: Scores", "effort", "age"]:
-        assert Answer.objects.filter(item=item).values("value").distinct().count() > 1
+    for name in ["uses", "purpose", "effort", "wary", "weighed: Guessing"]:
+        answers = Answer.objects.filter(Q(item=name) | Q(measure=name))
+        assert answers.values("value").distinct().count() > 1, name
 
 
 def test_a_study_file_survives_storing_and_downloading():
