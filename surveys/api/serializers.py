@@ -80,7 +80,7 @@ class SteeringSerializer(RevisionSerializer):
 
 
 class TestRunSerializer(serializers.Serializer[Any]):
-    variant = serializers.CharField(write_only=True)
+    variant = serializers.CharField(write_only=True, help_text="Or the name of an arm.")
     link = serializers.CharField(read_only=True)
 
 
@@ -117,6 +117,11 @@ class AnswerSerializer(serializers.Serializer[Any]):
     correct = serializers.BooleanField(source="answer.correct", allow_null=True)
     error = serializers.FloatField(source="answer.error", allow_null=True)
     confidence = serializers.IntegerField(source="others.confidence", allow_null=True)
+    measures = serializers.DictField(
+        source="others",
+        child=serializers.CharField(allow_blank=True),
+        help_text="All else that was asked with it or after it, by name.",
+    )
     seconds = serializers.FloatField(source="answer.seconds")
     answered_at = serializers.DateTimeField(source="answer.answered_at")
 

@@ -15,6 +15,7 @@ from explainers.common.errors import InputError, listing
 from surveys.domain.design import drawing
 from surveys.domain.design.drawing import Design
 from surveys.domain.taking.places import would_extend
+from surveys.domain.taking.survey import Survey
 from surveys.models import Project, Study
 from surveys.studyfile import repeating, tailoring
 from surveys.studyfile.schema import CONSENT, StudyFile
@@ -97,6 +98,7 @@ def inspected(project: Project, written: str) -> Checked:
         return Checked(design, inspection.findings, inspection.tables)
     inspect_texts_and_variants(spec, inspection)
     inspect_methods(spec, blocks, inspection)
+    inspect_balance(design.survey(), inspection)
     inspect_outcome(spec, blocks, inspection)
     planned = inspect_power(spec, inspection)
     return Checked(design, inspection.findings, inspection.tables, planned)
@@ -174,6 +176,20 @@ def inspect_methods(spec: StudyFile, blocks: list[FrozenBlock], inspection: Insp
                     f"{field}: {block.name} has no method {method!r}, only "
                     f"{listing(block.offers)}.",
                 )
+
+
+def inspect_balance(survey: Survey, inspection: Inspection) -> None:
+    if survey.turns == 1:
+        return
+    spec = survey.spec
+    round_size = len(spec.layout.arms) * survey.turns * spec.question_sets
+    for name, cohort in spec.cohorts.items():
+        if cohort.places and cohort.places % round_size:
+            inspection.say(
+                "warning",
+                f"cohorts.{name}: its {cohort.places} places can't fill every order equally. A "
+                f"multiple of {round_size} can.",
+            )
 
 
 def inspect_outcome(spec: StudyFile, blocks: list[FrozenBlock], inspection: Inspection) -> None:

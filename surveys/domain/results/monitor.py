@@ -73,6 +73,7 @@ def overview(study: Study) -> dict[str, Any]:
         "failed_attention": sum(group.failed_attention for group in groups),
         "median_minutes": median_minutes(people, finished),
         "cohorts": [cohort_row(cohort) for cohort in cohorts],
+        "within": spec.layout.within,
         "groups": [group_row(group, spec) for group in groups],
         "unfinished": unfinished(people),
     }

@@ -39,17 +39,22 @@ class Entry:
     others: dict[str, str]
 
 
+def trial_of(answer: Answer) -> tuple[object, ...]:
+    """A scored question comes once in its block, and what is asked after it is a later move."""
+    if answer.role == "question":
+        return (answer.block, answer.item)
+    return (answer.move, answer.item)
+
+
 def entries(participant: Participant) -> list[Entry]:
     """All that they entered, in order."""
     answers = list(participant.answers.order_by("move", "pk"))
-    others: dict[tuple[int, str], dict[str, str]] = defaultdict(dict)
+    others: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)
     for answer in answers:
         if answer.measure != ANSWER:
-            others[answer.move, answer.item][answer.measure] = answer.value
+            others[trial_of(answer)][answer.measure] = answer.value
     return [
-        Entry(answer, others[answer.move, answer.item])
-        for answer in answers
-        if answer.measure == ANSWER
+        Entry(answer, others[trial_of(answer)]) for answer in answers if answer.measure == ANSWER
     ]
 
 

@@ -6,8 +6,10 @@ from random import Random
 from django.db.models import F
 
 from surveys.domain.design import check
+from surveys.domain.results.codebook import CODEBOOK
 from surveys.models import Participant
-from tests.support import BLOCK, Visitor, make_study, spec_of
+from surveys.tasktypes.base.columns import RESERVED
+from tests.support import BLOCK, Visitor, client_for, make_study, spec_of
 from tests.surveys.designs.samples import EASE, RATING, pages_of, survey_for
 
 
@@ -30,6 +32,13 @@ def test_variants_get_their_own_pages_words_and_questions(project):
     assert len(items) == 4
     measures = ["answer", "confidence", "ease"]
     assert stored("clue") == {(item, measure) for item in items for measure in measures}
+    path = f"/api/studies/pilot/participants/{visitors['clue'].record.pk}/"
+    last = client_for("analyst").get(path).json()["answers"][-1]
+    assert list(last["measures"]) == ["confidence", "ease"]
+
+
+def test_no_question_after_a_trial_can_take_a_column_of_the_exports():
+    assert {name for name in CODEBOOK if name.isidentifier()} <= RESERVED
 
 
 def test_a_variant_can_get_more_alternatives(project):

@@ -8,13 +8,15 @@ import pandas as pd
 import pytest
 
 from explainers import InputError
-from surveys.domain.design import drafts, drawing, simulation, steering
+from surveys.domain.design import check, drafts, drawing, simulation, steering
+from surveys.domain.library import bundles
 from surveys.domain.taking import joining, participants
 from surveys.domain.taking.survey import survey_of
 from surveys.models import Answer, State
-from tests.support import BLOCK, Visitor, download, item_ids, make_study
+from tests.support import BLOCK, Visitor, download, item_ids, make_study, spec_of
 from tests.surveys.designs.samples import (
     CHANGE,
+    EASE,
     MIXED,
     RATING,
     THREE,
@@ -113,6 +115,27 @@ def test_simulated_people_answer_each_item_equally_in_each_level(project):
     copy = simulation.simulate(make_study(project, opened=False, within=True), 4, "test")
     answers = Answer.objects.filter(participant__study=copy).values_list("item", "variant")
     assert list(Counter(answers).values()) == [2] * 8
+
+
+def test_a_concept_block_rotates_with_its_own_budget_and_questions(project, strips):
+    variants = {"alone": [], "helped": ["suggest-change"]}
+    block = {"task": "concepts", "bundle": bundles.add(project, strips).name, "questions": 3}
+    block |= {"budget": 1, "ask": [EASE], "for": {"helped": {"budget": 2}}}
+    make_study(project, variants=variants, within=True, blocks=[block])
+    answers = Visitor().agree().finish().record.answers
+    assert Counter(answers.values_list("variant", "role", "measure")) == {
+        ("alone", "correction", "answer"): 2,
+        ("alone", "question", "answer"): 2,
+        ("alone", "question", "ease"): 2,
+        ("helped", "correction", "answer"): 2,
+        ("helped", "question", "answer"): 1,
+        ("helped", "question", "ease"): 1,
+    }
+
+
+def test_the_check_names_a_size_that_fills_every_order(project):
+    checked = check.check(project, spec_of(within=True, cohorts={"main": {"places": 7}}))
+    assert any("A multiple of 2 can" in finding.text for finding in checked.findings)
 
 
 def test_a_swap_leaves_the_other_items_in_their_parts(project):
