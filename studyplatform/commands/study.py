@@ -141,7 +141,7 @@ def simulate(slug: str, participants: int, as_json: bool) -> None:
     "--out",
     required=True,
     type=PATH,
-    help=".csv, .xlsx, .parquet, or .zip for the replication package.",
+    help=".csv, .xlsx or .parquet; .zip for the replication package; .md to preregister.",
 )
 @click.option(
     "--table",
@@ -158,7 +158,7 @@ def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool
     from surveys.domain.results import downloads
 
     form = out.suffix.lower().removeprefix(".")
-    name = "package.zip" if form == "zip" else f"{layout}.{form}"
+    name = {"zip": "package.zip", "md": "preregistration.md"}.get(form, f"{layout}.{form}")
     with replacing(out) as file:
         downloads.write(target, name, file, recruiter_ids)
         log_download(target, WHO, name, recruiter_ids)

@@ -8,37 +8,26 @@ from itertools import chain
 from typing import Any
 
 from analysis.formats import Section
-from analysis.plan import LARGEST_SIZE, Assumptions
-from analysis.planning.curves import WANTED
-from analysis.planning.simulated_power import power
 from explainers.common.errors import InputError, listing
 from surveys.domain.design import drawing
 from surveys.domain.design.drawing import Design
+from surveys.domain.design.plan_check import PlanCheck, rescored
+from surveys.domain.design.power_check import PlannedPower, inspect_power
 from surveys.domain.taking.places import would_extend
-from surveys.domain.taking.survey import Survey
+from surveys.domain.taking.survey import Survey, opened_surveys
 from surveys.models import Project, Study
 from surveys.studyfile import repeating, tailoring
 from surveys.studyfile.schema import CONSENT, StudyFile
-from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.base.designer import Finding, Inspection
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 from surveys.tasktypes.designers import DESIGNERS, designer_of
 
 LEVELS = ["error", "warning", "note"]
-MOST_SIMULATED_QUESTIONS = 200
 EXTENDING = (
     "The study has reached its planned size and had its final test. If you open it with more "
     "places, its report loses its p-values for good. To keep them, run a copy instead."
 )
-
-
-@dataclass(frozen=True)
-class PlannedPower:
-    power: float
-    assumptions: Assumptions
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"power": self.power, "assumptions": self.assumptions.model_dump()}
 
 
 @dataclass(frozen=True)
@@ -74,9 +63,12 @@ class Checked:
 def of_draft(study: Study) -> Checked:
     spec = drawing.of_draft(study).spec
     checked = check(study.project, spec)
+    findings = list(checked.findings)
+    if study.current_id and not checked.design.errors:
+        findings += rescored(checked.design.survey(), list(opened_surveys(study).values()))
     if would_extend(study, spec):
-        return replace(checked, findings=[*checked.findings, Finding("warning", EXTENDING)])
-    return checked
+        findings.append(Finding("warning", EXTENDING))
+    return replace(checked, findings=findings)
 
 
 def check(project: Project, spec: StudyFile) -> Checked:
@@ -98,9 +90,12 @@ def inspected(project: Project, written: str) -> Checked:
         return Checked(design, inspection.findings, inspection.tables)
     inspect_texts_and_variants(spec, inspection)
     inspect_methods(spec, blocks, inspection)
-    inspect_balance(design.survey(), inspection)
-    inspect_outcome(spec, blocks, inspection)
-    planned = inspect_power(spec, inspection)
+    survey = design.survey()
+    inspect_balance(survey, inspection)
+    on_plan = list(PlanCheck(survey).findings())
+    inspection.findings += on_plan
+    is_sound = all(finding.level != "error" for finding in on_plan)
+    planned = inspect_power(survey, inspection) if is_sound else None
     return Checked(design, inspection.findings, inspection.tables, planned)
 
 
@@ -190,45 +185,3 @@ def inspect_balance(survey: Survey, inspection: Inspection) -> None:
                 f"cohorts.{name}: its {cohort.places} places can't fill every order equally. A "
                 f"multiple of {round_size} can.",
             )
-
-
-def inspect_outcome(spec: StudyFile, blocks: list[FrozenBlock], inspection: Inspection) -> None:
-    measured = {"correct", "seconds"} | {name for block in blocks for name in block.measures}
-    if spec.plan.outcome not in measured:
-        inspection.say("error", f"plan.outcome: no block measures {spec.plan.outcome!r}.")
-
-
-def inspect_power(spec: StudyFile, inspection: Inspection) -> PlannedPower | None:
-    questions = sum(block.questions for block in spec.blocks if isinstance(block, ItemBlock))
-    if questions < 2 or len(spec.variants) < 2:
-        inspection.say("warning", "Nothing can be compared without two variants and two questions.")
-        return None
-    places = [cohort.places or 0 for cohort in spec.cohorts.values()]
-    if not all(places):
-        inspection.say(
-            "warning",
-            "No size is planned. Give each cohort its places; until then, p-values wait for you "
-            "to close the study.",
-        )
-        return None
-    people = sum(places) // len(spec.variants)
-    if people < 2:
-        inspection.say("warning", "Nothing can be tested with under two participants a variant.")
-        return None
-
-    participants = min(people, LARGEST_SIZE)
-    assumed = Assumptions(
-        questions=min(questions, MOST_SIMULATED_QUESTIONS),
-        variants=len(spec.variants),
-        participants=participants,
-    )
-    chance = power(assumed, participants, assumed.questions)
-    understated = people > participants or questions > assumed.questions or spec.question_sets > 1
-    inspection.say(
-        "note" if chance >= WANTED else "warning",
-        f"With {people} participants a variant, the chance of detecting a rise in accuracy from "
-        f"{assumed.baseline:.0%} to {assumed.treated:.0%} is "
-        f"{'at least' if understated else 'about'} {chance:.0%} "
-        "(simulated, with the planning page's default assumptions).",
-    )
-    return PlannedPower(chance, assumed)

@@ -3,7 +3,8 @@
 CODEBOOK = {
     "participant": "A number within this installation. SIM marks a simulated participant.",
     "cohort": "Who was recruited.",
-    "variant": "What was shown.",
+    "variant": "What was shown. With factors, their levels joined by /. Outside the within-subject "
+    "levels, and in the wide table, such a factor's level is “all”.",
     "block": "The part of the study.",
     "item": "The item's id in its bundle, or a questionnaire question's name.",
     "answer": "What was entered. A Likert answer counts from 1; several choices are a JSON list.",
@@ -36,11 +37,20 @@ CODEBOOK = {
     "<block>: <item>": "In the wide table: the participant's answer to that item.",
 }
 
+DESIGN = {
+    "period": "Within subjects: 1 in the participant's first variant, 2 in the next, and so on.",
+    "order": "Within subjects, in the wide table: the participant's variants, in their order.",
+    "planned_design": "In each participant's first row: the factors, outcomes, contrasts, "
+    "moderators and scales, as JSON. Analysis reads it.",
+}
+
 STIMULI = {
     "version": "The frozen version of the study. Empty for a study that has never been opened.",
     "block": CODEBOOK["block"],
     "variant": CODEBOOK["variant"],
     "question_set": "Which of the study's sets of questions it is shown with.",
+    "part": "Only where a block has parts. Within subjects: the period, in which whoever has this "
+    "variant then sees it. In a matched pair: which of the two draws it belongs to.",
     "role": "context, explanation, practice or question.",
     "item": "The item's id in its bundle. For an explanation: the item that it explains, if any.",
     "for_item": "In a paired block: the question that it stands beside.",

@@ -4,7 +4,7 @@ from typing import IO
 
 from explainers.common.errors import InputError
 from explainers.common.progress import Progress, silent
-from surveys.domain.design import drawing
+from surveys.domain.design import drawing, preregistration
 from surveys.domain.results import package, reports, stimuli
 from surveys.domain.results.tables import LAYOUTS, Tables
 from surveys.models import Study
@@ -18,6 +18,9 @@ def write(
     what, _, form = name.partition(".")
     if what == "stimuli" and not study.current_id:
         drawing.of_draft(study)  # whoever has seen these items must find them again
+    if name == "preregistration.md":
+        file.write(preregistration.of_study(study).encode())
+        return
     with snapshot():
         study = Study.objects.get(pk=study.pk)
         if what in LAYOUTS:

@@ -1,17 +1,21 @@
 """The replication package: everything that someone else needs to check a study."""
 
+import io
 import json
 import platform
 import zipfile
 from importlib import metadata, resources
 from typing import IO
 
+import pandas as pd
 from django.template.loader import render_to_string
 
 from analysis.reporting.plots import plot_files
+from analysis.reporting.script_inputs import contrast_table, scale_table
+from analysis.tables.export import write_csv
 from explainers.common.errors import InputError
 from explainers.common.progress import Progress
-from surveys.domain.design import fingerprints
+from surveys.domain.design import fingerprints, preregistration
 from surveys.domain.design.preview import side_by_side
 from surveys.domain.library import bundles
 from surveys.domain.results import reports, stimuli
@@ -22,7 +26,7 @@ from surveys.studyfile.text import dump
 from surveys.tasktypes.base.block import ItemBlock
 
 Files = dict[str, str | bytes]  # by their path in the zip
-LIBRARIES = ["studyplatform", "numpy", "pandas", "scipy", "gpboost", "django"]
+LIBRARIES = ["studyplatform", "numpy", "pandas", "scipy", "statsmodels", "gpboost", "django"]
 TABLES = {"answers": "long", "participants": "wide", "events": "events", "codebook": "codebook"}
 
 
@@ -67,9 +71,18 @@ def report_files(study: Study, progress: Progress) -> Files:
         "report.json": report.to_json(),
         "tables.tex": report.to_latex(),
     }
+    scales = protocol.scales if (protocol := Tables(study).protocol) else []
+    files["contrasts.csv"] = as_csv(contrast_table(report.tests))
+    files["scales.csv"] = as_csv(scale_table(scales))
     for script in ["reproduce.py", "reproduce.R"]:
         files[script] = (resources.files("analysis") / "scripts" / script).read_bytes()
     return files | {f"figures/{name}": content for name, content in plot_files(report).items()}
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    file = io.BytesIO()
+    write_csv([table], file, codebook=pd.DataFrame())
+    return file.getvalue()
 
 
 def version_files(version: Version) -> Files:
@@ -78,6 +91,7 @@ def version_files(version: Version) -> Files:
     page = {"survey": survey, "blocks": side_by_side(survey), "styles": styles()}
     return {
         f"{folder}/study.yaml": dump(survey.spec.without_codes(), defaults=True),
+        f"{folder}/preregistration.md": preregistration.of_version(version, survey),
         f"{folder}/frozen.json": fingerprints.canonical(version.spec, version.design),
         f"{folder}/stimuli.html": render_to_string("package/stimuli.html", page),
     }

@@ -27,7 +27,9 @@ def report(study: Study, progress: Progress = silent) -> Report:
     answers["variant"] = pd.Categorical(answers["variant"], tables.variants)
     remarks = (CHANGED,) if len(tables.surveys) > 1 else ()
     early = None if study.simulated else {"started": study.visits, "declined": study.declined}
-    return Report(dataset_from(answers), pd.concat(people), study.title, remarks, early)
+    return Report(
+        dataset_from(answers, tables.protocol), pd.concat(people), study.title, remarks, early
+    )
 
 
 def file_of(study: Study, what: str, form: str, progress: Progress) -> bytes | None:

@@ -37,10 +37,6 @@ COLUMNS = {
     "scores": "str",
     "image": "str",
 }
-PART = (
-    "Only where a block has parts. Within subjects: the period, in which whoever has this variant "
-    "then sees it. In a matched pair: which of the two draws it belongs to."
-)
 
 
 def column_name(feature: Feature) -> str:
@@ -185,5 +181,5 @@ def pieces(study: Study) -> Iterator[pd.DataFrame]:
 
 
 def write(study: Study, file: IO[bytes], form: str) -> None:
-    codebook = pd.DataFrame((STIMULI | {"part": PART}).items(), columns=["column", "meaning"])
+    codebook = pd.DataFrame(STIMULI.items(), columns=["column", "meaning"])
     writer_for(form)(pieces(study), file, codebook)

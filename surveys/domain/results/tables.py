@@ -8,10 +8,14 @@ from typing import IO, Any
 
 import pandas as pd
 
+from analysis.layout import EVERY_LEVEL
+from analysis.protocol import Protocol
 from analysis.tables.export import writer_for
+from analysis.tables.source import PROTOCOL_COLUMN
 from explainers.common.progress import Progress, silent
 from surveys import disk
-from surveys.domain.results.codebook import CODEBOOK, STIMULI
+from surveys.domain.results.codebook import CODEBOOK, DESIGN, STIMULI
+from surveys.domain.results.protocol import is_plain, protocol_of, questions_named
 from surveys.domain.taking import places, routes
 from surveys.domain.taking.participants import label
 from surveys.domain.taking.survey import (
@@ -24,9 +28,11 @@ from surveys.domain.taking.survey import (
 from surveys.models import Answer, State, Study
 from surveys.models.participants import BY_HAND
 from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.steps import ANSWER
 
 LAYOUTS = ["long", "wide", "events", "codebook"]
+FACTOR_PREFIX = "factor."  # no question's name has a dot
 ANSWERS_AT_ONCE = 50_000
 
 STORED_PERSON = ["id", "version_id", "cohort", "variant", "rota", "state", "excluded", "code"]
@@ -47,8 +53,8 @@ STORED_ANSWER = {
     "detail": "str",
     "seconds": "float64",
 }
-TRIAL = ["participant_id", "move", "item"]
-MEASURES = {"confidence": "Int64"}  # each has a column beside the trial's answer
+TRIAL = ["participant_id", "role", "block", "item"]
+MEASURES = {"confidence": "Int64"}  # each has a column beside the trial's answer, as has any `ask`
 
 PERSON_TEXT = ["participant", "cohort", "variant", "state", "excluded", "code", "recruiter_id"]
 PERSON_TYPES = dict.fromkeys([*PERSON_TEXT, "consented_at"], "str") | dict.fromkeys(
@@ -67,13 +73,14 @@ class Piece:
     trials: pd.DataFrame  # all that they entered
 
 
-def as_trials(stored: pd.DataFrame) -> pd.DataFrame:
+def as_trials(stored: pd.DataFrame, measures: dict[str, str]) -> pd.DataFrame:
     """From a row for each stored value to a row for each trial, with a column for each measure."""
-    trials = stored[stored["measure"] == ANSWER].rename(columns={"value": "answer"})
-    for measure, dtype in MEASURES.items():
+    trials = stored[stored["measure"] == ANSWER]
+    trials = trials.drop(columns="measure").rename(columns={"value": "answer"})
+    for measure, dtype in measures.items():
         values = stored[stored["measure"] == measure].set_index(TRIAL)["value"]
-        trials = trials.join(values.astype(dtype).rename(measure), on=TRIAL)
-    return trials.drop(columns="measure")
+        trials = trials.join(values.mask(values == "").astype(dtype).rename(measure), on=TRIAL)
+    return trials
 
 
 @dataclass(frozen=True)
@@ -102,7 +109,43 @@ class Tables:
 
     @cached_property
     def variants(self) -> list[str]:
-        return list(dict.fromkeys(self.labels.values() or self.spec.variants))
+        """And after them any arms, which stand for the trials outside a within-subject level."""
+        if self.protocol:
+            return list(self.protocol.layout.variants | self.protocol.layout.arms)
+        return list(dict.fromkeys(self.labels.values() or self.spec.shown))
+
+    @cached_property
+    def protocol(self) -> Protocol | None:
+        surveys = list(self.surveys.values())
+        return None if is_plain(surveys) else protocol_of(surveys)
+
+    @cached_property
+    def follow_ups(self) -> dict[str, str]:
+        """The type of the column for each thing that is asked after a trial."""
+        types: dict[str, str] = {}
+        blocks = [block for survey in self.surveys.values() for block in survey.spec.blocks]
+        for block in blocks:
+            for name, query in block.follow_ups.items() if isinstance(block, ItemBlock) else []:
+                is_numeric = query.is_numeric and types.get(name) != "str"
+                types[name] = "float64" if is_numeric else "str"
+        return types
+
+    @cached_property
+    def factor_columns(self) -> dict[str, dict[str, str]]:
+        """Where the study file has `factors`: by column and variant, the level."""
+        if not (self.protocol and self.spec.factors):
+            return {}
+        layout = self.protocol.layout
+        arms = {
+            arm: layout.variants[first] | dict.fromkeys(layout.within, EVERY_LEVEL)
+            for arm, (first, *_) in layout.arms.items()
+        }
+        return {
+            f"{FACTOR_PREFIX}{factor}": {
+                name: levels[factor] for name, levels in (layout.variants | arms).items()
+            }
+            for factor in layout.factors
+        }
 
     @cached_property
     def task_columns(self) -> dict[str, str]:
@@ -140,7 +183,8 @@ class Tables:
     def trials_of(self, participants: list[int]) -> pd.DataFrame:
         answers = Answer.objects.filter(participant__in=participants)
         rows = answers.order_by("participant_id", "move", "pk").values_list(*STORED_ANSWER)
-        return as_trials(pd.DataFrame(rows, columns=list(STORED_ANSWER)).astype(STORED_ANSWER))
+        stored = pd.DataFrame(rows, columns=list(STORED_ANSWER)).astype(STORED_ANSWER)
+        return as_trials(stored, MEASURES | self.follow_ups)
 
     def with_variant_labels(self, table: pd.DataFrame) -> pd.DataFrame:
         """For a table with each row's `version` and `variant`."""
@@ -169,6 +213,12 @@ class Tables:
             pace=scored["seconds"].median().reindex(people.index),
             finished=people["state"] == State.FINISHED,
         )
+        if self.spec.within:
+            orders = [
+                " ".join(self.surveys[person.version].order_of(person.variant, person.rota))
+                for person in people.itertuples()
+            ]
+            people["order"] = pd.Series(orders, people.index, "str")
         people["excluded"] = [self.exclusion(person) for person in people.itertuples()]
         return self.with_variant_labels(people).astype(PERSON_TYPES)
 
@@ -180,10 +230,12 @@ class Tables:
         return self.spec.plan.exclusion(person.finished, person.failed_checks, person.pace)
 
     def long(self, piece: Piece, everything: bool = False) -> pd.DataFrame:
-        """The scored trials or, with `everything`, all, each with its own variant."""
+        """What the report needs or, with `everything`, all trials, each with its own variant."""
         trials = piece.trials
         if not everything:
-            trials = trials[trials["role"] == "question"]
+            named = questions_named(self.protocol) if self.protocol else set()
+            is_named = (trials["role"] == "questionnaire") & trials["item"].isin(named)
+            trials = trials[is_named | (trials["role"] == "question")]
         table = trials.join(piece.people.drop(columns="variant"), on="participant_id")
         table = self.with_variant_labels(table)
         table["position"] = table.groupby("participant_id").cumcount() + 1
@@ -193,27 +245,50 @@ class Tables:
                 cells = [detail.get(name) for detail in details]
                 table[name] = pd.Series(cells, table.index, "str")
 
-        columns = [*LONG, "role"] if everything else [*LONG]
-        columns += [*self.task_columns, "variant_order"]
+        columns = [*LONG, "role"] if everything or self.protocol else [*LONG]
+        columns += [*self.follow_ups, *self.task_columns, "variant_order"]
         if self.ids:
             columns.append("recruiter_id")
-        return table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)
+        plain = table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)
+        return plain.assign(**self.design_columns(table, self.protocol)) if self.protocol else plain
+
+    def design_columns(self, table: pd.DataFrame, protocol: Protocol) -> dict[str, object]:
+        columns: dict[str, object] = {"planned_outcome": protocol.outcomes[0].measure}
+        for name, levels in self.factor_columns.items():
+            columns[name] = table["variant"].map(levels).astype("str")
+        if self.spec.within:
+            periods = [
+                order.split().index(variant) + 1 if variant in order.split() else None
+                for order, variant in zip(table["order"], table["variant"], strict=True)
+            ]
+            columns["period"] = pd.Series(periods, table.index, "Int64")
+        stated = pd.Series(protocol.model_dump_json(exclude_defaults=True), table.index, "str")
+        return columns | {PROTOCOL_COLUMN: stated.where(table["position"] == 1, "")}
+
+    def wide_column(self, block: str, item: str, variant: str) -> str:
+        """Within subjects, a question is asked in several variants."""
+        if self.spec.within and self.protocol and variant in self.protocol.layout.variants:
+            return f"{block} ({variant}): {item}"
+        return f"{block}: {item}"
 
     @cached_property
     def asked(self) -> list[str]:
         """The wide table's columns for answers: one for each block and item."""
         found = Answer.objects.filter(participant__study=self.study, participant__test=False)
-        pairs = found.exclude(role="correction").values_list("block", "item").distinct()
-        return sorted(f"{block}: {item}" for block, item in pairs)
+        keys = found.exclude(role="correction").values_list("block", "item", "variant").distinct()
+        return sorted({self.wide_column(*key) for key in keys})
 
     def wide(self, piece: Piece) -> pd.DataFrame:
         """Of several tries at a comprehension check, this holds the last."""
         trials = piece.trials[piece.trials["role"] != "correction"]
-        trials = trials.assign(column=trials["block"] + ": " + trials["item"])
+        keys = [trials[name].tolist() for name in ["block", "item", "variant"]]
+        trials = trials.assign(column=list(map(self.wide_column, *keys)))
         trials = trials.drop_duplicates(["participant_id", "column"], keep="last")
         cells = trials.set_index(["participant_id", "column"])["answer"].unstack()
         cells = cells.reindex(index=piece.people.index, columns=self.asked).astype("str")
         columns = WIDE + WIDE_IDS if self.ids else WIDE
+        if self.spec.within:
+            columns = [*columns, "order"]
         return piece.people[columns].assign(**self.status).join(cells)
 
     def laid_out(self, layout: str) -> Iterator[pd.DataFrame]:
@@ -232,7 +307,9 @@ class Tables:
             for item, text in block.settings.meanings().items()
         }
         stimuli = {f"stimuli: {column}": meaning for column, meaning in STIMULI.items()}
-        meanings = CODEBOOK | self.task_columns | questions | stimuli
+        factors = dict.fromkeys(self.factor_columns, "The variant's level of this factor.")
+        design = DESIGN | factors if self.protocol else {}
+        meanings = CODEBOOK | design | self.task_columns | questions | stimuli
         return pd.DataFrame(meanings.items(), columns=["column", "meaning"])
 
     def write(self, file: IO[bytes], layout: str, form: str) -> None:

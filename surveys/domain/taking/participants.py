@@ -38,6 +38,11 @@ class Entry:
     answer: Answer
     others: dict[str, str]
 
+    @property
+    def further(self) -> list[tuple[str, str]]:
+        """For a template, where a measure called "items" would hide the dictionary's own."""
+        return list(self.others.items())
+
 
 def trial_of(answer: Answer) -> tuple[object, ...]:
     """A scored question comes once in its block, and what is asked after it is a later move."""

@@ -73,9 +73,12 @@ class Block(Part):
                     f"the same items. These can: {listing(sorted(self.adjustable()), most=30)}"
                 )
             try:
-                self.adjusted(changes)
+                adjusted = self.adjusted(changes)
             except InputError as error:
                 raise ValueError(f"for.{name}: {'; '.join(str(error).splitlines())}") from error
+            # Rows and scales become lists, since PostgreSQL reorders a mapping.
+            lists = changes.keys() & self.subparts.keys()
+            changes |= adjusted.model_dump(mode="json", include=lists, exclude_unset=True)
         return self
 
     @model_validator(mode="after")
@@ -140,7 +143,7 @@ class Block(Part):
         """The names of its questions whose answers are one of a few options."""
         return []
 
-    def scored_scales(self, name: str) -> list[Scale]:
+    def scored_scales(self, name: str, words: Wording) -> list[Scale]:
         """`name` is the one that the block got when it was drawn."""
         return []
 

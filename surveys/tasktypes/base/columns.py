@@ -5,5 +5,6 @@ RESERVED = {
     *("position", "truth", "chance", "error", "confidence", "question_set", "version"),
     *("excluded", "role", "variant_order", "planned_outcome", "recruiting", "stopping"),
     *("simulated", "recruiter_id", "state", "code", "consented_at", "minutes", "failed_checks"),
-    *("accuracy", "measure", "value", "arm", "period", "order", "protocol"),
+    *("accuracy", "measure", "value", "arm", "period", "order", "planned_design"),
+    *("move", "detail", "participant_id", "version_id", "rota", "seen_at", "pace", "finished"),
 }

@@ -11,7 +11,7 @@ from surveys.fields import as_named_list
 from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.query_lists import by_stored_name, list_faults, names_in
-from surveys.tasktypes.questionnaire.scales import DEFAULT_WORDS, RatingScale
+from surveys.tasktypes.questionnaire.scales import RatingScale
 
 FIRST_QUESTION = {
     "name": "comments",
@@ -67,7 +67,7 @@ class Questionnaire(Block):
         choices = [query for query in self.questions if query.type == "choice"]
         return [query.name for query in choices if not query.correct]
 
-    def scored_scales(self, name: str, words: Wording = DEFAULT_WORDS) -> list[Scale]:
+    def scored_scales(self, name: str, words: Wording) -> list[Scale]:
         """The study's `words` decide the range of questions that have no options of their own."""
         rated = self.rated()
         return [scale.scored(name, rated[scale.questions[0]], words) for scale in self.scales]

@@ -3,6 +3,7 @@
 from django.http import QueryDict
 
 from analysis.plan import COHORT, Outcome, Plan
+from surveys.display.wording import Wording
 from surveys.domain.design.level_names import names_of
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block, ItemBlock
@@ -14,7 +15,7 @@ TRIAL_MEASURES = ["correct", "error", "confidence", "seconds"]
 
 def scores(block: Block) -> list[str]:
     """Its scales, and then its single ratings."""
-    return [scale.name for scale in block.scored_scales("")] + block.ratings()
+    return [scale.name for scale in block.scored_scales("", Wording())] + block.ratings()
 
 
 def variations(spec: StudyFile) -> list[Block]:

@@ -26,7 +26,12 @@ TABLES = {
     "wide": "One row for each participant",
     "events": "Everything entered",
 }
-DEVIATIONS = {"participant_sd": "Participant SD", "item_sd": "Item SD", "effect_sd": "Effect SD"}
+DEVIATIONS = {
+    "participant_sd": "Participant SD",
+    "item_sd": "Item SD",
+    "effect_sd": "Effect SD",
+    "slope_sd": "Slope SD",
+}
 
 
 @member(Role.ANALYST)

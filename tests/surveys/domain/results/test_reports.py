@@ -13,7 +13,7 @@ def test_a_study_is_recruiting_until_its_last_place_is_filled(project):
     study = make_study(project, cohorts={"main": {"places": 6}})
     for finished in range(1, 7):
         Visitor().agree().finish()
-        assert reports.report(study).answers.recruiting == (finished < 6)
+        assert reports.report(study).answers.status.recruiting == (finished < 6)
 
 
 def test_the_page_the_export_and_the_command_agree(project, owner, tmp_path):
@@ -45,5 +45,5 @@ def test_every_export_of_a_recruiting_study_says_so(study, owner, tmp_path):
     ]
     pd.DataFrame(key).to_csv(tmp_path / "key.csv", index=False)
     answers = analysis.read_answers(tmp_path / "wide.csv", tmp_path / "key.csv")
-    assert analysis.analyze(answers).answers.recruiting
+    assert analysis.analyze(answers).answers.status.recruiting
     assert b"Interim" in download(owner, "groups.svg").read()

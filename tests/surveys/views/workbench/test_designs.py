@@ -106,7 +106,7 @@ def test_a_matrix_gets_a_scale_and_a_question_that_depends_on_it(unopened, owner
     save(owner, "blocks.2.questions.~", **why)
     block = draft().blocks[1]
     assert block.only == ["clue"]
-    assert block.scored_scales("after")[0].reverse == ["t2"]
+    assert block.scales[0].reverse == ["t2"]
     assert block.questions[1].condition.above == 3
 
 

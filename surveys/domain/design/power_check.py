@@ -1,0 +1,128 @@
+"""The design check's look at a study's size: its power for the primary outcome."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from analysis.inference import contrasts
+from analysis.layout import Layout
+from analysis.plan import LARGEST_SIZE, Assumptions, Outcome, design_for
+from analysis.planning.curves import WANTED
+from analysis.planning.simulated_power import power
+from analysis.tables.design import between_only
+from surveys.domain.design.plan_check import PlanCheck
+from surveys.domain.results.protocol import planned_outcomes
+from surveys.domain.taking.survey import Survey
+from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.designer import Inspection
+
+MOST_SIMULATED_QUESTIONS = 200
+RATING_EFFECT = 0.4  # in standard deviations
+
+
+@dataclass(frozen=True)
+class PlannedPower:
+    power: float
+    assumptions: Assumptions
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"power": self.power, "assumptions": self.assumptions.model_dump(exclude_none=True)}
+
+
+@dataclass(frozen=True)
+class Primary:
+    """The primary outcome, as far as its power depends on it."""
+
+    outcome: Outcome
+    layout: Layout  # of what can be compared on it
+    questions: int  # none for a rating
+    tests: int
+
+    @classmethod
+    def of(cls, survey: Survey) -> "Primary":
+        spec = survey.spec
+        outcome = planned_outcomes(survey)[0]
+        positions = PlanCheck(survey).measuring(outcome)
+        blocks = [spec.blocks[position] for position in positions]
+        layout = spec.layout if any(map(survey.rotates, positions)) else between_only(spec.layout)
+        questions = sum(block.questions for block in blocks if isinstance(block, ItemBlock))
+        tests = len(spec.plan.contrasts or contrasts.planned(layout, [])) if blocks else 0
+        return cls(outcome, layout, questions, tests)
+
+    @property
+    def factor(self) -> str:
+        """The first that has something to compare."""
+        return next(name for name, levels in self.layout.factors.items() if len(levels) > 1)
+
+    def assumptions(self, people: int, **design: object) -> Assumptions:
+        fields = {"participants": min(people, LARGEST_SIZE), "tests": self.tests}
+        if not self.questions:
+            return Assumptions.model_validate(fields | design | {"rating_effect": RATING_EFFECT})
+        questions = min(self.questions, MOST_SIMULATED_QUESTIONS)
+        return Assumptions.model_validate(fields | design | {"questions": questions})
+
+
+def inspect_power(survey: Survey, inspection: Inspection) -> PlannedPower | None:
+    primary = Primary.of(survey)
+    if primary.questions == 1 or not (primary.tests or primary.outcome.baseline):
+        inspection.say("warning", "Nothing can be compared without two variants and two questions.")
+        return None
+    places = [cohort.places or 0 for cohort in survey.spec.cohorts.values()]
+    if not all(places):
+        inspection.say(
+            "warning",
+            "No size is planned. Give each cohort its places; until then, p-values wait for you "
+            "to close the study.",
+        )
+        return None
+    if sum(places) // len(primary.layout.arms) < 2:
+        inspection.say("warning", "Nothing can be tested with under two participants a variant.")
+        return None
+    if len(primary.layout.variants) == 1:
+        inspection.say("warning", "With one variant, a change from before may be practice alone.")
+        return None
+    planned = main_effect_power(survey, primary, sum(places), inspection)
+    interaction_power(primary, sum(places), inspection)
+    return planned
+
+
+def main_effect_power(
+    survey: Survey, primary: Primary, total: int, inspection: Inspection
+) -> PlannedPower:
+    levels = len(primary.layout.factors[primary.factor])
+    is_within = primary.factor in primary.layout.within
+    people = total if is_within else total // levels
+    design = design_for(is_within, has_baseline=bool(primary.outcome.baseline))
+    assumed = primary.assumptions(people, design=design, variants=levels)
+    chance = power(assumed, min(people, LARGEST_SIZE), assumed.questions)
+    is_capped = people > LARGEST_SIZE or primary.questions > assumed.questions
+    understated = is_capped or survey.spec.question_sets > 1
+    where = f"at each level of {primary.factor}" if len(primary.layout.factors) > 1 else "a variant"
+    inspection.say(
+        "note" if chance >= WANTED else "warning",
+        f"With {people} participants {where}, the chance of detecting {effect_text(assumed)} is "
+        f"{'at least' if understated else 'about'} {chance:.0%} "
+        "(simulated, with the planning page's default assumptions).",
+    )
+    return PlannedPower(chance, assumed)
+
+
+def interaction_power(primary: Primary, total: int, inspection: Inspection) -> None:
+    """Of a 2 x 2 design with a factor between subjects."""
+    layout = primary.layout
+    if [len(levels) for levels in layout.factors.values()] != [2, 2] or len(layout.arms) == 1:
+        return
+    people = total // len(layout.arms)
+    design = "mixed" if layout.within else "factorial"
+    assumed = primary.assumptions(people, design=design, interaction=True)
+    chance = power(assumed, min(people, LARGEST_SIZE), assumed.questions)
+    inspection.say(
+        "note",
+        f"If that effect is there at only one level of the other factor, the chance of detecting "
+        f"the interaction is {'at least' if people > LARGEST_SIZE else 'about'} {chance:.0%}.",
+    )
+
+
+def effect_text(assumed: Assumptions) -> str:
+    if assumed.is_rating:
+        return f"a difference of {assumed.rating_effect} standard deviations in the primary outcome"
+    return f"a rise in accuracy from {assumed.baseline:.0%} to {assumed.treated:.0%}"

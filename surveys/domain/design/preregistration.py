@@ -1,0 +1,83 @@
+"""A text to preregister: the design and the plan, with the hash that opening gives them."""
+
+from django.template.loader import render_to_string
+
+from analysis.plan import Plan
+from analysis.reporting import planned
+from analysis.reporting.planned import FUTURE
+from explainers.common.errors import InputError
+from surveys.domain.design import check, drafts, opening
+from surveys.domain.results.protocol import protocol_of
+from surveys.domain.taking.survey import Survey, survey_of
+from surveys.models import Study, Version
+from surveys.tasktypes.base.frozen import FrozenItems
+
+
+def of_study(study: Study) -> str:
+    """In Markdown: of the version that is open or, where the draft differs, of the next one."""
+    if study.current and not drafts.has_changes(study):
+        return of_version(study.current, survey_of(study.current.pk))
+    checked = check.of_draft(study)
+    if checked.errors:
+        raise InputError("\n".join(["Mend the design first.", *checked.errors]))
+    survey = checked.design.survey()
+    number = study.versions.filter(number__isnull=False).count() + 1
+    return of_version(opening.frozen(study, survey, number), survey)
+
+
+def of_version(version: Version, survey: Survey) -> str:
+    """The version needn't be saved yet."""
+    protocol = protocol_of([survey])
+    layout = protocol.layout
+    analysis = [
+        planned.comparisons(layout, protocol.contrasts, FUTURE),
+        planned.estimator(layout, protocol.outcomes, FUTURE),
+        planned.moderation(protocol.moderators, FUTURE),
+        planned.correction(FUTURE),
+    ]
+    page = {
+        "version": version,
+        "is_opened": not version._state.adding,
+        "spec": survey.spec,
+        "design": planned.design(layout, FUTURE),
+        "shown": survey.spec.shown.items(),
+        "blocks": [block_text(survey, position) for position in range(len(survey.blocks))],
+        "outcomes": planned.outcomes(protocol.outcomes, FUTURE),
+        "scales": protocol.scales,
+        "cohorts": survey.spec.cohorts.items(),
+        "is_sized": all(cohort.places for cohort in survey.spec.cohorts.values()),
+        "exclusions": exclusions(survey.spec.plan),
+        "analysis": " ".join(filter(None, analysis)),
+    }
+    return render_to_string("package/preregistration.md", page)
+
+
+def block_text(survey: Survey, position: int) -> str:
+    block = survey.blocks[position]
+    settings = block.settings
+    facts = [f"task: {settings.task}"]
+    if isinstance(block, FrozenItems):
+        facts.append(block.settings.summary)
+        if not block.settings.explained:
+            facts.append("without explanations")
+        if block.settings.repeats:
+            items = "items matched to" if block.settings.matched else "the same items as"
+            facts.append(f"on {items} “{block.settings.repeats}”")
+    if survey.rotates(position):
+        facts.append("in each level")
+    if settings.only:
+        facts.append(f"only for {', '.join(settings.only)}")
+    if settings.for_:
+        facts.append(f"with other settings for {', '.join(settings.for_)}")
+    return f"{block.name} ({'; '.join(facts)})"
+
+
+def exclusions(plan: Plan) -> list[str]:
+    rules = ["withdraw, are screened out or fail the comprehension checks"]
+    if plan.exclude_unfinished:
+        rules.append("don't finish")
+    if plan.most_failed_checks is not None:
+        rules.append(f"fail {plan.most_failed_checks + 1} or more attention checks")
+    if plan.fewest_seconds:
+        rules.append(f"take a median of under {plan.fewest_seconds:g} seconds for a question")
+    return rules
