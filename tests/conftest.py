@@ -1,9 +1,12 @@
+import gc
 import os
 import time
 from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.management.color import no_style
+from django.db import connection
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
@@ -12,7 +15,7 @@ from explainers.bundle.reader import open_bundle
 from surveys.domain.accounts import members
 from surveys.domain.jobs import asking
 from surveys.domain.library import bundles
-from surveys.models import Role
+from surveys.models import Project, Role
 from surveys.workers import cpu
 from surveys.workers.lease import Lease
 from tests.bundles import trained
@@ -20,6 +23,12 @@ from tests.support import PASSWORD, launch, make_study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Each long job ends by collecting garbage, which would search every library that is loaded."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -78,9 +87,17 @@ def inline_jobs(request, monkeypatch):
     monkeypatch.setattr(asking, "poll", work_and_poll)
 
 
+def reuse_project_ids():
+    """Designs are cached by project. After a rollback, only SQLite would give the same id again."""
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [Project]):
+            cursor.execute(statement)
+
+
 @pytest.fixture
 def project(db, lsat_bundle):
     """With the LSAT bundle, and a member named after each role."""
+    reuse_project_ids()
     project = members.named_project("Lab")
     for role in Role:
         user = User.objects.create_user(role.name.lower(), password=PASSWORD)
