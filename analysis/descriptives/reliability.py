@@ -16,6 +16,7 @@ from explainers.common.cells import decimal_mark
 from explainers.common.errors import InputError
 from explainers.common.sheets import as_text, find_column, matching_columns
 
+CLEAR_Z = 3
 FEWEST_PEOPLE = 3
 FEWEST_FOR_OMEGA = 3  # questions: with two, a factor's loadings can't be told
 LEAST_UNIQUENESS = 1e-3  # below this, the fit has made one question the whole factor
@@ -62,8 +63,14 @@ def reliability_of(responses: pd.DataFrame) -> Reliability:
         people - 1, (people - 1) * (questions - 1), [1 - ALPHA / 2, ALPHA / 2]
     )
     low, high = 1 - (1 - alpha) * quantiles
-    against = [name for name in responses if responses[name].cov(total - responses[name]) < 0]
+    against = [name for name in responses if runs_against(responses[name], total - responses[name])]
     return Reliability(people, questions, alpha, low, high, omega(responses), tuple(against))
+
+
+def runs_against(answers: pd.Series, rest: pd.Series) -> bool:
+    """Whether they correlate below zero by more than chance would often give."""
+    chance = answers.std() * rest.std() / math.sqrt(len(answers))
+    return bool(answers.cov(rest) < -CLEAR_Z * chance)
 
 
 def omega(responses: pd.DataFrame) -> float:

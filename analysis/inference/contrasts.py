@@ -21,7 +21,7 @@ class Contrast:
     b: str
     coefficients: dict[str, float]  # by cell
     effect: str = ""  # in an interaction, the label of that effect
-    scope: str = ""  # whom it is about, if not everyone
+    scope: str = ""  # the factors or the people that it is about
     over: Literal["variants", "people", "time"] = "variants"  # what a and b are
 
     @property
@@ -71,7 +71,7 @@ def side_name(side: plan.Side) -> str:
 def main_effects(layout: Layout) -> list[Contrast]:
     """Each pair of a factor's levels, averaged over the other factors."""
     return [
-        Contrast(factor, a, b, crossing(layout, {factor: (a, b)}))
+        Contrast(factor, a, b, crossing(layout, {factor: (a, b)}), scope=factor)
         for factor, levels in layout.factors.items()
         for a, b in combinations(levels, 2)
     ]
@@ -88,7 +88,8 @@ def interactions(layout: Layout) -> list[Contrast]:
                 labels = [f"{upper} {MINUS} {lower}" for lower, upper in others]
                 effect = "] \N{MULTIPLICATION SIGN} [".join(labels)
                 coefficients = crossing(layout, dict(zip(factors, pairs, strict=True)))
-                contrasts.append(Contrast(":".join(factors), a, b, coefficients, effect))
+                scope = " \N{MULTIPLICATION SIGN} ".join(factors)
+                contrasts.append(Contrast(":".join(factors), a, b, coefficients, effect, scope))
     return contrasts
 
 

@@ -66,15 +66,13 @@ class Moderator:
         return effects
 
     def in_each_kind(self, contrasts: list[Contrast]) -> list[Effect]:
-        return [
-            self.sample.effect(
-                replace(
-                    contrast, coefficients=among(contrast, kind, 1), scope=f"{self.name} {kind}"
-                )
-            )
-            for contrast in contrasts
-            for kind in self.kinds
-        ]
+        effects = []
+        for contrast in contrasts:
+            for kind in self.kinds:
+                scope = "; ".join(filter(None, [f"{self.name} {kind}", contrast.scope]))
+                own = replace(contrast, coefficients=among(contrast, kind, sign=1), scope=scope)
+                effects.append(self.sample.effect(own))
+        return effects
 
 
 def among(contrast: Contrast, kind: str, sign: int) -> dict[str, float]:

@@ -93,8 +93,18 @@ def results(tests: Tests, cautions: list[str]) -> str:
 
 
 def means(answers: Answers) -> str:
+    after = answers.included
+    sentences = [means_of(after, answers, answers.name)]
+    if answers.before is not None:
+        variants = after[["participant", "variant"]].drop_duplicates()
+        before = answers.before[["participant", "y"]].merge(variants)
+        sentences.append(means_of(before, answers, f"its baseline, “{answers.outcome.baseline}”"))
+    return " ".join(filter(None, sentences))
+
+
+def means_of(table: pd.DataFrame, answers: Answers, name: str) -> str:
     """Over participants' own means."""
-    people = answers.included.groupby(["variant", "participant"])["y"].mean().groupby("variant")
+    people = table.groupby(["variant", "participant"])["y"].mean().groupby("variant")
     summary = people.agg(["mean", "std", "size"]).reindex(answers.variants).dropna()
     unit = "%" if answers.binary else ""
     parts = [
@@ -102,7 +112,7 @@ def means(answers: Answers) -> str:
         f"(SD = {amount(row['std'], answers.binary)}, n = {row['size']:,.0f}) with {variant}"
         for variant, row in summary.iterrows()
     ]
-    return f"For {answers.name}, participants had {in_words(parts)}." if parts else ""
+    return f"For {name}, participants had {in_words(parts)}." if parts else ""
 
 
 def family(findings: list[Finding]) -> list[str]:

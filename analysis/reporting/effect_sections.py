@@ -28,12 +28,21 @@ def effect_sections(results: Results) -> list[Section]:
     everyone = results.tests_without_exclusions
     is_factorial = len(results.dataset.layout.factors) > 1
     title = "Effects of the factors" if is_factorial else "Differences between variants"
+    if len(results.answers.variants) == 1:
+        title = "Change from the baseline"
+    changes = table("Change from the baseline", tests.changes, PRACTICE, names_outcome=True)
+    figure = "change" if len(results.answers.variants) == 1 else "differences"
     sections = [
-        replace(table(title, tests.primary, method_note(tests.primary)), figure="differences"),
+        replace(table(title, tests.primary, method_note(tests.primary)), figure=figure),
         table("The same, with nobody excluded", everyone.primary if everyone else []),
-        table("Effects on secondary outcomes", tests.secondary, method_note(tests.secondary)),
+        table(
+            "Effects on secondary outcomes",
+            tests.secondary,
+            method_note(tests.secondary),
+            names_outcome=True,
+        ),
         equivalence(tests.primary + tests.secondary),
-        replace(table("Change from the baseline", tests.changes, PRACTICE), figure="change"),
+        replace(changes, figure="change"),
         table(
             "Moderators",
             tests.moderation,
@@ -68,7 +77,9 @@ def method_note(findings: list[Finding]) -> str:
     return " ".join(note for note, applies in notes.items() if applies)
 
 
-def table(title: str, findings: list[Finding], note: str = "") -> Section:
+def table(
+    title: str, findings: list[Finding], note: str = "", names_outcome: bool = False
+) -> Section:
     if not findings:
         return Section(title)
     outcomes = [finding.effect.answers for finding in findings]
@@ -81,7 +92,7 @@ def table(title: str, findings: list[Finding], note: str = "") -> Section:
     )
     rows = [cells(finding, with_unit=not all_binary) for finding in findings]
     headings = {
-        "outcome": "Outcome" if any(each is not outcomes[0] for each in outcomes) else "",
+        "outcome": "Outcome" if names_outcome else "",
         "contrast": "Comparison",
         "difference": "Difference (points)" if all_binary else "Difference",
         "interval": interval,

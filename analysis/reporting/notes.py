@@ -82,8 +82,7 @@ def on_pooled_phases(answers: Answers) -> list[str]:
 
 
 def on_scales(reliability: pd.DataFrame) -> list[str]:
-    """With few people, a question runs against the rest by chance."""
-    doubtful = reliability[reliability["against"].map(bool) & (reliability["participants"] >= 20)]
+    doubtful = reliability[reliability["against"].map(len) > 0]
     return [
         f"In the scale “{scale}”, answers to {listing(sorted(set().union(*rows['against'])))} run "
         "against the rest. Check which questions are reversed."

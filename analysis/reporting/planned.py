@@ -46,7 +46,7 @@ def outcomes(planned: Sequence[Outcome], tense: Tense) -> str:
     primary, *others = map(outcome_text, planned)
     if not others:
         return f"The outcome {tense.was} {primary}."
-    rest = f"the secondary outcome {tense.was}" if len(others) == 1 else f"the others {tense.were}"
+    rest = f"the secondary one {tense.was}" if len(others) == 1 else f"secondary ones {tense.were}"
     return f"The primary outcome {tense.was} {primary}, and {rest} {in_words(others)}."
 
 

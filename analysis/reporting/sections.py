@@ -24,10 +24,9 @@ def sections(results: Results) -> list[Section]:
 
 
 def main_sections(results: Results) -> list[Section]:
-    main = [group_means(results)]
+    main = [group_means(results), *effect_sections(results)]
     if results.secondary_groups:
         main.append(secondary_means(results))
-    main += effect_sections(results)
     if not results.reliability.empty:
         main.append(reliability(results.reliability))
     main.append(who_took_part(results))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from analysis.inference import contrasts
 from analysis.plan import COHORT, Outcome
 from explainers.common.errors import InputError, listing
-from surveys.domain.results.protocol import planned_outcomes, scales_of
+from surveys.domain.design.protocol import planned_outcomes, scales_of
 from surveys.domain.taking.survey import Survey
 from surveys.studyfile.repeating import originals
 from surveys.tasktypes.base.designer import Finding

@@ -10,7 +10,7 @@ from analysis.planning.curves import WANTED
 from analysis.planning.simulated_power import power
 from analysis.tables.design import between_only
 from surveys.domain.design.plan_check import PlanCheck
-from surveys.domain.results.protocol import planned_outcomes
+from surveys.domain.design.protocol import planned_outcomes
 from surveys.domain.taking.survey import Survey
 from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.designer import Inspection

@@ -7,7 +7,7 @@ from analysis.reporting import planned
 from analysis.reporting.planned import FUTURE
 from explainers.common.errors import InputError
 from surveys.domain.design import check, drafts, opening
-from surveys.domain.results.protocol import protocol_of
+from surveys.domain.design.protocol import protocol_of
 from surveys.domain.taking.survey import Survey, survey_of
 from surveys.models import Study, Version
 from surveys.tasktypes.base.frozen import FrozenItems

@@ -14,8 +14,8 @@ from analysis.tables.export import writer_for
 from analysis.tables.source import PROTOCOL_COLUMN
 from explainers.common.progress import Progress, silent
 from surveys import disk
+from surveys.domain.design.protocol import is_plain, protocol_of, questions_named
 from surveys.domain.results.codebook import CODEBOOK, DESIGN, STIMULI
-from surveys.domain.results.protocol import is_plain, protocol_of, questions_named
 from surveys.domain.taking import places, routes
 from surveys.domain.taking.participants import label
 from surveys.domain.taking.survey import (
