@@ -29,6 +29,6 @@ def phases(answers: Answers, table: pd.DataFrame, variant: str) -> dict[str, pd.
     after = table[table["variant"] == variant].drop(columns="baseline")
     before = after.head(0) if answers.before is None else answers.before
     return {
-        f"“{answers.outcome.baseline}”": before[before["participant"].isin(after["participant"])],
+        f"“{answers.outcome.baseline}”": before.merge(after[["participant"]].drop_duplicates()),
         f"“{answers.outcome.block or answers.outcome.measure}”": after,
     }

@@ -16,6 +16,7 @@ from analysis.layout import Layout
 
 logger = logging.getLogger(__name__)
 MOST_LEVELS = 2_000  # of the smaller of the two sides, whose block is dense
+MOST_WITH_SLOPES = 250_000  # answers in a logistic model; more would take many minutes
 LARGEST_LOGIT = 10  # an estimate, error or SD beyond this means that the fit diverged
 
 
@@ -128,6 +129,8 @@ def why_not_estimable(
         return "it needs several answers from each participant and to each question"
     if min(count_levels(random.people), count_levels(random.items)) > MOST_LEVELS:
         return "there are too many of both participants and questions"
+    if is_logistic and len(random.items) > 1 and len(table) > MOST_WITH_SLOPES:
+        return f"within subjects, it is fitted to at most {MOST_WITH_SLOPES:,} answers"
     if table.groupby("variant")["y"].nunique().min() < 2:
         return "all outcomes in one variant are the same"
     if is_logistic and table.groupby("cohort")["y"].nunique().min() < 2:

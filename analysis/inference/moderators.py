@@ -32,8 +32,8 @@ class Moderator:
     @cached_property
     def kind_of(self) -> pd.Series:
         """For each participant who counts."""
-        counted = self.values[self.values.index.isin(self.answers.included["participant"])]
-        return kinds_of_people(self.name, counted)
+        counted = self.values.reindex(self.answers.included["participant"].unique())
+        return kinds_of_people(self.name, counted.dropna())
 
     @cached_property
     def kinds(self) -> list[str]:
