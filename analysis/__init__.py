@@ -4,9 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from analysis.assumptions import Assumptions
     from analysis.descriptives.reliability import reliability
     from analysis.inference.comparisons import compare
-    from analysis.plan import Assumptions, Plan
+    from analysis.plan import Plan
     from analysis.planning.curves import power_curves
     from analysis.reporting.report import analyze
     from analysis.tables.reading import read_answers
@@ -23,7 +24,7 @@ __all__ = [
 
 # Loaded on first use, so that a process that only needs a plan doesn't load pandas and scipy.
 MODULES = {
-    "Assumptions": "analysis.plan",
+    "Assumptions": "analysis.assumptions",
     "Plan": "analysis.plan",
     "analyze": "analysis.reporting.report",
     "compare": "analysis.inference.comparisons",

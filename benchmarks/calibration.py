@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from analysis.assumptions import Assumptions
 from analysis.inference.estimator import Estimator, Trials
-from analysis.plan import ALPHA, Assumptions
+from analysis.plan import ALPHA
 from analysis.planning.simulation import Imagined, simulate
 
 

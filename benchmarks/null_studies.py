@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.assumptions import Assumptions
 from analysis.inference.estimator import Estimator, comparable
-from analysis.plan import ALPHA, Assumptions
+from analysis.plan import ALPHA
 from analysis.planning.simulated_power import headline
 from analysis.planning.simulation import Outcomes, imagine, right_answers, world
 from benchmarks.calibration import print_row

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analysis.assumptions import Assumptions
 from analysis.inference.estimator import Estimator
-from analysis.plan import ALPHA, Assumptions
+from analysis.plan import ALPHA
 from analysis.planning.simulation import imagine, world
 from benchmarks.calibration import print_row
 

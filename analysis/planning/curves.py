@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.plan import Assumptions
+from analysis.assumptions import Assumptions
 from analysis.planning.simulated_power import STUDIES, power, power_limit
 from explainers.common.errors import InputError
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from analysis.assumptions import Assumptions, design_for
 from analysis.inference.contrasts import Contrast
 from analysis.inference.effects import Sample
 from analysis.inference.mixed import fit_mixed
 from analysis.layout import ONLY_FACTOR, Layout
-from analysis.plan import Assumptions, design_for
 from analysis.tables.answers import Answers
 from explainers.common.errors import InputError, validated
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from analysis.assumptions import Assumptions
 from analysis.inference.baseline import adjustment
 from analysis.inference.crossed import Estimate
 from analysis.inference.estimator import Estimator, Trials
 from analysis.inference.factors import mean_of_means
 from analysis.inference.intervals import Spread
-from analysis.plan import Assumptions
 from analysis.planning.simulation import Outcomes, imagine, simulate, world
 
 STUDIES = 500

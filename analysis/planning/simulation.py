@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy import optimize, special
 
+from analysis.assumptions import Assumptions
 from analysis.inference.estimator import Trials
-from analysis.plan import Assumptions
 
 QUADRATURE_NODES = 60
 LARGEST_INTERCEPT = 60

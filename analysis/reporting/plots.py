@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,30 +9,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.inference.changes import phases
-from analysis.inference.groups import summarise
-from analysis.inference.verdicts import Finding
-from analysis.layout import name_of
-from analysis.plan import Outcome
+from analysis.reporting.axes import Scale, scale_of
+from analysis.reporting.line_plots import plot_change, plot_interaction, primary_changes
 from analysis.reporting.results import Results
 from analysis.tables.answers import Answers
 from explainers.common.figures import Draw, drawn, look
 
 GROUPS_WIDTH = 0.5  # of the groups' points side by side, where blocks are 1 apart
-LINES_WIDTH = 0.15
 CHANCE_HALF_WIDTH = 0.45
 INTERVAL_GAP = 0.3  # between a comparison's two intervals, where comparisons are 1 apart
 GREY_SERIES = 6
 
 Plot = Callable[[Results, Figure], None]
-
-
-@dataclass(frozen=True)
-class Scale:
-    """How an outcome is shown on an axis."""
-
-    factor: int
-    label: str
 
 
 def plots(results: Results) -> dict[str, Draw]:
@@ -68,12 +55,6 @@ def draw_with_notes(plot: Plot, results: Results, figure: Figure) -> None:
     plot(results, figure)
     if results.short_notes:
         figure.suptitle(". ".join(results.short_notes), fontweight="bold")
-
-
-def scale_of(answers: Answers) -> Scale:
-    if answers.binary:
-        return Scale(100, f"{answers.mean_label} (%)")
-    return Scale(1, answers.mean_label)
 
 
 def group_label(cohort: str, variant: str, table: pd.DataFrame) -> str:
@@ -171,55 +152,6 @@ def draw_intervals(
     low, estimate, high = intervals.to_numpy(float, na_value=np.nan).T
     errors = [estimate - low, high - estimate]
     axes.errorbar(estimate, positions, xerr=errors, linestyle="", label=label, **look(series))
-
-
-def plot_interaction(results: Results, figure: Figure) -> None:
-    """The first factor runs along the axis, with a line for each combination of the others."""
-    answers = results.answers
-    first, *others = answers.layout.factors
-    lines: dict[str, dict[str, pd.DataFrame]] = {}
-    for variant, levels in answers.layout.variants.items():
-        line = name_of({factor: levels[factor] for factor in others})
-        rows = answers.included[answers.included["variant"] == variant]
-        lines.setdefault(line, {})[levels[first]] = rows
-    draw_lines(figure, answers, lines, xlabel=first, legend="/".join(others))
-
-
-def primary_changes(results: Results) -> list[Finding]:
-    findings = results.tests.primary + results.tests.changes
-    changes = [finding for finding in findings if finding.effect.contrast.over == "time"]
-    return [change for change in changes if change.effect.answers is results.answers]
-
-
-def plot_change(results: Results, figure: Figure) -> None:
-    answers = results.answers
-    lines = {variant: phases(answers, answers.included, variant) for variant in answers.variants}
-    in_any_block = replace(answers, outcome=Outcome(measure=answers.outcome.measure))
-    draw_lines(figure, in_any_block, lines, xlabel="", legend="")
-
-
-def draw_lines(
-    figure: Figure,
-    answers: Answers,
-    lines: dict[str, dict[str, pd.DataFrame]],
-    xlabel: str,
-    legend: str,
-) -> None:
-    """Each line has the answers at each of its points, and all lines have the same points."""
-    scale = scale_of(answers)
-    axes = figure.subplots()
-    for series, (name, points) in enumerate(lines.items()):
-        means = pd.DataFrame(
-            summarise(rows, answers.binary, answers.has_items) for rows in points.values()
-        )
-        low, mean, high = scale.factor * means[["ci_low", "mean", "ci_high"]].to_numpy(float).T
-        offset = LINES_WIDTH * ((series + 0.5) / len(lines) - 0.5)
-        errors = [mean - low, high - mean]
-        axes.errorbar(means.index + offset, mean, yerr=errors, label=name, **look(series))
-        axes.set_xticks(means.index, list(points))
-    axes.margins(x=0.2)
-    axes.set(xlabel=xlabel, ylabel=scale.label)
-    figure.legend(loc="outside right center", title=legend)
 
 
 def plot_items(results: Results, figure: Figure) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from analysis.plan import WITHIN, Assumptions
+from analysis.assumptions import WITHIN, Assumptions
 from explainers.common.errors import InputError, validated
 from explainers.common.files import replacing
 from studyplatform.commands.output import PATH, json_option, report, table, tell

@@ -12,7 +12,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analysis.plan import Assumptions
+from analysis.assumptions import Assumptions
 from explainers.common.errors import validated
 from surveys.api.base import Resource, json_result
 from surveys.domain.accounts import members

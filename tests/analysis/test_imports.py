@@ -9,7 +9,7 @@ from tests.support import ROOT
 @pytest.mark.parametrize(
     ("statement", "unwanted"),
     [
-        ("import analysis.plan, analysis.stopping", {"numpy", "pandas", "matplotlib"}),
+        ("import analysis.assumptions, analysis.protocol", {"numpy", "pandas", "matplotlib"}),
         ("import analysis.formats", {"pandas", "matplotlib"}),
         ("from analysis import compare, power_curves", {"gpboost", "matplotlib"}),
     ],

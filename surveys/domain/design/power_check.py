@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.assumptions import LARGEST_SIZE, Assumptions, design_for
 from analysis.inference import contrasts
 from analysis.layout import Layout
-from analysis.plan import LARGEST_SIZE, Assumptions, Outcome, design_for
+from analysis.plan import Outcome
 from analysis.planning.curves import WANTED
 from analysis.planning.simulated_power import power
 from analysis.tables.design import between_only

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from analysis.plan import Assumptions
+from analysis.assumptions import Assumptions
 from explainers.common.vocabulary import Frozen, Kind
 
 

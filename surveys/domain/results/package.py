@@ -71,7 +71,7 @@ def report_files(study: Study, progress: Progress) -> Files:
         "report.json": report.to_json(),
         "tables.tex": report.to_latex(),
     }
-    scales = protocol.scales if (protocol := Tables(study).protocol) else []
+    scales = protocol.scales if (protocol := Tables(study).columns.protocol) else []
     files["contrasts.csv"] = as_csv(contrast_table(report.tests))
     files["scales.csv"] = as_csv(scale_table(scales))
     for script in ["reproduce.py", "reproduce.R"]:

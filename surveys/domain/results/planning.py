@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from analysis.plan import Assumptions
+from analysis.assumptions import Assumptions
 from analysis.planning import pilot
 from analysis.planning.curves import Curves, power_curves
 from explainers.common.errors import InputError

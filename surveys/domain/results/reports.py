@@ -24,11 +24,15 @@ def report(study: Study, progress: Progress = silent) -> Report:
         people.append(piece.people)
         scored.append(tables.long(piece))
     answers = pd.concat(scored)
-    answers["variant"] = pd.Categorical(answers["variant"], tables.variants)
+    answers["variant"] = pd.Categorical(answers["variant"], tables.columns.variants)
     remarks = (CHANGED,) if len(tables.surveys) > 1 else ()
     early = None if study.simulated else {"started": study.visits, "declined": study.declined}
     return Report(
-        dataset_from(answers, tables.protocol), pd.concat(people), study.title, remarks, early
+        dataset_from(answers, tables.columns.protocol),
+        pd.concat(people),
+        study.title,
+        remarks,
+        early,
     )
 
 

@@ -8,14 +8,11 @@ from typing import IO, Any
 
 import pandas as pd
 
-from analysis.layout import EVERY_LEVEL
-from analysis.protocol import Protocol
 from analysis.tables.export import writer_for
-from analysis.tables.source import PROTOCOL_COLUMN
 from explainers.common.progress import Progress, silent
 from surveys import disk
-from surveys.domain.design.protocol import is_plain, protocol_of, questions_named
-from surveys.domain.results.codebook import CODEBOOK, DESIGN, STIMULI
+from surveys.domain.design.protocol import questions_named
+from surveys.domain.results.columns import Columns
 from surveys.domain.taking import places, routes
 from surveys.domain.taking.participants import label
 from surveys.domain.taking.survey import (
@@ -23,16 +20,13 @@ from surveys.domain.taking.survey import (
     live_spec,
     opened_surveys,
     opened_versions,
-    variant_labels,
 )
 from surveys.models import Answer, State, Study
 from surveys.models.participants import BY_HAND
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.steps import ANSWER
 
 LAYOUTS = ["long", "wide", "events", "codebook"]
-FACTOR_PREFIX = "factor."  # no question's name has a dot
 ANSWERS_AT_ONCE = 50_000
 
 STORED_PERSON = ["id", "version_id", "cohort", "variant", "rota", "state", "excluded", "code"]
@@ -104,57 +98,8 @@ class Tables:
         return {pk: number for number, pk in opened_versions(self.study).items()}
 
     @cached_property
-    def labels(self) -> dict[tuple[int, str], str]:
-        return variant_labels(self.surveys)
-
-    @cached_property
-    def variants(self) -> list[str]:
-        """And after them any arms, which stand for the trials outside a within-subject level."""
-        if self.protocol:
-            return list(self.protocol.layout.variants | self.protocol.layout.arms)
-        return list(dict.fromkeys(self.labels.values() or self.spec.shown))
-
-    @cached_property
-    def protocol(self) -> Protocol | None:
-        surveys = list(self.surveys.values())
-        return None if is_plain(surveys) else protocol_of(surveys)
-
-    @cached_property
-    def follow_ups(self) -> dict[str, str]:
-        """The type of the column for each thing that is asked after a trial."""
-        types: dict[str, str] = {}
-        blocks = [block for survey in self.surveys.values() for block in survey.spec.blocks]
-        for block in blocks:
-            for name, query in block.follow_ups.items() if isinstance(block, ItemBlock) else []:
-                is_numeric = query.is_numeric and types.get(name) != "str"
-                types[name] = "float64" if is_numeric else "str"
-        return types
-
-    @cached_property
-    def factor_columns(self) -> dict[str, dict[str, str]]:
-        """Where the study file has `factors`: by column and variant, the level."""
-        if not (self.protocol and self.spec.factors):
-            return {}
-        layout = self.protocol.layout
-        arms = {
-            arm: layout.variants[first] | dict.fromkeys(layout.within, EVERY_LEVEL)
-            for arm, (first, *_) in layout.arms.items()
-        }
-        return {
-            f"{FACTOR_PREFIX}{factor}": {
-                name: levels[factor] for name, levels in (layout.variants | arms).items()
-            }
-            for factor in layout.factors
-        }
-
-    @cached_property
-    def task_columns(self) -> dict[str, str]:
-        """Those that the study's task types add, with their meanings."""
-        columns: dict[str, str] = {}
-        for survey in self.surveys.values():
-            for block in survey.spec.blocks:
-                columns |= block.columns
-        return columns
+    def columns(self) -> Columns:
+        return Columns(self.spec, self.surveys)
 
     @cached_property
     def status(self) -> dict[str, object]:
@@ -184,14 +129,7 @@ class Tables:
         answers = Answer.objects.filter(participant__in=participants)
         rows = answers.order_by("participant_id", "move", "pk").values_list(*STORED_ANSWER)
         stored = pd.DataFrame(rows, columns=list(STORED_ANSWER)).astype(STORED_ANSWER)
-        return as_trials(stored, MEASURES | self.follow_ups)
-
-    def with_variant_labels(self, table: pd.DataFrame) -> pd.DataFrame:
-        """For a table with each row's `version` and `variant`."""
-        keys = zip(table["version"].tolist(), table["variant"].tolist(), strict=True)
-        labels = pd.Series([self.labels[key] for key in keys], table.index, "str")
-        orders = {variant: order for order, variant in enumerate(self.variants, 1)}
-        return table.assign(variant=labels, variant_order=labels.map(orders).astype("int64"))
+        return as_trials(stored, MEASURES | self.columns.follow_ups)
 
     def described(self, people: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
         scored = trials[trials["role"] == "question"].groupby("participant_id")
@@ -220,7 +158,7 @@ class Tables:
             ]
             people["order"] = pd.Series(orders, people.index, "str")
         people["excluded"] = [self.exclusion(person) for person in people.itertuples()]
-        return self.with_variant_labels(people).astype(PERSON_TYPES)
+        return self.columns.with_variant_labels(people).astype(PERSON_TYPES)
 
     def exclusion(self, person: Any) -> str:
         if person.state not in (State.ACTIVE, State.FINISHED):
@@ -232,57 +170,39 @@ class Tables:
     def long(self, piece: Piece, everything: bool = False) -> pd.DataFrame:
         """What the report needs or, with `everything`, all trials, each with its own variant."""
         trials = piece.trials
+        protocol = self.columns.protocol
         if not everything:
-            named = questions_named(self.protocol) if self.protocol else set()
+            named = questions_named(protocol) if protocol else set()
             is_named = (trials["role"] == "questionnaire") & trials["item"].isin(named)
             trials = trials[is_named | (trials["role"] == "question")]
         table = trials.join(piece.people.drop(columns="variant"), on="participant_id")
-        table = self.with_variant_labels(table)
+        table = self.columns.with_variant_labels(table)
         table["position"] = table.groupby("participant_id").cumcount() + 1
-        if self.task_columns:
+        if self.columns.task_columns:
             details = [json.loads(text or "{}") for text in table["detail"]]
-            for name in self.task_columns:
+            for name in self.columns.task_columns:
                 cells = [detail.get(name) for detail in details]
                 table[name] = pd.Series(cells, table.index, "str")
 
-        columns = [*LONG, "role"] if everything or self.protocol else [*LONG]
-        columns += [*self.follow_ups, *self.task_columns, "variant_order"]
+        columns = [*LONG, "role"] if everything or protocol else [*LONG]
+        columns += [*self.columns.follow_ups, *self.columns.task_columns, "variant_order"]
         if self.ids:
             columns.append("recruiter_id")
         plain = table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)
-        return plain.assign(**self.design_columns(table, self.protocol)) if self.protocol else plain
-
-    def design_columns(self, table: pd.DataFrame, protocol: Protocol) -> dict[str, object]:
-        columns: dict[str, object] = {"planned_outcome": protocol.outcomes[0].measure}
-        for name, levels in self.factor_columns.items():
-            columns[name] = table["variant"].map(levels).astype("str")
-        if self.spec.within:
-            periods = [
-                order.split().index(variant) + 1 if variant in order.split() else None
-                for order, variant in zip(table["order"], table["variant"], strict=True)
-            ]
-            columns["period"] = pd.Series(periods, table.index, "Int64")
-        stated = pd.Series(protocol.model_dump_json(exclude_defaults=True), table.index, "str")
-        return columns | {PROTOCOL_COLUMN: stated.where(table["position"] == 1, "")}
-
-    def wide_column(self, block: str, item: str, variant: str) -> str:
-        """Within subjects, a question is asked in several variants."""
-        if self.spec.within and self.protocol and variant in self.protocol.layout.variants:
-            return f"{block} ({variant}): {item}"
-        return f"{block}: {item}"
+        return plain.assign(**self.columns.design_columns(table, protocol)) if protocol else plain
 
     @cached_property
     def asked(self) -> list[str]:
         """The wide table's columns for answers: one for each block and item."""
         found = Answer.objects.filter(participant__study=self.study, participant__test=False)
         keys = found.exclude(role="correction").values_list("block", "item", "variant").distinct()
-        return sorted({self.wide_column(*key) for key in keys})
+        return sorted({self.columns.wide_column(*key) for key in keys})
 
     def wide(self, piece: Piece) -> pd.DataFrame:
         """Of several tries at a comprehension check, this holds the last."""
         trials = piece.trials[piece.trials["role"] != "correction"]
         keys = [trials[name].tolist() for name in ["block", "item", "variant"]]
-        trials = trials.assign(column=list(map(self.wide_column, *keys)))
+        trials = trials.assign(column=list(map(self.columns.wide_column, *keys)))
         trials = trials.drop_duplicates(["participant_id", "column"], keep="last")
         cells = trials.set_index(["participant_id", "column"])["answer"].unstack()
         cells = cells.reindex(index=piece.people.index, columns=self.asked).astype("str")
@@ -299,21 +219,8 @@ class Tables:
             else:
                 yield self.long(piece, everything=layout == "events")
 
-    def codebook(self) -> pd.DataFrame:
-        questions = {
-            f"{block.name}: {item}": text
-            for survey in self.surveys.values()
-            for block in survey.blocks
-            for item, text in block.settings.meanings().items()
-        }
-        stimuli = {f"stimuli: {column}": meaning for column, meaning in STIMULI.items()}
-        factors = dict.fromkeys(self.factor_columns, "The variant's level of this factor.")
-        design = DESIGN | factors if self.protocol else {}
-        meanings = CODEBOOK | design | self.task_columns | questions | stimuli
-        return pd.DataFrame(meanings.items(), columns=["column", "meaning"])
-
     def write(self, file: IO[bytes], layout: str, form: str) -> None:
-        codebook = self.codebook()
+        codebook = self.columns.codebook()
         pieces: Iterable[pd.DataFrame] = (
             [codebook] if layout == "codebook" else self.laid_out(layout)
         )

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from analysis.plan import Assumptions
+from analysis.assumptions import Assumptions
 from explainers.common.errors import validated
 from surveys.access import Request, logged_in, member, require
 from surveys.domain.audit import log_download
