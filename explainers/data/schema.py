@@ -5,17 +5,23 @@ A *frame* has a column for each feature, in the data's own units and levels. *Va
 to 255. An item's *content* is what people see: a text for each feature, or an image file's bytes.
 """
 
+import hashlib
 import io
 import math
+import threading
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 from PIL import Image
 
 from explainers.common.errors import InputError, listing
 from explainers.common.vocabulary import Frozen
 from explainers.data.features import Category, Feature, Number, class_count
+
+IMAGE_CACHE = 32 * 2**20  # bytes
+CACHE_ENTRY = 500  # bytes that an image takes there beside its pixels
 
 
 def parse_column(feature: Number | Category, column: pd.Series) -> np.ndarray:
@@ -162,7 +168,7 @@ class Picture(Frozen):
 
     def unpack(self, contents: pd.Series) -> np.ndarray:
         """Contents as values."""
-        images = np.array([np.asarray(Image.open(io.BytesIO(data))) for data in contents], float)
+        images = np.array([decoded(data) for data in contents], float)
         planes = images.reshape(-1, self.height, self.width, self.channels).transpose(0, 3, 1, 2)
         return planes.reshape(-1, math.prod(self.shape))
 
@@ -174,3 +180,13 @@ def png(pixels: np.ndarray) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(buffer, "PNG")
     return buffer.getvalue()
+
+
+@cached(
+    LRUCache(IMAGE_CACHE, lambda pixels: pixels.nbytes + CACHE_ENTRY),
+    key=lambda file: hashlib.sha256(file).digest(),
+    lock=threading.Lock(),
+)
+def decoded(file: bytes) -> np.ndarray:
+    """Read-only. Each draw of a block asks for the same thousands of images again."""
+    return np.asarray(Image.open(io.BytesIO(file)))
