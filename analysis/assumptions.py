@@ -27,7 +27,8 @@ class Assumptions(BaseModel):
 
     design: Design = Field(
         "between",
-        description="factorial is 2 x 2 between subjects; mixed has its second factor within.",
+        description="factorial is 2 x 2 between subjects. mixed is 2 x 2 with one factor within, "
+        "and tests the other one or their interaction; for the factor within, choose within.",
     )
     interaction: bool = Field(
         False,
@@ -73,7 +74,7 @@ class Assumptions(BaseModel):
     @model_validator(mode="after")
     def consistent(self) -> Self:
         if self.interaction and not self.is_two_by_two:
-            raise ValueError("interaction: only a factorial or mixed design has one")
+            raise ValueError("interaction: choose a factorial or mixed design to test one")
         if self.is_two_by_two and self.variants not in (2, 4):
             raise ValueError("variants: a factorial or mixed design is 2 x 2")
         return self
@@ -98,6 +99,12 @@ class Assumptions(BaseModel):
     @property
     def arms(self) -> int:
         return (4 if self.is_two_by_two else self.variants) // self.periods
+
+    @property
+    def who(self) -> str:
+        """What a size counts."""
+        names = {"within": "participants in all", "mixed": "participants in each of two groups"}
+        return names.get(self.design, "participants a variant")
 
     @property
     def tested_arms(self) -> int:

@@ -18,6 +18,18 @@ def is_missing(value: Any) -> bool:
     return not hasattr(value, "__float__") or math.isnan(value)
 
 
+def decimals_for(value: float) -> int:
+    """Those that give it three significant digits."""
+    magnitude = np.floor(np.log10(abs(value))) if value else 0
+    return int(np.clip(2 - magnitude, 0, MOST_DECIMALS))
+
+
+def bounded(value: float, decimals: int) -> str:
+    """APA style drops the leading zero of a number that can't pass 1."""
+    text = f"{abs(value):.{decimals}f}".removeprefix("0")
+    return MINUS + text if value < 0 else text
+
+
 def amount(value: Any, percent: bool = False, signed: bool = False) -> str:
     """A share as points with one decimal; anything else with three significant digits."""
     if is_missing(value):
@@ -26,8 +38,7 @@ def amount(value: Any, percent: bool = False, signed: bool = False) -> str:
         value = value * 100
         decimals = 1
     else:
-        magnitude = np.floor(np.log10(abs(value))) if value else 0
-        decimals = int(np.clip(2 - magnitude, 0, MOST_DECIMALS))
+        decimals = decimals_for(value)
     sign = "+" if signed else ""
     return f"{value:{sign}z.{decimals}f}".replace("-", MINUS)
 
@@ -71,12 +82,14 @@ def p_value(p: Any) -> str:
         return NOTHING
     if p < SMALLEST_P:
         return f"< {SMALLEST_P}"
+    if p > 1 - SMALLEST_P:
+        return f"> {1 - SMALLEST_P}"
     return f"{p:.3f}"
 
 
 def p_statement(p: float) -> str:
     """For a sentence: "p = 0.020" or "p < 0.001"."""
-    if p >= SMALLEST_P:
+    if SMALLEST_P <= p <= 1 - SMALLEST_P:
         return f"p = {p_value(p)}"
     return f"p {p_value(p)}"
 

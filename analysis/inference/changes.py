@@ -1,5 +1,6 @@
 """How each variant's people changed from an outcome's baseline, on the same questions."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.inference.contrasts import Contrast
@@ -32,3 +33,21 @@ def phases(answers: Answers, table: pd.DataFrame, variant: str) -> dict[str, pd.
         f"“{answers.outcome.baseline}”": before.merge(after[["participant"]].drop_duplicates()),
         f"“{answers.outcome.block or answers.outcome.measure}”": after,
     }
+
+
+def before_and_after(answers: Answers) -> pd.DataFrame:
+    """By variant, the means of those who have both. Without a baseline there are no rows."""
+    columns = ["participants", "before", "after", "adjusted"]
+    if answers.before is None:
+        return pd.DataFrame(columns=columns).rename_axis("variant")
+    sample = Sample(answers, answers.included)
+    people = sample.table.groupby(["variant", "participant"])[["y", "baseline"]].mean()
+    earlier = answers.before.groupby("participant")["y"].mean()
+    people["before"] = earlier.reindex(people.index, level="participant")
+    people["adjusted"] = np.nan
+    if len(answers.variants) > 1 and len(people) and sample.adjustment:
+        excess = people["baseline"] - people["baseline"].mean()
+        people["adjusted"] = people["y"] - sample.adjustment.slope.item() * excess
+    groups = people.rename(columns={"y": "after"}).groupby("variant")
+    means = groups.mean().assign(participants=groups.size())[columns]
+    return means.reindex([variant for variant in answers.variants if variant in means.index])

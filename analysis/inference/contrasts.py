@@ -32,7 +32,7 @@ class Contrast:
     def label(self) -> str:
         label = f"{self.b} {MINUS} {self.a}"
         if self.effect:
-            label = f"[{self.effect}] \N{MULTIPLICATION SIGN} [{label}]"
+            label = f"({self.effect}) \N{MULTIPLICATION SIGN} ({label})"
         return f"{self.scope}: {label}" if self.scope else label
 
 
@@ -86,7 +86,7 @@ def interactions(layout: Layout) -> list[Contrast]:
             for pairs in product(*choices):
                 *others, (a, b) = pairs
                 labels = [f"{upper} {MINUS} {lower}" for lower, upper in others]
-                effect = "] \N{MULTIPLICATION SIGN} [".join(labels)
+                effect = ") \N{MULTIPLICATION SIGN} (".join(labels)
                 coefficients = crossing(layout, dict(zip(factors, pairs, strict=True)))
                 scope = " \N{MULTIPLICATION SIGN} ".join(factors)
                 contrasts.append(Contrast(":".join(factors), a, b, coefficients, effect, scope))

@@ -23,6 +23,13 @@ class Effect:
     estimate: crossed.Estimate | None = None  # None if there is no noise to judge by
     obstacle: str = ""  # why there is no headline test
 
+    @property
+    def margin(self) -> float:
+        """For a test of equivalence, which only the planned contrasts get; or 0."""
+        is_only_change = self.contrast.over == "time" and len(self.answers.variants) == 1
+        is_planned = self.contrast.over == "variants" or is_only_change
+        return (self.answers.outcome.smallest_effect or 0) if is_planned else 0
+
 
 @dataclass(frozen=True)
 class Sample:

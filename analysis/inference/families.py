@@ -90,7 +90,7 @@ def judged_so_far(effect: Effect, tests: int) -> Finding:
     if effect.obstacle:
         return Finding(effect, tests, fixed_interval=fixed)
     interval = around(effect, estimate.anytime_half_width(effect.participants, tests))
-    margin = effect.answers.outcome.smallest_effect
+    margin = effect.margin
     equivalence = Equivalence(margin, interval) if margin else None
     return Finding(effect, tests, interval, fixed, equivalence=equivalence)
 
@@ -98,9 +98,7 @@ def judged_so_far(effect: Effect, tests: int) -> Finding:
 def equivalences(effects: Sequence[Effect]) -> list[Equivalence | None]:
     """Two one-sided tests for each effect that has a margin. They are a family of their own."""
     margins = {
-        position: margin
-        for position, effect in enumerate(effects)
-        if (margin := effect.answers.outcome.smallest_effect)
+        position: margin for position, effect in enumerate(effects) if (margin := effect.margin)
     }
     p_values = np.array([equivalence_p(effects[i], margin) for i, margin in margins.items()])
     found: list[Equivalence | None] = [None] * len(effects)
@@ -108,7 +106,9 @@ def equivalences(effects: Sequence[Effect]) -> list[Equivalence | None]:
         effect = effects[position]
         if effect.estimate and not effect.obstacle:
             interval = around(effect, effect.estimate.half_width(2 * alpha))
-            found[position] = Equivalence(margins[position], interval, 1 - 2 * alpha, p_holm)
+            found[position] = Equivalence(
+                effect.margin, interval, 1 - 2 * alpha, p_holm, len(margins)
+            )
     return found
 
 

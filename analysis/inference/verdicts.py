@@ -19,6 +19,7 @@ class Equivalence:
     interval: Interval
     level: float = math.nan
     p_holm: float = math.nan
+    tests: int = 1  # in its family
 
     @property
     def holds(self) -> bool:
@@ -85,7 +86,7 @@ class Finding:
         if contrast.over == "time":
             return outcome.quantity
         if contrast.effect:
-            return f"the effect of [{contrast.effect}] on {outcome.name}"
+            return f"the effect ({contrast.effect}) on {outcome.name}"
         return outcome.name
 
     @property

@@ -20,9 +20,9 @@ class Design(NamedTuple):
     power: float
     cost: float  # of all variants
 
-    def describe(self) -> str:
+    def describe(self, assumed: Assumptions) -> str:
         return (
-            f"{self.participants} participants a variant with {self.questions} questions give "
+            f"{self.participants} {assumed.who} with {self.questions} questions give "
             f"{self.power:.0%} power, at a cost of {self.cost:,.0f}"
         )
 
@@ -50,19 +50,23 @@ class Curves:
         sentences = []
         for design in planned:
             if design.participants == self.assumed.participants:
-                sentences.append(f"Your size: {design.describe()}.")
+                sentences.append(f"Your size: {design.describe(self.assumed)}.")
         sentences.append(advice_on_size(planned, self.assumed))
         cheapest = min(with_enough_power(self.designs), key=lambda each: each.cost, default=None)
         if cheapest is not None and cheapest.questions != self.assumed.questions:
             sentences.append(
-                f"The cheapest design tried that reaches {WANTED:.0%}: {cheapest.describe()}."
+                f"The cheapest design tried that reaches {WANTED:.0%}: "
+                f"{cheapest.describe(self.assumed)}."
             )
         return " ".join(sentences)
 
     def tabulated(self) -> TextTable:
         """A row for each number of participants, and a column for each number of questions."""
         question_counts = sorted({design.questions for design in self.designs})
-        header = ["Participants a variant", *(f"{count} questions" for count in question_counts)]
+        header = [
+            self.assumed.who.capitalize(),
+            *(f"{count} questions" for count in question_counts),
+        ]
         rows: dict[int, list[str]] = {}
         for design in self.designs:
             row = rows.setdefault(design.participants, [str(design.participants)])
@@ -86,10 +90,10 @@ def advice_on_size(planned: list[Design], assumed: Assumptions) -> str:
     """`planned` are the designs with the assumed number of questions, smallest first."""
     enough = with_enough_power(planned)
     if enough:
-        return f"{enough[0].describe()}."
+        return f"{enough[0].describe(assumed)}."
     largest = planned[-1]
     shortfall = (
-        f"With {largest.questions} questions, {largest.participants} participants a variant "
+        f"With {largest.questions} questions, {largest.participants} {assumed.who} "
         f"give only {largest.power:.0%} power."
     )
     limit = power_limit(assumed)

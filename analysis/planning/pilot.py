@@ -1,5 +1,7 @@
 """The assumptions for a study's size, estimated from a pilot."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,8 @@ from explainers.common.errors import InputError, validated
 
 
 def from_pilot(answers: Answers, **stated: object) -> Assumptions:
-    """Estimates from a pilot's first two variants, except where a value is stated."""
+    """Estimates from a pilot's first two variants or levels, except where a value is stated."""
+    answers = by_first_factor(answers)
     if (answers.has_items and not answers.binary) or len(answers.variants) < 2:
         raise InputError("A pilot needs right and wrong answers, or a rating, in two variants.")
     first, second = answers.variants[:2]
@@ -28,6 +31,19 @@ def from_pilot(answers: Answers, **stated: object) -> Assumptions:
     }
     design = design_for(is_within, has_baseline=answers.before is not None)
     return validated(Assumptions, known | {"design": design} | stated)
+
+
+def by_first_factor(answers: Answers) -> Answers:
+    """With that factor's levels as the variants."""
+    layout = answers.layout
+    factor = next(iter(layout.factors))
+    level_of = {variant: levels[factor] for variant, levels in layout.variants.items()}
+    within = [ONLY_FACTOR] if factor in layout.within else []
+    return replace(
+        answers,
+        table=answers.table.assign(variant=answers.table["variant"].map(level_of)),
+        layout=Layout(factors={ONLY_FACTOR: layout.factors[factor]}, within=within),
+    )
 
 
 def accuracy_estimates(answers: Answers, table: pd.DataFrame) -> dict[str, float]:

@@ -12,5 +12,5 @@ def plot(curves: Curves, figure: Figure) -> None:
         label = f"{questions} questions"
         axes.plot(curve["participants"], 100 * curve["power"], label=label, **look(series))
     axes.axhline(100 * WANTED, color="grey", linestyle="dashed")
-    axes.set(xlabel="Participants for each variant", ylabel="Simulated power (%)", ylim=(0, 102))
+    axes.set(xlabel=curves.assumed.who.capitalize(), ylabel="Simulated power (%)", ylim=(0, 102))
     figure.legend(loc="outside right center")

@@ -14,8 +14,8 @@ TWO_INTERVALS = (
 PAIRED = "Differences within people are paired, among those who answered in each variant compared."
 ADJUSTED = "Where an outcome has a baseline, differences are adjusted for each person's own."
 PRACTICE = (
-    "Paired, on the same questions. A change may be practice alone: only the differences between "
-    "variants speak of what was shown."
+    "Paired, over questions that were asked at both times. A change may be practice alone: only "
+    "the differences between variants speak of what was shown."
 )
 CORRECTED = (
     "The intervals follow Holm's correction for the tests in this table, so they leave out zero "
@@ -90,10 +90,13 @@ def table(
     interval = (
         "Interval" if is_corrected else "95% interval" if is_final else "Always-valid interval"
     )
+    sizes = {finding.effect.participants for finding in findings}
+    sizes.add(outcomes[0].included["participant"].nunique())
     rows = [cells(finding, with_unit=not all_binary) for finding in findings]
     headings = {
         "outcome": "Outcome" if names_outcome else "",
         "contrast": "Comparison",
+        "people": "People" if len(sizes) > 1 else "",
         "difference": "Difference (points)" if all_binary else "Difference",
         "interval": interval,
         "level": "Level" if is_corrected else "",
@@ -115,6 +118,7 @@ def cells(finding: Finding, with_unit: bool) -> dict[str, str]:
     return {
         "outcome": effect.answers.name,
         "contrast": effect.contrast.label,
+        "people": str(effect.participants),
         "difference": amount(effect.value, binary, signed=True) + unit,
         "interval": span(finding.interval.low, finding.interval.high, binary, signed=True),
         "level": level_text(finding.level),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.formats import Section
-from analysis.reporting.apa import SYMBOL
+from analysis.reporting.apa_results import SYMBOL
 from analysis.reporting.results import Results
 from analysis.reporting.sections import sections
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analysis.formats import amount, in_words
+from analysis.formats import in_words
 from analysis.inference import contrasts
 from analysis.layout import ONLY_FACTOR, Layout
 from analysis.plan import Contrast, Outcome
@@ -64,31 +64,64 @@ def comparisons(layout: Layout, pairs: Sequence[Contrast], tense: Tense) -> str:
     )
 
 
-def estimator(layout: Layout, planned: Sequence[Outcome], tense: Tense) -> str:
-    sentences = [
-        f"Contrasts {tense.were} estimated within cohorts and tested with t statistics and "
-        "Satterthwaite's degrees of freedom, treating as random both participants and, for an "
-        "outcome with items, the items (a quasi-F test; Clark, 1973)."
-    ]
+def allocation(layout: Layout, tense: Tense) -> str:
+    """As this platform does it."""
+    sentences = []
+    if len(layout.arms) > 1:
+        sentences.append(
+            f"Participants {tense.were} assigned to the least-filled group, with ties broken at "
+            "random."
+        )
     if layout.within:
         sentences.append(
-            f"Within-subject contrasts {tense.were} paired, among participants with answers in "
-            "each of the conditions compared."
+            f"The order of the within-subject conditions {tense.was} counterbalanced by a Williams "
+            "square."
         )
-    if any(outcome.baseline for outcome in planned) and len(layout.variants) > 1:
-        sentences.append(
-            f"Each participant's mean baseline {tense.was} a covariate, with one slope for all "
-            "conditions."
+    return " ".join(sentences)
+
+
+def estimator(layout: Layout, has_items: bool, has_cohorts: bool, tense: Tense) -> str:
+    within_cohorts = " estimated within cohorts and" if has_cohorts else ""
+    text = (
+        f"Contrasts {tense.were}{within_cohorts} tested with t statistics and Satterthwaite's "
+        "degrees of freedom"
+    )
+    if has_items:
+        text += (
+            ", treating as random both participants and, where an outcome has them, items (a "
+            "quasi-F test; Clark, 1973)"
         )
+    if layout.within:
+        text += f". Within-subject contrasts {tense.were} paired"
+    return f"{text}."
+
+
+def baselines(layout: Layout, planned: Sequence[Outcome], tense: Tense) -> str:
+    if not any(outcome.baseline for outcome in planned):
+        return ""
+    change = f"The change from baseline {tense.was} tested as a paired contrast."
+    if len(layout.variants) == 1:
+        return change
+    return (
+        f"Each participant's mean baseline {tense.was} a covariate, with one slope for all "
+        f"conditions. {change.removesuffix('.')} in each condition."
+    )
+
+
+def equivalence(planned: Sequence[Outcome], tense: Tense) -> str:
     margins = [
-        f"\N{PLUS-MINUS SIGN}{amount(outcome.smallest_effect, outcome.is_accuracy)}"
-        f"{' percentage points' if outcome.is_accuracy else ''} for {outcome.name}"
+        f"\N{PLUS-MINUS SIGN}{margin_text(outcome)} for {outcome.name}"
         for outcome in planned
         if outcome.smallest_effect
     ]
-    if margins:
-        sentences.append(f"Equivalence {tense.was} tested against {in_words(margins)}.")
-    return " ".join(sentences)
+    if not margins:
+        return ""
+    return f"Equivalence {tense.was} tested by two one-sided tests, against {in_words(margins)}."
+
+
+def margin_text(outcome: Outcome) -> str:
+    margin = outcome.smallest_effect or 0
+    return f"{100 * margin:g} percentage points" if outcome.is_accuracy else f"{margin:g}"
 
 
 def moderation(names: Sequence[str], tense: Tense) -> str:
@@ -100,9 +133,12 @@ def moderation(names: Sequence[str], tense: Tense) -> str:
     )
 
 
-def correction(tense: Tense) -> str:
+def correction(has_several: bool, tense: Tense) -> str:
+    level = f"Tests of differences {tense.were} two-sided at \N{GREEK SMALL LETTER ALPHA} = .05."
+    if not has_several:
+        return level
     return (
-        f"Tests of differences {tense.were} two-sided at \N{GREEK SMALL LETTER ALPHA} = .05. "
-        f"Holm's correction {tense.was} applied within each family of tests, and each confidence "
-        f"interval {tense.was} at the level at which that procedure tested its effect."
+        f"{level} Holm's correction {tense.was} applied within each kind of test (contrasts on the "
+        "primary outcome, contrasts on secondary outcomes, changes, moderation, and equivalence), "
+        f"and each confidence interval {tense.was} at the level at which it tested that effect."
     )

@@ -134,12 +134,7 @@ def plot_differences(results: Results, figure: Figure) -> None:
         draw_intervals(axes, headline, rows, results.answers.name, series=0)
 
     axes.axvline(0, color="grey", linestyle="dashed")
-    axes.set_yticks(
-        rows,
-        table["contrast"].str.replace(
-            "] \N{MULTIPLICATION SIGN} [", "]\n\N{MULTIPLICATION SIGN} ["
-        ),
-    )
+    axes.set_yticks(rows, table["contrast"].str.replace(": ", ":\n"))
     label = "Difference (points)" if results.answers.binary else "Difference"
     axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
     figure.legend(loc="outside right center")

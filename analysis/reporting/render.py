@@ -5,7 +5,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from analysis.reporting.apa import SYMBOL
+from analysis.reporting.apa_results import SYMBOL
 from analysis.reporting.plots import plots
 from analysis.reporting.results import Results
 from analysis.reporting.sections import sections

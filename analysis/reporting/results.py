@@ -11,11 +11,12 @@ import pandas as pd
 from analysis.descriptives import breakdowns, choices, corrections
 from analysis.descriptives.flow import dropout_p, participant_flow
 from analysis.descriptives.reliability import Reliability, reliability_of
+from analysis.inference.changes import before_and_after
 from analysis.inference.comparisons import Tests, as_comparisons
 from analysis.inference.families import as_table
 from analysis.inference.groups import by_block, by_group
 from analysis.inference.mixed import MixedModel, family_for, fit_mixed
-from analysis.reporting import apa, notes
+from analysis.reporting import apa_methods, apa_results, notes
 from analysis.tables.answers import Answers
 from analysis.tables.dataset import Dataset
 
@@ -83,11 +84,21 @@ class Results:
         return table.assign(primary=table.index < len(self.tests.primary))
 
     @cached_property
+    def baselines(self) -> pd.DataFrame:
+        """For each outcome that has one, each variant's mean before, after, and adjusted."""
+        tables = [
+            before_and_after(answers).reset_index().assign(outcome=answers.name)
+            for answers in self.dataset.outcomes
+        ]
+        return pd.concat(tables)
+
+    @cached_property
     def reliability(self) -> pd.DataFrame:
         """A row for each scale in each block. Within subjects, also in each variant."""
         rows = []
-        for scale in self.dataset.scales:
-            samples = scale.by_variant
+        for answered in self.dataset.scales:
+            scale = answered.scale
+            samples = answered.by_variant
             if samples and not self.dataset.layout.within:
                 samples = {"": pd.concat(samples.values())}
             rows += [
@@ -165,9 +176,11 @@ class Results:
     @cached_property
     def paragraphs(self) -> dict[str, str]:
         """For a paper, in APA style."""
+        tests = self.tests
+        count = sum(map(len, [tests.primary, tests.secondary, tests.changes, tests.moderation]))
         return {
-            "methods": apa.methods(self.dataset, self.flow, self.reliability),
-            "results": apa.results(self.tests, self.notes),
+            "methods": apa_methods.paragraph(self.dataset, self.flow, self.reliability, count),
+            "results": apa_results.paragraph(self.tests, self.notes),
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -197,6 +210,7 @@ class Results:
             "effects_without_exclusions": records(as_table(everyone.primary if everyone else [])),
             "comparisons": records(self.comparisons),
             "comparisons_without_exclusions": records(self.without_exclusions),
+            "baselines": records(self.baselines),
             "changes": records(as_table(tests.changes)),
             "moderation": records(as_table(tests.moderation + tests.cohort_differences)),
             "effects_by_moderator": records(as_table(tests.in_each_kind)),

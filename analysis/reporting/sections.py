@@ -25,6 +25,8 @@ def sections(results: Results) -> list[Section]:
 
 def main_sections(results: Results) -> list[Section]:
     main = [group_means(results), *effect_sections(results)]
+    if not results.baselines.empty:
+        main.append(baselines(results))
     if results.secondary_groups:
         main.append(secondary_means(results))
     if not results.reliability.empty:
@@ -114,10 +116,27 @@ def secondary_means(results: Results) -> Section:
     return Section("Secondary outcomes by group", "With 95% intervals.", header, rows)
 
 
+def baselines(results: Results) -> Section:
+    note = (
+        "Among those who have both. The adjusted mean is what a variant's people would have "
+        "had with an average baseline."
+    )
+    is_binary = {answers.name: answers.binary for answers in results.dataset.outcomes}
+    rows = []
+    for row in results.baselines.itertuples():
+        means = [
+            with_unit(mean, is_binary[row.outcome])
+            for mean in [row.before, row.after, row.adjusted]
+        ]
+        rows.append([row.outcome, row.variant, str(row.participants), *means])
+    header = ["Outcome", "Variant", "Sample size", "Before", "After", "Adjusted"]
+    return Section("Means before and after", note, header, rows)
+
+
 def reliability(table: pd.DataFrame) -> Section:
     note = (
         "Among those who answered every question. Cronbach's alpha has a 95% interval. McDonald's "
-        "omega needs three or more questions that one factor fits."
+        "omega is missing with two questions, or where one factor doesn't fit, as with few people."
     )
     header = ["Scale", "Asked in", "Questions", "Sample size", "Alpha", "Omega"]
     rows = [

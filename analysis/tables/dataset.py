@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.layout import Layout
+from analysis.layout import EVERY_LEVEL, Layout
 from analysis.plan import COHORT, Contrast, Outcome
-from analysis.protocol import Protocol
+from analysis.protocol import Protocol, Scale
 from analysis.tables import design
 from analysis.tables.answers import Answers, Status
 from analysis.tables.columns import optional_column, read_exclusions
@@ -18,11 +18,12 @@ from explainers.common.cells import decimal_mark
 from explainers.common.errors import InputError, listing, validated
 from explainers.common.sheets import as_text, find_column, matching_columns
 
+NO_BLOCKS = "The table has no blocks: call the column that names them 'block'."
+
 
 @dataclass(frozen=True)
 class ScaleAnswers:
-    name: str
-    block: str
+    scale: Scale
     by_variant: dict[str, pd.DataFrame]  # of those who count, with a column for each question
 
 
@@ -54,6 +55,8 @@ def dataset_from(
     protocol = stated or protocol_in(text)
     if protocol and set(chosen.factors) == set(protocol.layout.factors):
         chosen = chosen.model_copy(update={"factors": []})
+    if chosen.before and not chosen.factors and not matching_columns(text, chosen.variant):
+        text = text.assign(**{chosen.variant: EVERY_LEVEL})  # one group, before and after
     source = source_of(text, chosen)
     measures = Measures(source, protocol.scales if protocol else [])
     planned = protocol.outcomes if protocol else plain_plan(text)
@@ -85,6 +88,11 @@ def dataset_from(
 
 
 def source_of(text: pd.DataFrame, chosen: Options) -> Source:
+    if chosen.within and not chosen.factors and not matching_columns(text, chosen.variant):
+        raise InputError(
+            f"There is no column {chosen.variant!r}. Name it with --variant or, if each variant "
+            "has a column of its own, put them in rows: one for each participant and variant."
+        )
     has_items = chosen.item or matching_columns(text, "item")
     source = Source(
         text=text,
@@ -127,7 +135,7 @@ class OutcomeReader:
         if not self.measures.knows(measure):
             measure = find_column(self.source.text, measure)
         blocks = {name.casefold(): name for name in self.source.blocks.unique() if name}
-        known = f"The blocks are {listing(blocks.values())}." if blocks else "The table has none."
+        known = f"The blocks are {listing(blocks.values())}." if blocks else NO_BLOCKS
         block = outcome.block and blocks.get(outcome.block.casefold())
         if outcome.block and not block:
             raise InputError(f"There is no block {outcome.block!r}. {known}")
@@ -135,6 +143,8 @@ class OutcomeReader:
         is_block = baseline in blocks.values()
         if baseline and not is_block and not matching_columns(self.source.text, baseline):
             raise InputError(f"There is no block or column {baseline!r}. {known}")
+        if baseline and not is_block and find_column(self.source.text, baseline) == measure:
+            raise InputError(f"The baseline {baseline!r} is the outcome itself. Name another.")
         fields = {"measure": measure, "block": block, "baseline": baseline}
         return validated(Outcome, outcome.model_dump() | fields)
 
@@ -192,5 +202,5 @@ def scale_answers(measures: Measures) -> list[ScaleAnswers]:
         responses = measures.responses(scale, counts)
         variants = optional_column(text, "variant")[responses.index]
         by_variant = {str(name): part for name, part in responses.groupby(variants, sort=False)}
-        found.append(ScaleAnswers(scale.name, scale.block, by_variant))
+        found.append(ScaleAnswers(scale, by_variant))
     return found

@@ -73,8 +73,12 @@ def varying_factors(levels: pd.DataFrame, people: pd.Series) -> list[str]:
 
 def with_baseline(layout: Layout, baseline: str) -> Layout:
     """With this variant's levels, or this level, first."""
-    chosen = layout.variants.get(baseline) or {
-        factor: baseline for factor, levels in layout.factors.items() if baseline in levels
+    wanted = baseline.casefold()
+    chosen = {name.casefold(): levels for name, levels in layout.variants.items()}.get(wanted) or {
+        factor: level
+        for factor, levels in layout.factors.items()
+        for level in levels
+        if level.casefold() == wanted
     }
     if not chosen:
         known = listing(layout.variants)

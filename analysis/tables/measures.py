@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.protocol import Scale
 from analysis.tables.columns import optional_column, read_labels, read_outcomes
 from analysis.tables.source import Source
+from explainers.common.cells import read_numbers
 from explainers.common.sheets import find_column, matching_columns
 
 
@@ -68,6 +69,13 @@ class Measures:
     def scores(self, scale: Scale, wanted: pd.Series) -> pd.Series:
         return self.responses(scale, wanted).mean(axis=1).astype(float)
 
+    def numbers_or_labels(self, column: pd.Series) -> pd.Series:
+        """In one spelling, and empty where a value is missing."""
+        numbers = read_numbers(column, self.source.decimal)
+        if numbers.strays.empty:
+            return read_labels(numbers.text.fillna("").astype("str"))
+        return read_labels(column.mask(column.str.lower().isin(["na", "n/a", "nan"]), ""))
+
     def of_people(self, name: str) -> pd.Series:
         """Each participant's first answer or score, as text."""
         text = self.source.text
@@ -78,7 +86,7 @@ class Measures:
         elif self.knows(name) or not matching_columns(text, name):
             values = self.entries([name], everywhere)
         else:
-            values = read_labels(text[find_column(text, name)])
+            values = self.numbers_or_labels(text[find_column(text, name)])
         values = values[values != ""]
         people = read_labels(text[self.source.participant])
         return values.groupby(people[values.index]).first()

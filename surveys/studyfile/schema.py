@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from analysis.layout import ONLY_FACTOR, Layout, Levels
-from analysis.plan import Plan
+from analysis.plan import Outcome, Plan
 from explainers.common.errors import listing
 from explainers.common.vocabulary import Name
 from surveys.display.wording import Wording
@@ -149,6 +149,17 @@ class StudyFile(Part):
                 f"blocks: more than one has the id {twice[0]}; remove the `id` of the new one"
             )
         return self
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """Where the plan lists none, a block that repeats another has that one as its baseline."""
+        if self.plan.outcomes:
+            return self.plan.outcomes
+        fields: dict[str, str | None] = {"measure": self.plan.outcome}
+        if pairs := repeating.originals(self.blocks):
+            after = min(pairs)
+            fields |= {"block": self.blocks[after].name, "baseline": self.blocks[pairs[after]].name}
+        return [Outcome.model_validate(fields)]
 
     @property
     def levels(self) -> dict[str, dict[str, list[str]]]:

@@ -58,9 +58,7 @@ def step_to(entry: Any) -> str:
 
 
 def outcome_entries(spec: StudyFile) -> list[Document]:
-    """A plan that lists none has its one `outcome`."""
-    listed = [outcome.model_dump(exclude_unset=True) for outcome in spec.plan.outcomes]
-    return listed or [{"measure": spec.plan.outcome}]
+    return [outcome.model_dump(exclude_unset=True, exclude_none=True) for outcome in spec.outcomes]
 
 
 def block_at(spec: StudyFile, path: Sequence[str]) -> Block:

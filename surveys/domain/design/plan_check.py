@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from analysis.inference import contrasts
 from analysis.plan import COHORT, Outcome
 from explainers.common.errors import InputError, listing
-from surveys.domain.design.protocol import planned_outcomes, scales_of
+from surveys.domain.design.protocol import ranges_of, scales_of
 from surveys.domain.taking.survey import Survey
 from surveys.studyfile.repeating import originals
 from surveys.tasktypes.base.designer import Finding
@@ -25,7 +25,7 @@ class PlanCheck:
 
     def findings(self) -> Iterator[Finding]:
         plan = self.survey.spec.plan
-        for number, outcome in enumerate(planned_outcomes(self.survey), 1):
+        for number, outcome in enumerate(self.survey.spec.outcomes, 1):
             field = f"plan.outcomes.{number}" if plan.outcomes else "plan.outcome"
             if fault := self.fault_of(outcome):
                 yield Finding("error", f"{field}: {fault}.")
@@ -41,6 +41,8 @@ class PlanCheck:
         scored = Counter((scale.block, scale.name) for scale in scales_of(self.survey))
         for block, name in (key for key, ways in scored.items() if ways > 1):
             yield Finding("error", f"{block}: the scale {name!r} differs between variants.")
+        for name in (name for name, spans in ranges_of(self.survey).items() if len(spans) > 1):
+            yield Finding("error", f"plan: {name!r} is rated on different ranges; give it one.")
 
     def measures(self, position: int) -> list[str]:
         block = self.survey.blocks[position]
@@ -83,8 +85,8 @@ class PlanCheck:
         if self.would_pool(blocks):
             names = listing(self.survey.blocks[position].name for position in blocks)
             return (
-                f"it would pool {names}; list it under `outcomes` with a `block`, and with a "
-                "`baseline` if one comes before"
+                f"it would pool {names}; give the outcome one of them as its block, and an "
+                "earlier one as its baseline"
             )
         return (
             self.fault_of_baseline(self.positions[outcome.baseline], blocks)
@@ -154,14 +156,18 @@ def only(known: list[str]) -> str:
 
 
 def rescored(survey: Survey, opened: list[Survey]) -> list[Finding]:
-    """A scale's name must mean one thing in all versions."""
+    """A scale, or a rating that the plan names, must mean one thing in all versions."""
     earlier = {(scale.block, scale.name): scale for each in opened for scale in scales_of(each)}
-    return [
-        Finding(
-            "error",
-            f"{scale.block}: people have answered the scale {scale.name!r} as it was; add the new "
-            "one under another name.",
-        )
+    faults = [
+        f"{scale.block}: people have answered the scale {scale.name!r} as it was; add the new one "
+        "under another name."
         for scale in scales_of(survey)
         if earlier.get((scale.block, scale.name), scale) != scale
     ]
+    live_ranges = ranges_of(opened[-1])
+    faults += [
+        f"plan: people have rated {name!r} on another range, which can't be pooled with this one."
+        for name, spans in ranges_of(survey).items()
+        if live_ranges.get(name, spans) != spans
+    ]
+    return [Finding("error", fault) for fault in faults]

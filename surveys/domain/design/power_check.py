@@ -11,7 +11,6 @@ from analysis.planning.curves import WANTED
 from analysis.planning.simulated_power import power
 from analysis.tables.design import between_only
 from surveys.domain.design.plan_check import PlanCheck
-from surveys.domain.design.protocol import planned_outcomes
 from surveys.domain.taking.survey import Survey
 from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.designer import Inspection
@@ -41,7 +40,7 @@ class Primary:
     @classmethod
     def of(cls, survey: Survey) -> "Primary":
         spec = survey.spec
-        outcome = planned_outcomes(survey)[0]
+        outcome = survey.spec.outcomes[0]
         positions = PlanCheck(survey).measuring(outcome)
         blocks = [spec.blocks[position] for position in positions]
         layout = spec.layout if any(map(survey.rotates, positions)) else between_only(spec.layout)
@@ -97,10 +96,12 @@ def main_effect_power(
     chance = power(assumed, min(people, LARGEST_SIZE), assumed.questions)
     is_capped = people > LARGEST_SIZE or primary.questions > assumed.questions
     understated = is_capped or survey.spec.question_sets > 1
-    where = f"at each level of {primary.factor}" if len(primary.layout.factors) > 1 else "a variant"
+    who = assumed.who
+    if len(primary.layout.factors) > 1:
+        who = f"participants at each level of {primary.factor}"
     inspection.say(
         "note" if chance >= WANTED else "warning",
-        f"With {people} participants {where}, the chance of detecting {effect_text(assumed)} is "
+        f"With {people} {who}, the chance of detecting {effect_text(assumed)} is "
         f"{'at least' if understated else 'about'} {chance:.0%} "
         "(simulated, with the planning page's default assumptions).",
     )

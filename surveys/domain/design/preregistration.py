@@ -1,13 +1,16 @@
 """A text to preregister: the design and the plan, with the hash that opening gives them."""
 
+import json
+
 from django.template.loader import render_to_string
 
 from analysis.plan import Plan
+from analysis.protocol import Protocol
 from analysis.reporting import planned
 from analysis.reporting.planned import FUTURE
 from explainers.common.errors import InputError
 from surveys.domain.design import check, drafts, opening
-from surveys.domain.design.protocol import protocol_of
+from surveys.domain.design.protocol import protocol_of, questions_named, showings_in
 from surveys.domain.taking.survey import Survey, survey_of
 from surveys.models import Study, Version
 from surveys.tasktypes.base.frozen import FrozenItems
@@ -29,17 +32,22 @@ def of_version(version: Version, survey: Survey) -> str:
     """The version needn't be saved yet."""
     protocol = protocol_of([survey])
     layout = protocol.layout
+    has_items = any(isinstance(block, FrozenItems) for block in survey.blocks)
     analysis = [
         planned.comparisons(layout, protocol.contrasts, FUTURE),
-        planned.estimator(layout, protocol.outcomes, FUTURE),
+        planned.estimator(layout, has_items, len(survey.spec.cohorts) > 1, FUTURE),
+        planned.baselines(layout, protocol.outcomes, FUTURE),
+        planned.equivalence(protocol.outcomes, FUTURE),
         planned.moderation(protocol.moderators, FUTURE),
-        planned.correction(FUTURE),
+        planned.correction(has_several=True, tense=FUTURE),
     ]
     page = {
         "version": version,
         "is_opened": not version._state.adding,
         "spec": survey.spec,
         "design": planned.design(layout, FUTURE),
+        "allocation": planned.allocation(layout, FUTURE),
+        "questions": questions(survey, protocol),
         "shown": survey.spec.shown.items(),
         "blocks": [block_text(survey, position) for position in range(len(survey.blocks))],
         "outcomes": planned.outcomes(protocol.outcomes, FUTURE),
@@ -67,17 +75,37 @@ def block_text(survey: Survey, position: int) -> str:
         facts.append("in each level")
     if settings.only:
         facts.append(f"only for {', '.join(settings.only)}")
-    if settings.for_:
-        facts.append(f"with other settings for {', '.join(settings.for_)}")
-    return f"{block.name} ({'; '.join(facts)})"
+    lines = [f"{block.name} ({'; '.join(facts)})"]
+    if settings.intro and (settings.only or settings.for_):
+        lines.append(f"Its intro: {json.dumps(settings.intro, ensure_ascii=False)}")
+    for name, changes in settings.for_.items():
+        lines.append(f"For {name}: {json.dumps(changes, ensure_ascii=False)}")
+    return "\n    - ".join(lines)
+
+
+def questions(survey: Survey, protocol: Protocol) -> list[str]:
+    """Where each question that the analysis uses is asked, and in which words."""
+    named = questions_named(protocol)
+    found = []
+    for showing in showings_in(survey):
+        settings = showing.block.settings
+        when = "after each question of" if isinstance(showing.block, FrozenItems) else "in"
+        meanings = settings.meanings()
+        asked = settings.ratings() + settings.categories()
+        for name in (name for name in asked if name in named):
+            query = settings.rated().get(name)
+            span = query.span(showing.words) if query else None
+            limits = f", from {span.low:g} to {span.high:g}" if span else ""
+            found.append(f"{name}, {when} “{showing.block.name}”{limits}: {meanings[name]}")
+    return list(dict.fromkeys(found))
 
 
 def exclusions(plan: Plan) -> list[str]:
-    rules = ["withdraw, are screened out or fail the comprehension checks"]
+    rules = ["withdraw, or are stopped by any screening question or comprehension check"]
     if plan.exclude_unfinished:
         rules.append("don't finish")
     if plan.most_failed_checks is not None:
-        rules.append(f"fail {plan.most_failed_checks + 1} or more attention checks")
+        rules.append(f"fail {plan.most_failed_checks + 1} or more of any attention checks")
     if plan.fewest_seconds:
         rules.append(f"take a median of under {plan.fewest_seconds:g} seconds for a question")
     return rules

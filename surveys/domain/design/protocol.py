@@ -1,32 +1,28 @@
 """What analysis is told of a study's design and plan."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from analysis.layout import Layout
-from analysis.plan import Outcome
 from analysis.protocol import Protocol, Scale
+from surveys.domain.taking.showings import Showing
 from surveys.domain.taking.survey import Survey
 from surveys.studyfile.repeating import originals
+from surveys.tasktypes.base.query import Span
 
 
-def planned_outcomes(survey: Survey) -> list[Outcome]:
-    """With none listed, a block that repeats another has that one as its baseline."""
-    plan = survey.spec.plan
-    if plan.outcomes:
-        return plan.outcomes
-    for after, before in originals(survey.spec.blocks).items():
-        names = {"block": survey.blocks[after].name, "baseline": survey.blocks[before].name}
-        return [Outcome.model_validate({"measure": plan.outcome} | names)]
-    return [Outcome(measure=plan.outcome)]
+def showings_in(survey: Survey) -> list[Showing]:
+    """Each block with each of the settings that anyone gets."""
+    firsts = [draws[0] for by_variant in survey.showings for draws in by_variant.values()]
+    return list(dict.fromkeys(firsts))
 
 
 def scales_of(survey: Survey) -> list[Scale]:
     """Each way in which a block scores one. The design check allows only one for each name."""
     scales = []
-    for by_variant in survey.showings:
-        for showing, *_ in by_variant.values():
-            scored = showing.block.settings.scored_scales(showing.block.name, showing.words)
-            scales += [scale for scale in scored if scale not in scales]
+    for showing in showings_in(survey):
+        scored = showing.block.settings.scored_scales(showing.block.name, showing.words)
+        scales += [scale for scale in scored if scale not in scales]
     return scales
 
 
@@ -42,7 +38,7 @@ def protocol_of(surveys: Sequence[Survey]) -> Protocol:
     scales = {(scale.block, scale.name): scale for each in surveys for scale in scales_of(each)}
     return Protocol(
         layout=Layout(factors=factors, within=first.spec.layout.within),
-        outcomes=planned_outcomes(first),
+        outcomes=first.spec.outcomes,
         contrasts=first.spec.plan.contrasts,
         moderators=first.spec.plan.moderators,
         scales=list(scales.values()),
@@ -67,3 +63,22 @@ def questions_named(protocol: Protocol) -> set[str]:
     """Those of any questionnaire's questions that the report needs."""
     named = {outcome.measure for outcome in protocol.outcomes} | set(protocol.moderators)
     return named.union(*(scale.questions for scale in protocol.scales))
+
+
+def ranges_of(survey: Survey) -> dict[str, set[Span]]:
+    """For each rating that the plan names, the ranges in which it is offered to anyone."""
+    spec = survey.spec
+    named = {outcome.measure for outcome in spec.outcomes} | set(spec.plan.moderators)
+    ranges: dict[str, set[Span]] = defaultdict(set)
+    for showing in showings_in(survey):
+        offered = {
+            name: query.span(showing.words)
+            for name, query in showing.block.settings.rated().items()
+            if query.type != "number"  # its limits don't change its unit
+        }
+        if "confidence" in showing.block.measures:
+            offered["confidence"] = Span(1, len(showing.words.confidence_levels))
+        for name, span in offered.items():
+            if span and name in named:
+                ranges[name].add(span)
+    return ranges

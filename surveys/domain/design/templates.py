@@ -20,10 +20,12 @@ def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str)
     if template not in suited_to(bundle):
         raise InputError(f"That template needs {NEEDED[str(task.needs)]}.")
     outline = task.templates[template].outline(bundle.kinds, bundle.methods)
-    fields = {
+    fields: dict[str, object] = {
         "slug": slug,
         "title": title,
         "variants": outline.variants,
         "blocks": [outline.block | {"bundle": bundle.reference}],
     }
+    if outline.within:
+        fields["within"] = True
     return studies.create(bundle.project, validated(StudyFile, fields), who)

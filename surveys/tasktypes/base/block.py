@@ -135,9 +135,12 @@ class Block(Part):
         """For the codebook: what each of its items asks, where the item's name doesn't say."""
         return {}
 
+    def rated(self) -> dict[str, Query]:
+        """Its questions whose answers are stored as numbers, by the name of each stored value."""
+        return {}
+
     def ratings(self) -> list[str]:
-        """The names of its questions whose answers are stored as numbers."""
-        return []
+        return list(self.rated())
 
     def categories(self) -> list[str]:
         """The names of its questions whose answers are one of a few options."""
@@ -241,8 +244,8 @@ class ItemBlock(Block):
     def meanings(self) -> dict[str, str]:
         return {name: query.meanings()[name] for name, query in self.follow_ups.items()}
 
-    def ratings(self) -> list[str]:
-        return [name for name, query in self.follow_ups.items() if query.is_numeric]
+    def rated(self) -> dict[str, Query]:
+        return {name: query for name, query in self.follow_ups.items() if query.is_numeric}
 
     @property
     def pin_lists(self) -> dict[str, list[int | None]]:

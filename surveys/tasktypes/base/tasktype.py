@@ -15,6 +15,7 @@ class Outline:
 
     variants: dict[str, list[str]]
     block: dict[str, Any]
+    within: bool = False
 
 
 @dataclass(frozen=True)

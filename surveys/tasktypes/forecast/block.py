@@ -71,7 +71,9 @@ class Forecast(ItemBlock):
         )
 
 
-def outline(task: str, kinds: list[str], methods: list[str], placebo: bool = False) -> Outline:
+def outline(
+    task: str, kinds: list[str], methods: list[str], placebo: bool = False, within: bool = False
+) -> Outline:
     """Labels alone against CLUEs or, in a bundle without them, its first method."""
     variants: dict[str, list[str]] = {"labels": []}
     if methods:
@@ -79,4 +81,6 @@ def outline(task: str, kinds: list[str], methods: list[str], placebo: bool = Fal
         variants[method] = [method]
     if placebo:
         variants["placebo"] = ["placebo"]
-    return Outline(variants, {"task": task, "uncertainty": kinds[0], "questions": 10})
+    return Outline(
+        variants, {"task": task, "uncertainty": kinds[0], "questions": 20 if within else 10}, within
+    )

@@ -60,9 +60,6 @@ class Questionnaire(Block):
             [query for query in self.questions if query.is_numeric and not query.correct]
         )
 
-    def ratings(self) -> list[str]:
-        return list(self.rated())
-
     def categories(self) -> list[str]:
         choices = [query for query in self.questions if query.type == "choice"]
         return [query.name for query in choices if not query.correct]

@@ -18,6 +18,10 @@ UNCERTAINTY = TaskType(
             "The same, with a placebo as a third variant",
             partial(outline, "uncertainty", placebo=True),
         ),
+        "within": StudyTemplate(
+            "The first, within subjects: everyone works with and without the explanation",
+            partial(outline, "uncertainty", within=True),
+        ),
     },
     check_page="forecast/check.html",
     items_page="forecast/changes.html",

@@ -76,7 +76,8 @@ def plan_from(request: Request, study: Study) -> HttpResponseBase:
         assumed = {name: value for name, value in result.json().items() if value is not None}
         messages.info(
             request,
-            "These are the pilot's estimates. Its effect is a noisy guess: better enter the "
+            "These are the pilot's estimates for its first two variants or, with factors, the "
+            "first factor's first two levels. Its effect is a noisy guess: better enter the "
             "smallest one that matters.",
         )
         return redirect(f"{reverse('power')}?{urlencode(assumed)}")

@@ -159,8 +159,36 @@ def test_the_paragraph_for_a_paper_has_the_tests_own_numbers():
     a, b = (group for _, group in table.groupby("variant")["trust"])
     welch = stats.ttest_ind(b, a, equal_var=False)
     paragraph = analysis.analyze(table, outcome="trust").paragraphs["results"]
-    assert f"t({welch.df:.1f}) = {welch.statistic:.2f}, p < .001." in paragraph
+    assert f"t({welch.df:.1f}) = {welch.statistic:.2f}, p < .001," in paragraph
     assert f"M = {b.mean():.2f} (SD = {b.std():.2f}" in paragraph
+
+
+def test_the_paragraph_counts_only_those_whom_a_test_used():
+    table = ratings([20, 20], [0, 1])
+    table["earlier"] = ratings([20, 20], [0, 0], seed=1)["trust"].where(table.index % 5 > 0)
+    report = analysis.analyze(table, outcome="trust", before="earlier")
+    assert "n = 32." in report.paragraphs["results"]
+
+
+def test_adjusted_means_differ_by_the_adjusted_effect(two_times):
+    report = analysis.analyze(two_times, outcome="trust", block="post", before="pre")
+    first, second = report.baselines["adjusted"]
+    assert second - first == pytest.approx(report.effects["estimate"].item())
+
+
+def test_one_group_before_and_after_needs_no_variant():
+    table = pd.DataFrame({"participant": range(4), "pre": [1, 2, 4, 3], "post": [3, 3, 7, 5]})
+    change = analysis.compare(table, outcome="post", before="pre")
+    assert change["p"].item() == pytest.approx(stats.ttest_rel(table["post"], table["pre"]).pvalue)
+
+
+def test_a_numeric_moderator_is_split_however_it_is_spelled(tmp_path):
+    table = ratings([20, 20], [0, 1])
+    table["age"] = pd.Series(20.5 + table.index % 20).where(table.index % 20 > 1)
+    table.to_csv(tmp_path / "a.csv", sep=";", decimal=",", na_rep="NA", index=False)
+    answers = analysis.read_answers(tmp_path / "a.csv")
+    (row,) = analysis.analyze(answers, outcome="trust", moderators=["age"]).to_dict()["moderation"]
+    assert {row["a"], row["b"]} == {"up to 30.5", "above 30.5"}
 
 
 def test_a_library_that_cannot_be_loaded_costs_only_its_model(monkeypatch):

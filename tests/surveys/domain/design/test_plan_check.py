@@ -55,3 +55,16 @@ def test_a_scale_that_people_have_answered_keeps_its_meaning(project):
     unreversed = TRUST | {"scales": {"trust": {"questions": ["t1", "t2", "t3"]}}}
     with pytest.raises(ValueError, match="people have answered the scale 'trust'"):
         revise(study, blocks=[RANDOM, unreversed])
+
+
+def test_a_planned_rating_keeps_its_range(project):
+    def with_slider(highest):
+        slider = {"name": "useful", "type": "slider", "text": "Useful?", "min": 0, "max": highest}
+        return {
+            "blocks": [RANDOM | {"ask": [slider]}],
+            "plan": {"outcomes": [{"measure": "useful"}]},
+        }
+
+    study = make_study(project, **with_slider(100))
+    with pytest.raises(ValueError, match="people have rated 'useful' on another range"):
+        revise(study, **with_slider(10))
