@@ -11,7 +11,7 @@ COHORT = "cohort"  # as a moderator
 
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 Side = Label | Annotated[list[Label], Field(min_length=1, max_length=50)]  # several are averaged
-Contrast = tuple[Side, Side]  # the second less the first
+Pair = tuple[Side, Side]  # the second less the first
 
 
 class Outcome(Frozen):
@@ -63,7 +63,7 @@ class Plan(Frozen):
         "correct", description="The one outcome, if none are listed."
     )
     outcomes: list[Outcome] = Field([], max_length=20, description="The first is the primary one.")
-    contrasts: list[Contrast] = Field(
+    contrasts: list[Pair] = Field(
         [],
         max_length=50,
         description="Pairs of variants or levels. Empty means every pair, or with several "

@@ -1,7 +1,7 @@
 """What an export says of its study's design, so that the table alone gives the study's report."""
 
 from analysis.layout import Layout
-from analysis.plan import Contrast, Outcome
+from analysis.plan import Outcome, Pair
 from explainers.common.vocabulary import Frozen
 
 
@@ -19,6 +19,8 @@ class Scale(Frozen):
 class Protocol(Frozen):
     layout: Layout
     outcomes: list[Outcome]  # the first is the primary one
-    contrasts: list[Contrast] = []
+    only: dict[str, list[str]] = {}  # by an outcome's name, the variants that get it, if not all
+    ratings: list[str] = []  # measures of questionnaires, even where a column has the same name
+    contrasts: list[Pair] = []
     moderators: list[str] = []
     scales: list[Scale] = []

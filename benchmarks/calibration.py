@@ -6,6 +6,7 @@ import numpy as np
 from scipy import stats
 
 from analysis.assumptions import Assumptions
+from analysis.inference.effects import growth_to_margin
 from analysis.inference.estimator import Estimator, Trials
 from analysis.plan import ALPHA
 from analysis.planning.simulation import Imagined, simulate
@@ -39,6 +40,13 @@ DESIGNS = [
     Design((8, 40), questions=24, participant_sd=1, effect_sd=0.7),
     Design((30, 30), questions=24, participant_sd=0.5, effect_sd=0.7, missing=0.2),
     Design((8, 40), questions=24, participant_sd=1, missing=0.2),
+]
+EQUIVALENCE_DESIGNS = [
+    (0.99, 30, 8),
+    (0.99, 20, 6),
+    (0.95, 100, 12),
+    (0.7, 300, 24),
+    (0.95, 300, 8),
 ]
 LAYOUTS = 20  # of missing answers, each shared by a twentieth of the studies
 PAIR = np.array([-1.0, 1.0])
@@ -137,6 +145,17 @@ def false_verdicts(planned, effect_sd, studies, rng):
     return ever_rejected.mean()
 
 
+def false_equivalence(accuracy, people, questions, studies, rng, margin=0.05):
+    """How often two variants are called equivalent, when the second is worse by just the margin."""
+    assumed = Assumptions(baseline=accuracy, treated=accuracy - margin, participant_sd=1)
+    treated = np.repeat([False, True], people)
+    correct = simulate_groups(assumed, treated, questions, studies, rng)
+    correct = correct[..., correct.mean((0, 1)) < 1]  # with no error at all there is no test
+    estimate = headline(correct, treated)
+    growth = growth_to_margin(correct.mean((0, 1)), estimate.value, margin, size=2)
+    return np.sum(estimate.widened(growth).equivalence_p(margin) < ALPHA) / studies
+
+
 def design_row(design, studies, rng):
     no_effect = rates(design, 0, studies, rng)
     with_effect = rates(design, 0.1, studies, rng)
@@ -164,6 +183,10 @@ def main(studies=10_000):
     print_row(["---" for _ in HEADER])
     for design in DESIGNS:
         print_row(design_row(design, studies, rng))
+    for size in EQUIVALENCE_DESIGNS:
+        rate = false_equivalence(*size, studies, rng)
+        print("Accuracy {}, {} people a variant, {} questions:".format(*size), end=" ")
+        print(f"falsely equivalent in {rate:.1%}")
     for planned, effect_sd in [(40, 0), (140, 0), (140, 0.7)]:
         rate = false_verdicts(planned, effect_sd, studies // 2, rng)
         print(

@@ -8,15 +8,16 @@ from scipy import stats
 
 from analysis.inference.intervals import holm
 from analysis.tables.dataset import Dataset
-from analysis.tables.design import between_names
 
 
 def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFrame:
     """A row for each arm. `people` has variant, finished and excluded for all who consented."""
     answers = dataset.primary
-    arms = {variant: answers.layout.arm_of(variant) for variant in answers.variants}
-    if answers.layout != dataset.layout:
-        arms = {variant: arm for arm, variant in between_names(dataset.layout).items()}
+    layout = dataset.layout
+    arms = {
+        variant: layout.arm_of(name) if name in layout.variants else name
+        for variant, name in answers.stored_as.items()
+    }
     answered = answers.table.drop_duplicates("participant")
     answered = answered.assign(variant=answered["variant"].map(arms))
     if people is None:
@@ -30,7 +31,9 @@ def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFr
     analysed = answered[answered["excluded"] == ""].groupby("variant").size()
 
     flow = pd.DataFrame(stages, index=list(dataset.layout.arms)).join(reasons)
-    flow["analysed"] = analysed
+    # An arm that is never asked for the primary outcome hasn't lost those who lack it.
+    retained = people[people["excluded"] == ""].groupby("variant").size()
+    flow["analysed"] = pd.concat([analysed, retained[~retained.index.isin(arms.values())]])
     return flow.fillna(0).astype(int).rename_axis("variant").reset_index()
 
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.inference.codes import combined, mean_of_means
 from analysis.inference.crossed import Estimate
 from analysis.inference.estimator import Estimator, Trials
-from analysis.inference.factors import combined, mean_of_means
-from analysis.inference.intervals import Spread
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,7 @@ class Adjustment:
         """Both are (answers, studies). Where baselines differ, the slope's error counts too."""
         adjusted = estimator.estimate(y - self.slope * baseline)
         added = estimator.estimate(baseline).value ** 2 * self.slope_variance
-        general, fixed = (
-            Spread(self.inflation * spread.variance + added, spread.df)
-            for spread in [adjusted.general, adjusted.fixed]
-        )
-        return Estimate(adjusted.value, general, fixed)
+        return adjusted.widened(self.inflation, added)
 
 
 def adjustment(trials: Trials, y: np.ndarray, baseline: np.ndarray) -> Adjustment | None:

@@ -7,6 +7,8 @@ from analysis.inference.contrasts import Contrast
 from analysis.inference.effects import Effect, Sample
 from analysis.tables.answers import Answers
 
+OTHER_QUESTIONS = "most of the questions were asked at only one of the two times"
+
 
 def changes(answers: Answers, table: pd.DataFrame) -> list[Effect]:
     """`table` has the rows of `answers` that count. Without a baseline there are none."""
@@ -21,7 +23,11 @@ def changes(answers: Answers, table: pd.DataFrame) -> list[Effect]:
         coefficients = {earlier: -1.0, later: 1.0}
         scope = variant if len(answers.variants) > 1 else ""
         contrast = Contrast("change", earlier, later, coefficients, scope=scope, over="time")
-        effects.append(Sample(answers, both).effect(contrast))
+        before, after = (set(part["question"].unique()) for part in rows.values())
+        if before and after and len(before & after) < len(before | after) / 2:
+            effects.append(Effect(answers, contrast, obstacle=OTHER_QUESTIONS))
+        else:
+            effects.append(Sample(answers, both).effect(contrast))
     return effects
 
 

@@ -1,6 +1,5 @@
 """Every test of a dataset, sorted into families. Each is worked out when it is first needed."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -43,19 +42,13 @@ class Tests:
         return answers.table if self.with_excluded else answers.included
 
     def contrasts_for(self, answers: Answers) -> list[Contrast]:
-        """What people answer once, outside the levels, has only contrasts between subjects."""
-        planned = self.dataset.contrasts
+        """An outcome that is asked once, or of only some variants, allows fewer of them."""
+        pairs = self.dataset.contrasts
         try:
-            whole = contrasts.planned(self.dataset.layout, planned)
+            contrasts.planned(self.dataset.layout, pairs)
         except InputError as error:
             raise InputError(f"contrasts: {error}.") from error
-        if answers.layout == self.dataset.layout:
-            return whole
-        possible = []
-        for pair in planned:
-            with suppress(InputError):
-                possible.append(contrasts.between_sides(answers.layout, *pair))
-        return possible or contrasts.planned(answers.layout, [])
+        return contrasts.possible(answers.layout, pairs)
 
     def effects_on(self, answers: Answers) -> list[Effect]:
         """With one variant, all that there is to test is the change from a baseline."""

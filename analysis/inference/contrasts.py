@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Literal
@@ -36,12 +37,23 @@ class Contrast:
         return f"{self.scope}: {label}" if self.scope else label
 
 
-def planned(layout: Layout, pairs: Sequence[plan.Contrast]) -> list[Contrast]:
+def planned(layout: Layout, pairs: Sequence[plan.Pair]) -> list[Contrast]:
     if pairs:
         return [between_sides(layout, *pair) for pair in pairs]
     if len(layout.factors) == 1:
         return every_pair(layout)
     return main_effects(layout) + interactions(layout)
+
+
+def possible(layout: Layout, pairs: Sequence[plan.Pair]) -> list[Contrast]:
+    """Those of the planned contrasts that this part of a study's layout allows."""
+    if not pairs:
+        return planned(layout, pairs)
+    found = []
+    for pair in pairs:
+        with suppress(InputError):
+            found.append(between_sides(layout, *pair))
+    return found
 
 
 def every_pair(layout: Layout) -> list[Contrast]:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analysis.inference.factors import combined, summing_matrix
+from analysis.inference.codes import combined, summing_matrix
 from analysis.inference.intervals import Spread
 
 NEGLIGIBLE_VARIANCE = 1e-20  # of an outcome of about 1; anything less is rounding error
@@ -35,6 +35,13 @@ class Estimate:
     def equivalence_p(self, margin: float) -> np.ndarray:
         spreads = [self.general, self.fixed]
         return np.max([spread.equivalence_p(self.value, margin) for spread in spreads], axis=0)
+
+    def widened(self, factor: np.ndarray | float, added: np.ndarray | float = 0) -> "Estimate":
+        general, fixed = (
+            Spread(factor * spread.variance + added, spread.df)
+            for spread in [self.general, self.fixed]
+        )
+        return Estimate(self.value, general, fixed)
 
     def half_width(self, alpha: float) -> np.ndarray:
         return np.maximum(self.general.half_width(alpha), self.fixed.half_width(alpha))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,17 @@ from analysis.inference.estimator import Estimator, Trials, comparable
 from analysis.tables.answers import Answers
 
 
+def growth_to_margin(share: Any, value: Any, margin: float, size: float) -> Any:
+    """By what factor a share's variance grows, when a contrast is moved out to the margin.
+
+    Differences between people and between items scale with the logistic curve's slope, p (1 - p),
+    and so their variance with its square. `size` is the sum of the coefficients' sizes.
+    """
+    rarer = np.minimum(share, 1 - share)
+    moved = np.minimum(rarer + np.maximum(margin - np.abs(value), 0) / size, 0.5)
+    return (moved * (1 - moved) / (rarer * (1 - rarer))) ** 2
+
+
 @dataclass(frozen=True)
 class Effect:
     answers: Answers
@@ -22,6 +34,20 @@ class Effect:
     value: float = np.nan
     estimate: crossed.Estimate | None = None  # None if there is no noise to judge by
     obstacle: str = ""  # why there is no headline test
+    mean: float = np.nan  # of the answers used
+
+    @property
+    def at_margin(self) -> crossed.Estimate | None:
+        """With the spread that it would have if the truth were at the margin.
+
+        Shares near 0 or 1 vary less than those that equivalence has to rule out.
+        """
+        if self.estimate is None or self.obstacle:
+            return None
+        if not self.answers.binary:
+            return self.estimate
+        size = sum(map(abs, self.contrast.coefficients.values()))
+        return self.estimate.widened(growth_to_margin(self.mean, self.value, self.margin, size))
 
     @property
     def margin(self) -> float:
@@ -77,7 +103,9 @@ class Sample:
             estimate = estimator.estimate(self.y[rows])
         people = len(np.unique(trials.person))
         items = len(np.unique(trials.item))
-        effect = Effect(self.answers, contrast, people, items, estimate.value.item())
+        effect = Effect(
+            self.answers, contrast, people, items, estimate.value.item(), mean=self.y[rows].mean()
+        )
 
         negligible = crossed.NEGLIGIBLE_VARIANCE * np.abs(self.y[rows]).max() ** 2
         if estimate.fixed.variance.item() <= negligible:

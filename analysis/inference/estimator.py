@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse import csgraph
 
 from analysis.inference import crossed
-from analysis.inference.factors import codes, combined, distinct_per, mean_of_means, summing_matrix
+from analysis.inference.codes import codes, combined, distinct_per, mean_of_means, summing_matrix
 
 
 @dataclass(frozen=True)

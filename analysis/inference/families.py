@@ -90,8 +90,10 @@ def judged_so_far(effect: Effect, tests: int) -> Finding:
     if effect.obstacle:
         return Finding(effect, tests, fixed_interval=fixed)
     interval = around(effect, estimate.anytime_half_width(effect.participants, tests))
-    margin = effect.margin
-    equivalence = Equivalence(margin, interval) if margin else None
+    equivalence = None
+    if effect.margin and (at_margin := effect.at_margin):
+        half_width = at_margin.anytime_half_width(effect.participants, tests)
+        equivalence = Equivalence(effect.margin, around(effect, half_width))
     return Finding(effect, tests, interval, fixed, equivalence=equivalence)
 
 
@@ -104,8 +106,8 @@ def equivalences(effects: Sequence[Effect]) -> list[Equivalence | None]:
     found: list[Equivalence | None] = [None] * len(effects)
     for position, p_holm, alpha in zip(margins, holm(p_values), holm_alphas(p_values), strict=True):
         effect = effects[position]
-        if effect.estimate and not effect.obstacle:
-            interval = around(effect, effect.estimate.half_width(2 * alpha))
+        if at_margin := effect.at_margin:
+            interval = around(effect, at_margin.half_width(2 * alpha))
             found[position] = Equivalence(
                 effect.margin, interval, 1 - 2 * alpha, p_holm, len(margins)
             )
@@ -113,9 +115,8 @@ def equivalences(effects: Sequence[Effect]) -> list[Equivalence | None]:
 
 
 def equivalence_p(effect: Effect, margin: float) -> float:
-    if effect.obstacle or not effect.estimate:
-        return math.nan
-    return float(effect.estimate.equivalence_p(margin).item())
+    at_margin = effect.at_margin
+    return float(at_margin.equivalence_p(margin).item()) if at_margin else math.nan
 
 
 def around(effect: Effect, half_widths: np.ndarray) -> Interval:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis.inference import crossed
-from analysis.inference.factors import codes
+from analysis.inference.codes import codes
 from analysis.inference.intervals import NO_INTERVAL, Interval, t_quantile, wilson
 from analysis.tables.answers import Answers
 

@@ -9,7 +9,7 @@ by then. One Cholesky factor of what is left, [other side | x | y], gives the pr
 import numpy as np
 from scipy import optimize, sparse
 
-from analysis.inference.factors import summing_matrix
+from analysis.inference.codes import summing_matrix
 from analysis.inference.fit import Fit, Levels, RandomEffects
 
 START = 0.5  # each SD, relative to the residual's

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
-from analysis.inference.factors import codes, combined
+from analysis.inference.codes import codes, combined
 from analysis.inference.fit import Fit, RandomEffects
 from analysis.inference.linear import count_levels, fit_linear
 from analysis.inference.logistic import fit_logistic

@@ -20,7 +20,7 @@ def kinds_of_people(name: str, values: pd.Series) -> pd.Series:
         return values
     shares_below = numbers.value_counts(normalize=True).sort_index().cumsum()
     cut = (shares_below - 0.5).abs().idxmin()
-    return (numbers > cut).map({False: f"up to {cut:.4g}", True: f"above {cut:.4g}"})
+    return (numbers > cut).map({False: f"up to {cut:g}", True: f"above {cut:g}"})
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ class Moderator:
         return Sample(self.answers, table.assign(cohort="") if self.name == COHORT else table)
 
     def differences(self, contrasts: list[Contrast]) -> list[Effect]:
+        if len(self.kinds) < 2:
+            return [self.untestable(contrast) for contrast in contrasts]
         effects = []
         for contrast in contrasts:
             for kind in self.kinds[1:]:
@@ -64,6 +66,11 @@ class Moderator:
                 )
                 effects.append(self.sample.effect(moderated))
         return effects
+
+    def untestable(self, contrast: Contrast) -> Effect:
+        term = f"{contrast.term}:{self.name}"
+        moderated = Contrast(term, "others", "some", {}, contrast.label, self.name, "people")
+        return Effect(self.answers, moderated, obstacle="there aren't two kinds of participant")
 
     def in_each_kind(self, contrasts: list[Contrast]) -> list[Effect]:
         effects = []

@@ -7,9 +7,9 @@ from scipy import special
 
 from analysis.assumptions import Assumptions
 from analysis.inference.baseline import adjustment
+from analysis.inference.codes import mean_of_means
 from analysis.inference.crossed import Estimate
 from analysis.inference.estimator import Estimator, Trials
-from analysis.inference.factors import mean_of_means
 from analysis.inference.intervals import Spread
 from analysis.planning.simulation import Outcomes, imagine, simulate, world
 

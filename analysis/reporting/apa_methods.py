@@ -59,8 +59,8 @@ def participants(flow: pd.DataFrame) -> str:
     ]
     excluded = f" Exclusions by reason were: {'; '.join(reasons)}." if reasons else ""
     return (
-        f"Of {totals[stage]:,} participants who {stage}, {totals['analysed']:,} were retained with "
-        f"data on the primary outcome.{excluded} Each test used those of them who had the answers "
+        f"Of {totals[stage]:,} participants who {stage}, {totals['analysed']:,} were retained."
+        f"{excluded} Each test used those of them who had the answers "
         "that it needs; its n is given with it."
     )
 

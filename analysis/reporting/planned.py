@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analysis.formats import in_words
 from analysis.inference import contrasts
 from analysis.layout import ONLY_FACTOR, Layout
-from analysis.plan import Contrast, Outcome
+from analysis.plan import Outcome, Pair
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def outcomes(planned: Sequence[Outcome], tense: Tense) -> str:
     return f"The primary outcome {tense.was} {primary}, and {rest} {in_words(others)}."
 
 
-def comparisons(layout: Layout, pairs: Sequence[Contrast], tense: Tense) -> str:
+def comparisons(layout: Layout, pairs: Sequence[Pair], tense: Tense) -> str:
     if pairs:
         labels = [contrast.label for contrast in contrasts.planned(layout, pairs)]
         return f"These contrasts {tense.were} tested: {'; '.join(labels)}."

@@ -6,7 +6,6 @@ import pandas as pd
 
 from analysis.inference.comparisons import Tests
 from analysis.protocol import Scale
-from analysis.tables.design import between_names
 
 CONTRAST_COLUMNS = ["test", "family", "outcome", "measure", "block", "baseline", "over"]
 CONTRAST_COLUMNS += ["a", "b", "contrast", "cell", "coefficient"]
@@ -14,8 +13,6 @@ CONTRAST_COLUMNS += ["a", "b", "contrast", "cell", "coefficient"]
 
 def contrast_table(tests: Tests) -> pd.DataFrame:
     """A row for each cell of each planned test. A cell is named as the answers name it."""
-    layout = tests.dataset.layout
-    arms = {variant: arm for arm, variant in between_names(layout).items()}
     families = [("primary", finding.effect) for finding in tests.primary]
     families += [("secondary", finding.effect) for finding in tests.secondary]
     rows = []
@@ -24,7 +21,7 @@ def contrast_table(tests: Tests) -> pd.DataFrame:
         contrast = effect.contrast
         test = [number, family, outcome.name, outcome.measure, outcome.block, outcome.baseline]
         test += [contrast.over, contrast.a, contrast.b, contrast.label]
-        names = {} if effect.answers.layout == layout else arms
+        names = effect.answers.stored_as
         rows += [
             [*test, names.get(cell, cell), coefficient]
             for cell, coefficient in contrast.coefficients.items()

@@ -173,6 +173,10 @@ judge <- function(family) {
 }
 
 primary <- if (nrow(contrasts)) contrasts[1, ] else list(measure = answers$planned_outcome[1], block = "", baseline = "")
+if (nrow(answers) == 0 || nrow(outcome_rows(primary)) == 0) {
+  message("Nobody who counts has the primary outcome yet.")
+  quit()
+}
 write.csv(aggregate(y ~ cohort + variant, outcome_rows(primary), mean), row.names = FALSE)
 cat("\n")
 if (nrow(contrasts)) write.csv(do.call(rbind, lapply(split(contrasts, contrasts$family), judge)), row.names = FALSE)

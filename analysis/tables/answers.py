@@ -39,7 +39,8 @@ class Answers:
 
     table: pd.DataFrame
     outcome: Outcome
-    layout: Layout
+    layout: Layout  # of what can be compared on this outcome
+    stored_as: dict[str, str]  # what the source calls each variant: outside the levels, an arm
     status: Status
     planned: bool  # whether a study's frozen plan names the outcome
     has_items: bool  # a scale or a single rating has none: its questions are no sample

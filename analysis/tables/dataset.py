@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analysis.layout import EVERY_LEVEL, Layout
-from analysis.plan import COHORT, Contrast, Outcome
+from analysis.plan import COHORT, Outcome, Pair
 from analysis.protocol import Protocol, Scale
 from analysis.tables import design
 from analysis.tables.answers import Answers, Status
@@ -31,7 +31,7 @@ class ScaleAnswers:
 class Dataset:
     outcomes: list[Answers]  # the primary one first
     layout: Layout
-    contrasts: Sequence[Contrast]
+    contrasts: Sequence[Pair]
     moderators: dict[str, pd.Series]  # each has a value, as text, for each participant
     scales: list[ScaleAnswers]
     trials: Answers  # what the exploratory tables describe
@@ -58,16 +58,18 @@ def dataset_from(
     if chosen.before and not chosen.factors and not matching_columns(text, chosen.variant):
         text = text.assign(**{chosen.variant: EVERY_LEVEL})  # one group, before and after
     source = source_of(text, chosen)
-    measures = Measures(source, protocol.scales if protocol else [])
+    measures = Measures(source, protocol.scales, protocol.ratings) if protocol else Measures(source)
     planned = protocol.outcomes if protocol else plain_plan(text)
-    reader = OutcomeReader(measures, source.status(chosen.recruiting), planned)
+    if source.factors != matching_columns(text, "variant"):
+        protocol = None  # the caller groups the answers in another way
+    only = protocol.only if protocol else {}
+    reader = OutcomeReader(measures, source.status(chosen.recruiting), planned, only)
     outcomes = [reader.located(outcome) for outcome in chosen.outcomes(planned)]
     measured = [reader.measured(outcome) for outcome in outcomes]
 
-    if protocol and source.factors == matching_columns(text, "variant"):
+    if protocol:
         layout = protocol.layout
     else:
-        protocol = None
         layout = design.layout_of(source, measured[0].table, frame, chosen.within)
     if chosen.baseline is not None:
         layout = design.with_baseline(layout, chosen.baseline)
@@ -118,6 +120,7 @@ class OutcomeReader:
     measures: Measures
     status: Status
     planned: list[Outcome]
+    only: dict[str, list[str]]  # as in `Protocol`
 
     @property
     def source(self) -> Source:
@@ -149,13 +152,15 @@ class OutcomeReader:
         return validated(Outcome, outcome.model_dump() | fields)
 
     def measured(self, outcome: Outcome) -> Measured:
-        blocks = self.source.blocks
-        wanted = blocks == outcome.block if outcome.block else blocks != outcome.baseline
+        source = self.source
+        wanted = (
+            source.in_block(outcome.block) if outcome.block else ~source.in_block(outcome.baseline)
+        )
         return self.measures.read(outcome.measure, wanted)
 
     def before(self, outcome: Outcome, after: pd.DataFrame) -> pd.DataFrame:
         """The baseline is a block or, in a table with a row for each person, a column."""
-        in_block = self.source.blocks == outcome.baseline
+        in_block = self.source.in_block(outcome.baseline)
         if in_block.any() or outcome in self.planned:
             return self.measures.read(outcome.measure, in_block).table
         same_lines = pd.Series(self.source.text.index.isin(after.index), self.source.text.index)
@@ -163,9 +168,14 @@ class OutcomeReader:
 
     def answers(self, outcome: Outcome, measured: Measured, layout: Layout) -> Answers:
         table = measured.table
+        if outcome in self.planned and outcome.name in self.only:
+            layout = design.restricted(layout, self.only[outcome.name])
         is_outside_levels = table["variant"].isin(list(layout.arms)) & bool(layout.within)
+        stored_as = {variant: variant for variant in layout.variants}
         if not table.empty and is_outside_levels.all():
-            table = table.assign(variant=table["variant"].map(design.between_names(layout)))
+            names = design.between_names(layout)
+            stored_as = {variant: arm for arm, variant in names.items()}
+            table = table.assign(variant=table["variant"].map(names))
             layout = design.between_only(layout)
         else:
             table = table[~is_outside_levels]
@@ -175,8 +185,16 @@ class OutcomeReader:
         before = self.before(outcome, table) if outcome.baseline else None
         if before is not None:
             table = table.assign(baseline=table["participant"].map(baselines(before)).astype(float))
-        is_planned = outcome in self.planned
-        return Answers(table, outcome, layout, self.status, is_planned, measured.has_items, before)
+        return Answers(
+            table=table,
+            outcome=outcome,
+            layout=layout,
+            stored_as=stored_as,
+            status=self.status,
+            planned=outcome in self.planned,
+            has_items=measured.has_items,
+            before=before,
+        )
 
 
 def baselines(before: pd.DataFrame) -> pd.Series:

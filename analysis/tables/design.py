@@ -1,7 +1,7 @@
 """The design that a table of answers shows: its factors, and which vary within a participant."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -85,6 +85,16 @@ def with_baseline(layout: Layout, baseline: str) -> Layout:
         raise InputError(f"There is no variant {baseline!r}. The variants are {known}.")
     factors = {
         factor: sorted(levels, key=lambda level: level != chosen.get(factor))
+        for factor, levels in layout.factors.items()
+    }
+    return Layout(factors=factors, within=layout.within)
+
+
+def restricted(layout: Layout, variants: Iterable[str]) -> Layout:
+    """With only the levels that these variants have."""
+    kept = [layout.variants[variant] for variant in variants]
+    factors = {
+        factor: [level for level in levels if any(each[factor] == level for each in kept)]
         for factor, levels in layout.factors.items()
     }
     return Layout(factors=factors, within=layout.within)

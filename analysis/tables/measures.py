@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.protocol import Scale
 from analysis.tables.columns import optional_column, read_labels, read_outcomes
+from analysis.tables.design import check_one_per_participant
 from analysis.tables.source import Source
 from explainers.common.cells import read_numbers
 from explainers.common.sheets import find_column, matching_columns
@@ -21,13 +22,14 @@ class Measured:
 @dataclass(frozen=True)
 class Measures:
     source: Source
-    scales: Sequence[Scale]
+    scales: Sequence[Scale] = ()
+    ratings: Sequence[str] = ()  # as in `Protocol`
 
     def read(self, name: str, wanted: pd.Series) -> Measured:
         """`wanted` marks the lines to look at. If none has the measure, the table is empty."""
         source = self.source
         trials = source.text[wanted & (source.roles == "question")]
-        columns = matching_columns(trials, name)
+        columns = [] if name in self.ratings else matching_columns(trials, name)
         if columns and (trials[columns[0]] != "").any():
             outcomes = read_outcomes(trials[find_column(trials, name)], source.decimal)
             return Measured(source.rows(outcomes), has_items=source.item is not None)
@@ -57,7 +59,7 @@ class Measures:
 
         There is a row for each time that someone answered all of them, named by its first line.
         """
-        in_block = wanted & (self.source.blocks == scale.block)
+        in_block = wanted & self.source.in_block(scale.block)
         table = self.source.rows(self.numbers(scale.questions, in_block))
         is_reversed = table["question"].isin(scale.reverse)
         table["y"] = table["y"].mask(is_reversed, scale.low + scale.high - table["y"])
@@ -79,6 +81,7 @@ class Measures:
     def of_people(self, name: str) -> pd.Series:
         """Each participant's first answer or score, as text."""
         text = self.source.text
+        people = read_labels(text[self.source.participant])
         everywhere = pd.Series(True, text.index)
         scores = [self.scores(scale, everywhere) for scale in self.scales if scale.name == name]
         if scores:
@@ -87,6 +90,7 @@ class Measures:
             values = self.entries([name], everywhere)
         else:
             values = self.numbers_or_labels(text[find_column(text, name)])
+            given = pd.DataFrame({"participant": people, name: values})[values != ""]
+            check_one_per_participant(given, given[name], name, f"values for {name!r}")
         values = values[values != ""]
-        people = read_labels(text[self.source.participant])
         return values.groupby(people[values.index]).first()

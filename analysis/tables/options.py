@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict
 
-from analysis.plan import Contrast, Outcome
+from analysis.plan import Outcome, Pair
 from explainers.common.errors import validated
 from explainers.common.vocabulary import Frozen
 
@@ -22,7 +22,7 @@ class Options(Frozen):
     factors: list[str] = []  # columns that stand in for the variant
     within: bool | list[str] = False
     baseline: str | None = None  # the variant or level that the others are compared with
-    contrasts: list[Contrast] = []
+    contrasts: list[Pair] = []
     moderators: list[str] = []
 
     outcome: str | None = None

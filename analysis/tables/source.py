@@ -48,6 +48,14 @@ class Source:
     def blocks(self) -> pd.Series:
         return self.labels("block", self.text)
 
+    def in_block(self, name: str | None) -> pd.Series:
+        """Marks its lines, whether or not an export put an apostrophe before the name."""
+        if name is None:
+            return pd.Series(False, self.text.index)
+        wanted = read_labels(pd.Series([name.strip()], dtype="str")).item().casefold()
+        found = [each for each in self.blocks.unique() if each.casefold() in (wanted, f"'{wanted}")]
+        return self.blocks.isin(found)
+
     def rows(self, outcomes: pd.Series) -> pd.DataFrame:
         """The lines for which `outcomes` has a value, with that value as y."""
         outcomes = outcomes.dropna()

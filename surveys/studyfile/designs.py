@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from analysis.layout import EVERY_LEVEL, Layout
+from analysis.layout import EVERY_LEVEL, MOST_VARIANTS, Layout
 from explainers.common.errors import InputError, listing
 from surveys.studyfile.tailoring import rotates, tailored
 from surveys.tasktypes.base.block import Block, ItemBlock
 
-MOST_VARIANTS = 50
 MOST_PERIODS = 12  # variants that one participant gets
 LONGEST_NAME = 50
 

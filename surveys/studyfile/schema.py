@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from analysis.layout import ONLY_FACTOR, Layout, Levels
+from analysis.layout import MOST_VARIANTS, ONLY_FACTOR, Layout, Levels
 from analysis.plan import Outcome, Plan
 from explainers.common.errors import listing
 from explainers.common.vocabulary import Name
@@ -18,7 +18,7 @@ from surveys.tasktypes.registry import AnyBlock
 
 Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
 Methods = Annotated[list[Name], BeforeValidator(lambda value: value or []), Field(max_length=10)]
-Factor = Annotated[dict[Name, Methods], Field(min_length=1, max_length=designs.MOST_VARIANTS)]
+Factor = Annotated[dict[Name, Methods], Field(min_length=1, max_length=MOST_VARIANTS)]
 
 CONSENT = """\
 This study is about how well people can understand an AI. You will look at some examples and \
@@ -84,7 +84,7 @@ class StudyFile(Part):
     title: Line = Field(description="Participants see it.")
     variants: dict[Name, Methods] = Field(
         {},
-        max_length=designs.MOST_VARIANTS,
+        max_length=MOST_VARIANTS,
         description="The explanation methods that each shows. The first is the baseline.",
     )
     factors: dict[Name, Factor] = Field(

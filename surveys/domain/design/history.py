@@ -43,6 +43,11 @@ def require_same_layout(live: StudyFile, spec: StudyFile) -> None:
                 f"{path_of(spec, factor)}: each participant gets all of these, so the list was "
                 "frozen when the study opened; make a copy to use another"
             )
+    if len(live.factors) > 1 and spec.layout.factors != live.layout.factors:
+        raise InputError(
+            "factors: each one's effect is averaged over the others' levels, so those were frozen "
+            "when the study opened; make a copy to use others"
+        )
 
 
 def path_of(spec: StudyFile, factor: str) -> str:

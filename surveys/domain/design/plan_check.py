@@ -6,23 +6,19 @@ from dataclasses import dataclass
 
 from analysis.inference import contrasts
 from analysis.plan import COHORT, Outcome
+from analysis.tables.design import between_only, restricted
 from explainers.common.errors import InputError, listing
+from surveys.domain.design.measuring import IN_EVERY_TRIAL, Measuring
 from surveys.domain.design.protocol import ranges_of, scales_of
 from surveys.domain.taking.survey import Survey
 from surveys.studyfile.repeating import originals
 from surveys.tasktypes.base.designer import Finding
-from surveys.tasktypes.base.frozen import FrozenItems
 
-IN_EVERY_TRIAL = ["correct", "seconds"]
 TOO_LATE = "after variants begin to differ, so they may have changed it, which biases the effects"
 
 
 @dataclass(frozen=True)
-class PlanCheck:
-    """Blocks go by their position."""
-
-    survey: Survey
-
+class PlanCheck(Measuring):
     def findings(self) -> Iterator[Finding]:
         plan = self.survey.spec.plan
         for number, outcome in enumerate(self.survey.spec.outcomes, 1):
@@ -44,40 +40,13 @@ class PlanCheck:
         for name in (name for name, spans in ranges_of(self.survey).items() if len(spans) > 1):
             yield Finding("error", f"plan: {name!r} is rated on different ranges; give it one.")
 
-    def measures(self, position: int) -> list[str]:
-        block = self.survey.blocks[position]
-        found = IN_EVERY_TRIAL + block.measures if self.has_items(position) else []
-        for showing, *_ in self.survey.showings[position].values():
-            settings = showing.block.settings
-            found += settings.ratings()
-            found += [scale.name for scale in settings.scored_scales(block.name, showing.words)]
-        return list(dict.fromkeys(found))
-
-    def has_items(self, position: int) -> bool:
-        return isinstance(self.survey.blocks[position], FrozenItems)
-
-    @property
-    def positions(self) -> dict[str, int]:
-        return {block.name: position for position, block in enumerate(self.survey.blocks)}
-
-    def measuring(self, outcome: Outcome) -> list[int]:
-        """The outcome's blocks. If some are shown in each level, it is those alone."""
-        found = [
-            position
-            for name, position in self.positions.items()
-            if outcome.block in (None, name)
-            and name != outcome.baseline
-            and outcome.measure in self.measures(position)
-        ]
-        return [position for position in found if self.survey.rotates(position)] or found
-
     def fault_of(self, outcome: Outcome) -> str:
         for name in filter(None, [outcome.block, outcome.baseline]):
             if name not in self.positions:
                 return f"there is no block {name!r}, only {listing(self.positions)}"
             if outcome.measure not in (known := self.measures(self.positions[name])):
                 return f"{name} doesn't measure {outcome.measure!r}{only(known)}"
-        blocks = self.measuring(outcome)
+        blocks = self.blocks(outcome)
         if not blocks:
             known = [name for i in self.positions.values() for name in self.measures(i)]
             is_default = not self.survey.spec.plan.outcomes and outcome.measure in IN_EVERY_TRIAL
@@ -88,11 +57,41 @@ class PlanCheck:
                 f"it would pool {names}; give the outcome one of them as its block, and an "
                 "earlier one as its baseline"
             )
-        return (
-            self.fault_of_baseline(self.positions[outcome.baseline], blocks)
-            if outcome.baseline
-            else ""
-        )
+        if outcome.baseline and (fault := self.fault_of_baseline(outcome.baseline, blocks)):
+            return fault
+        is_primary = outcome == self.survey.spec.outcomes[0]
+        return self.why_untestable(outcome) if is_primary else ""
+
+    def why_untestable(self, outcome: Outcome) -> str:
+        """Empty if some planned contrast can be made on it, or if the study has one variant."""
+        spec = self.survey.spec
+        blocks = self.blocks(outcome)
+        if len(spec.layout.variants) == 1 or not self.contrasts_are_valid:
+            return ""
+        is_once = bool(spec.within) and not self.survey.rotates(blocks[0])
+        layout = restricted(spec.layout, self.reached(outcome))
+        compared = between_only(layout) if is_once else layout
+        planned = contrasts.possible(compared, spec.plan.contrasts)
+        if not planned and is_once:
+            if outcome.baseline and len(compared.variants) == 1:
+                return ""  # its change is the effect
+            return (
+                "it is asked once, so no planned contrast can be made on it; ask it in each level"
+            )
+        if not planned:
+            return "too few variants get it for any planned contrast"
+        if is_once or not self.has_items(blocks[0]):
+            return ""
+        cells = [set(contrast.coefficients) for contrast in planned]
+        if any(needed <= self.variants(position) for needed in cells for position in blocks):
+            return ""
+        return "the variants compared share no block, so they answer different questions"
+
+    @property
+    def contrasts_are_valid(self) -> bool:
+        spec = self.survey.spec
+        pairs = spec.plan.contrasts
+        return not pairs or len(contrasts.possible(spec.layout, pairs)) == len(pairs)
 
     def would_pool(self, blocks: list[int]) -> bool:
         """Whether they hold a before and an after, or one person's several ratings."""
@@ -103,24 +102,26 @@ class PlanCheck:
         audiences = Counter(name for position in blocks for name in self.survey.showings[position])
         return any(map(self.has_items, blocks)) or max(audiences.values()) > 1
 
-    def fault_of_baseline(self, baseline: int, blocks: list[int]) -> str:
+    def fault_of_baseline(self, name: str, blocks: list[int]) -> str:
+        baseline = self.positions[name]
+        spec = self.survey.spec
         if baseline > min(blocks):
             return "the baseline must come before the block that it is a baseline for"
         if self.survey.rotates(baseline):
             return "a baseline is taken once, before the levels; give it `each_level: false`"
         if self.has_items(baseline) != self.has_items(blocks[0]):
             return "the baseline must be the same kind of block"
+        if any(not self.variants(position) <= self.variants(baseline) for position in blocks):
+            return "every variant that gets the outcome must get its baseline"
+        is_repeated = all(originals(spec.blocks).get(position) == baseline for position in blocks)
+        if len(spec.layout.variants) == 1 and self.has_items(baseline) and not is_repeated:
+            return f"a change is tested on the same or matched items; set `repeats` to {name!r}"
         return ""
 
     def doubt_about(self, outcome: Outcome) -> str:
-        layout = self.survey.spec.layout
-        blocks = self.measuring(outcome)
         if outcome.baseline and self.is_treated(self.positions[outcome.baseline]):
             return f"the baseline is taken {TOO_LATE}"
-        is_once = blocks and not any(map(self.survey.rotates, blocks))
-        if is_once and layout.within and len(layout.arms) == 1 and not outcome.baseline:
-            return "it is asked once, so no variants can be compared on it; use `each_level: true`"
-        return ""
+        return self.why_untestable(outcome) if self.blocks(outcome) else ""
 
     def is_treated(self, position: int) -> bool:
         """Whether variants differ in this block or in an earlier one."""
@@ -164,6 +165,11 @@ def rescored(survey: Survey, opened: list[Survey]) -> list[Finding]:
         for scale in scales_of(survey)
         if earlier.get((scale.block, scale.name), scale) != scale
     ]
+    if survey.spec.outcomes != opened[0].spec.outcomes:
+        faults.append(
+            "blocks: the outcome was frozen when the study opened, and this would change it. Keep "
+            "the names of a block and the one that it repeats, and add no `repeats`."
+        )
     live_ranges = ranges_of(opened[-1])
     faults += [
         f"plan: people have rated {name!r} on another range, which can't be pooled with this one."

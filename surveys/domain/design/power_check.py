@@ -9,8 +9,8 @@ from analysis.layout import Layout
 from analysis.plan import Outcome
 from analysis.planning.curves import WANTED
 from analysis.planning.simulated_power import power
-from analysis.tables.design import between_only
-from surveys.domain.design.plan_check import PlanCheck
+from analysis.tables.design import between_only, restricted
+from surveys.domain.design.measuring import Measuring
 from surveys.domain.taking.survey import Survey
 from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.designer import Inspection
@@ -34,6 +34,7 @@ class Primary:
 
     outcome: Outcome
     layout: Layout  # of what can be compared on it
+    share: float  # of the participants, who get it
     questions: int  # none for a rating
     tests: int
 
@@ -41,12 +42,14 @@ class Primary:
     def of(cls, survey: Survey) -> "Primary":
         spec = survey.spec
         outcome = survey.spec.outcomes[0]
-        positions = PlanCheck(survey).measuring(outcome)
+        positions = Measuring(survey).blocks(outcome)
         blocks = [spec.blocks[position] for position in positions]
-        layout = spec.layout if any(map(survey.rotates, positions)) else between_only(spec.layout)
+        layout = restricted(spec.layout, Measuring(survey).reached(outcome) or spec.layout.variants)
+        if not any(map(survey.rotates, positions)):
+            layout = between_only(layout)
         questions = sum(block.questions for block in blocks if isinstance(block, ItemBlock))
-        tests = len(spec.plan.contrasts or contrasts.planned(layout, [])) if blocks else 0
-        return cls(outcome, layout, questions, tests)
+        tests = len(contrasts.possible(layout, spec.plan.contrasts)) if blocks else 0
+        return cls(outcome, layout, len(layout.arms) / len(spec.layout.arms), questions, tests)
 
     @property
     def factor(self) -> str:
@@ -74,14 +77,15 @@ def inspect_power(survey: Survey, inspection: Inspection) -> PlannedPower | None
             "to close the study.",
         )
         return None
-    if sum(places) // len(primary.layout.arms) < 2:
+    total = round(sum(places) * primary.share)
+    if total // len(primary.layout.arms) < 2:
         inspection.say("warning", "Nothing can be tested with under two participants a variant.")
         return None
     if len(primary.layout.variants) == 1:
         inspection.say("warning", "With one variant, a change from before may be practice alone.")
         return None
-    planned = main_effect_power(survey, primary, sum(places), inspection)
-    interaction_power(primary, sum(places), inspection)
+    planned = main_effect_power(survey, primary, total, inspection)
+    interaction_power(primary, total, inspection)
     return planned
 
 

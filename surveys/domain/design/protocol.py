@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from analysis.layout import Layout
 from analysis.protocol import Protocol, Scale
+from surveys.domain.design.measuring import Measuring
 from surveys.domain.taking.showings import Showing
 from surveys.domain.taking.survey import Survey
 from surveys.studyfile.repeating import originals
@@ -36,9 +37,19 @@ def protocol_of(surveys: Sequence[Survey]) -> Protocol:
         for factor in first.spec.layout.factors
     }
     scales = {(scale.block, scale.name): scale for each in surveys for scale in scales_of(each)}
+    layout = Layout(factors=factors, within=first.spec.layout.within)
+    outcomes = first.spec.outcomes
+    measuring = [Measuring(survey) for survey in surveys]
+    reached = {
+        outcome.name: sorted(set().union(*(each.reached(outcome) for each in measuring)))
+        for outcome in outcomes
+    }
+    measures = dict.fromkeys(outcome.measure for outcome in outcomes)
     return Protocol(
-        layout=Layout(factors=factors, within=first.spec.layout.within),
-        outcomes=first.spec.outcomes,
+        layout=layout,
+        outcomes=outcomes,
+        only={name: some for name, some in reached.items() if 0 < len(some) < len(layout.variants)},
+        ratings=[name for name in measures if measuring[0].is_questionnaires(name)],
         contrasts=first.spec.plan.contrasts,
         moderators=first.spec.plan.moderators,
         scales=list(scales.values()),
@@ -53,6 +64,7 @@ def is_plain(surveys: Sequence[Survey]) -> bool:
         or survey.spec.plan.outcomes
         or survey.spec.plan.contrasts
         or survey.spec.plan.moderators
+        or any(block.only for block in survey.spec.blocks)
         or originals(survey.spec.blocks)
         or scales_of(survey)
         for survey in surveys

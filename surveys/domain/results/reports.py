@@ -28,7 +28,7 @@ def report(study: Study, progress: Progress = silent) -> Report:
     remarks = (CHANGED,) if len(tables.surveys) > 1 else ()
     early = None if study.simulated else {"started": study.visits, "declined": study.declined}
     return Report(
-        dataset_from(answers, tables.columns.protocol),
+        dataset_from(answers, tables.columns.protocol, decimal="."),
         pd.concat(people),
         study.title,
         remarks,

@@ -23,3 +23,8 @@ def test_the_interval_covers_the_true_difference(rates_without_effect):
 def test_power_is_close_to_that_of_the_quasi_f_test(design):
     rates = calibration.rates(design, effect=0.1, studies=2000, rng=np.random.default_rng(0))
     assert rates.rejects >= rates.quasi_f_rejects - 0.03
+
+
+@pytest.mark.parametrize("design", calibration.EQUIVALENCE_DESIGNS[:3])
+def test_equivalence_keeps_its_level_near_the_ceiling(design):
+    assert calibration.false_equivalence(*design, 4000, np.random.default_rng(0)) <= 0.06

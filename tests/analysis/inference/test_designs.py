@@ -205,3 +205,22 @@ def test_false_verdicts_stay_near_five_percent_at_any_look(case):
         null_studies.CASES[case], null_studies.ordinal, people=24, studies=4000, rng=rng, layouts=5
     )
     assert rates.ever_rejects <= 0.06
+
+
+def test_a_moderator_that_varies_within_a_participant_is_refused(tmp_path):
+    table = answers()
+    text = table.assign(hard=table["item"] % 2).to_csv(index=False)
+    assert "has several values for 'hard'" in refusal(tmp_path, text, "--moderator=hard")
+
+
+def test_a_change_is_not_judged_on_the_few_questions_that_two_blocks_share():
+    before = answers().assign(block="pre")
+    after = answers(seed=1).assign(block="post", item=lambda table: table["item"] + 9)
+    report = analysis.analyze(pd.concat([before, after]), block="post", before="pre")
+    assert {row["verdict"] for row in report.to_dict()["changes"]} == {"untestable"}
+
+
+def test_few_errors_do_not_make_two_variants_equivalent():
+    table = answers((10, 10), questions=6).assign(correct=1)
+    table.loc[0, "correct"] = 0
+    assert analysis.compare(table, smallest_effect=0.05)["verdict"].item() == "unclear"

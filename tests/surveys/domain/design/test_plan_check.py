@@ -68,3 +68,47 @@ def test_a_planned_rating_keeps_its_range(project):
     study = make_study(project, **with_slider(100))
     with pytest.raises(ValueError, match="people have rated 'useful' on another range"):
         revise(study, **with_slider(10))
+
+
+@pytest.mark.parametrize(
+    ("design", "plan", "message"),
+    [
+        (
+            {"blocks": [RANDOM, TRUST | {"only": ["clue"]}]},
+            {"outcomes": [{"measure": "trust"}]},
+            "too few variants get it",
+        ),
+        (
+            {"blocks": [RANDOM | {"only": ["clue"]}, RANDOM | {"only": ["labels"]}]},
+            {},
+            "they answer different questions",
+        ),
+        (
+            MIXED,
+            {"outcomes": [{"measure": "trust", "block": "end"}], "contrasts": [["labels", "clue"]]},
+            "it is asked once",
+        ),
+    ],
+)
+def test_a_primary_outcome_that_can_never_be_tested_is_an_error(project, design, plan, message):
+    assert message in findings(project, "error", design, **plan)
+
+
+def test_the_block_of_a_default_outcome_keeps_its_name(project):
+    _, before, after, _ = BEFORE_AND_AFTER["blocks"]
+    study = make_study(project, blocks=[before, after])
+    with pytest.raises(ValueError, match="the outcome was frozen"):
+        revise(study, blocks=[before, after | {"name": "post", "id": 2}])
+
+
+def test_a_factorial_study_keeps_its_levels(project):
+    study = make_study(project, **MIXED)
+    factors = MIXED["factors"] | {"sham": MIXED["factors"]["sham"] | {"other": ["nearest"]}}
+    with pytest.raises(ValueError, match="averaged over the others' levels"):
+        revise(study, **MIXED | {"factors": factors})
+
+
+def test_a_question_may_have_the_name_of_the_planned_measure(project):
+    sure = {"name": "confidence", "type": "likert", "text": "I was sure."}
+    blocks = [RANDOM | {"confidence": True}, {"task": "questionnaire", "questions": [sure]}]
+    assert findings(project, "error", {"blocks": blocks}, outcome="confidence") == ""

@@ -152,3 +152,23 @@ def test_the_preregistration_has_the_hash_that_opening_gives(project, owner):
     assert study.current.digest in text
     assert "2 \N{MULTIPLICATION SIGN} 2 mixed" in text
     assert "with t2 reversed" in text
+
+
+def test_a_rating_of_only_some_variants_is_compared_among_those(project, owner):
+    """It is named like a column of the export, in a block that a spreadsheet would run."""
+    rating = {"name": "position", "type": "slider", "text": "Where?", "min": 50, "max": 99}
+    asked = {"task": "questionnaire", "name": "+ views", "questions": [rating]}
+    design = {
+        "variants": {"labels": [], "clue": ["clue"], "sham": ["placebo"]},
+        "blocks": [RANDOM, asked | {"only": ["clue", "sham"]}],
+        "plan": {"outcomes": [{"measure": "position", "block": "+ views"}]},
+    }
+    study = simulation.simulate(make_study(project, opened=False, **design), 24, "test")
+
+    report = reports.report(study)
+    exported = analysis.compare(table(owner, study, "long.csv"))
+
+    assert report.effects["contrast"].tolist() == ["sham \N{MINUS SIGN} clue"]
+    assert report.groups["mean"].between(50, 99).all()
+    assert report.dropout_p is None
+    assert exported["p"].item() == pytest.approx(report.effects["p"].item())

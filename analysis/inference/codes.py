@@ -1,4 +1,4 @@
-"""Factors, such as participant and item, as integer codes and as sparse matrices."""
+"""Labels, such as participant and item, as integer codes and as sparse matrices."""
 
 from collections.abc import Callable
 
