@@ -130,6 +130,8 @@ def rates(case, outcome, people, studies, rng, layouts=LAYOUTS):
         design = realistic(planned, rng)
         outcomes = null_outcomes(case, design, outcome, studies // layouts, rng)
         final = estimate_among(size, design, outcomes, case)
+        if final is None:  # so few are left that the items no longer rotate through all variants
+            continue
         # The report has no test where people don't differ.
         is_tested = final.fixed.variance > 1e-15
         rejects = is_tested & (final.p() < ALPHA)

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.assumptions import Assumptions
-from analysis.inference.estimator import Estimator
+from analysis.inference.estimator import Estimator, comparable
 from analysis.plan import ALPHA
 from analysis.planning.simulation import imagine, world
 from benchmarks.calibration import print_row
+from benchmarks.null_studies import realistic
 
 LMERTEST = """
 suppressMessages(library(lmerTest))
@@ -38,6 +39,7 @@ class Case:
     people: int
     effect: float  # in residual SDs
     formula: str
+    drop_outs: bool = False  # and two cohorts, as in `null_studies`
 
 
 CASES = {
@@ -53,6 +55,13 @@ CASES = {
     "Mixed interaction, 2 x 24 people, 16 items": Case(
         Assumptions(design="mixed", interaction=True, questions=16, effect_sd=0.4), 24, 0.5, MIXED
     ),
+    "Within, 60 people, 24 items, drop-outs and two cohorts": Case(
+        Assumptions(design="within", questions=24, effect_sd=0.3, slope_sd=0.5),
+        60,
+        0.28,
+        f"{SLOPES} + cohort",
+        drop_outs=True,
+    ),
 }
 
 
@@ -60,21 +69,24 @@ def rejections(case, effect, studies, rng):
     """The shares of studies with p below 5%: ours, and lmerTest's."""
     assumed = case.assumed.model_copy(update={"treated": case.assumed.baseline})
     design = imagine(assumed, case.people, assumed.questions)
+    if case.drop_outs:
+        design = realistic(design, rng)
     trials = design.trials
     tested = design.loading[trials.cell]
     y = world(assumed, design, studies, rng).logits() + effect * tested[:, None]
     y += rng.standard_normal(y.shape)
-    ours = Estimator(trials, design.coefficients).estimate(y).p()
+    rows = comparable(trials, design.coefficients)
+    ours = Estimator(trials[rows], design.coefficients).estimate(y[rows]).p()
 
     columns = {"person": trials.person, "item": trials.item, "tested": tested}
-    columns |= {"a": trials.cell // 2 - 0.5, "b": trials.cell % 2 - 0.5}
+    columns |= {"a": trials.cell // 2 - 0.5, "b": trials.cell % 2 - 0.5, "cohort": trials.cohort}
     table = pd.DataFrame(columns).join(pd.DataFrame(y).add_prefix("study"))
     command = ["Rscript", "-e", LMERTEST, case.formula]
     printed = subprocess.check_output(command, input=table.to_csv(index=False), text=True)
     return np.mean(ours < ALPHA), np.mean(np.loadtxt(io.StringIO(printed)) < ALPHA)
 
 
-def main(studies=1_000):
+def main(studies=300):
     rng = np.random.default_rng(0)
     print_row(["Design", "False positives: ours / lmerTest", "Power: ours / lmerTest"])
     print_row(["---"] * 3)

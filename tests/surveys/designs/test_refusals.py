@@ -79,6 +79,8 @@ def test_what_people_have_seen_keeps_its_meaning(project):
         with pytest.raises(InputError, match=message):
             revise(study, **fields)
 
-    factors = {"shown": shown, "pace": pace | {"rushed": []}}
-    revise(study, factors=factors, blocks=[block, RATING | {"only": ["rushed"]}])
+
+def test_a_new_variant_may_have_blocks_of_its_own(study):
+    variants = {"labels": [], "clue": ["clue"], "rushed": []}
+    revise(study, variants=variants, blocks=[BLOCK, RATING | {"only": ["rushed"]}])
     assert study.current.number == 2

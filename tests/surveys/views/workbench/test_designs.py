@@ -88,12 +88,11 @@ def test_a_variant_gets_its_own_settings_wording_and_questions(unopened, owner):
 def test_before_and_after_with_a_baseline(unopened, owner):
     save(owner, "blocks.1", name="before", explained=[])
     edit(owner, "part/blocks.~/?task=uncertainty", name="after", repeats="before")
-    save(owner, "plan.outcomes.~", block="after", baseline="before")
-    press(owner, "Move up outcome correct in after")
-    press(owner, 'Remove outcome correct"')
+    save(owner, "plan.outcomes.~", measure="seconds", block="after")
+    press(owner, "Move up outcome seconds in after")
     save(owner, "plan.contrasts.~", first=["labels"], second=["clue"])
     assert draft().blocks[1].questions == 4
-    assert [outcome.baseline for outcome in draft().plan.outcomes] == ["before"]
+    assert [outcome.baseline for outcome in draft().plan.outcomes] == [None, "before"]
     assert draft().plan.contrasts == [("labels", "clue")]
 
 
