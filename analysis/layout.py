@@ -38,18 +38,30 @@ class Layout(Frozen):
         return arms
 
     def arm_of(self, variant: str) -> str:
-        return name_of(self.variants[variant] | dict.fromkeys(self.within, EVERY_LEVEL))
+        return name_of(self.arm_levels(variant))
+
+    def arm_levels(self, variant: str) -> Levels:
+        return self.variants[variant] | dict.fromkeys(self.within, EVERY_LEVEL)
+
+    def between_levels(self, variant: str) -> Levels:
+        """Those of its levels that a participant keeps throughout."""
+        levels = self.variants[variant]
+        return {factor: level for factor, level in levels.items() if factor not in self.within}
+
+    def levels_called(self, name: str) -> Levels:
+        """By a level's own name, which several factors may have, or by `factor=level`."""
+        return {
+            factor: level
+            for factor, levels in self.factors.items()
+            for level in levels
+            if name in (level, f"{factor}={level}")
+        }
 
     def matching(self, name: str) -> list[str]:
         """The variants that a name means: a variant's own, a level's, or `factor=level`."""
         if name in self.variants:
             return [name]
-        meanings = [
-            (factor, level)
-            for factor, levels in self.factors.items()
-            for level in levels
-            if name in (level, f"{factor}={level}")
-        ]
+        meanings = list(self.levels_called(name).items())
         if not meanings:
             known = dict.fromkeys(level for levels in self.factors.values() for level in levels)
             raise InputError(f"there is no variant or level {name!r}, only {listing(known)}")

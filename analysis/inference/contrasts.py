@@ -30,6 +30,11 @@ class Contrast:
         return {"variants": "with", "people": "for", "time": "in"}[self.over]
 
     @property
+    def size(self) -> float:
+        """The sum of its coefficients' sizes: 2 for a difference."""
+        return sum(map(abs, self.coefficients.values()))
+
+    @property
     def label(self) -> str:
         label = f"{self.b} {MINUS} {self.a}"
         if self.effect:

@@ -37,17 +37,20 @@ class Effect:
     mean: float = np.nan  # of the answers used
 
     @property
+    def headline(self) -> crossed.Estimate | None:
+        """The estimate, if it has a headline test."""
+        return None if self.obstacle else self.estimate
+
+    @property
     def at_margin(self) -> crossed.Estimate | None:
         """With the spread that it would have if the truth were at the margin.
 
         Shares near 0 or 1 vary less than those that equivalence has to rule out.
         """
-        if self.estimate is None or self.obstacle:
-            return None
-        if not self.answers.binary:
-            return self.estimate
-        size = sum(map(abs, self.contrast.coefficients.values()))
-        return self.estimate.widened(growth_to_margin(self.mean, self.value, self.margin, size))
+        if self.headline is None or not self.answers.binary:
+            return self.headline
+        growth = growth_to_margin(self.mean, self.value, self.margin, self.contrast.size)
+        return self.headline.widened(growth)
 
     @property
     def margin(self) -> float:

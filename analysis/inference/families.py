@@ -59,7 +59,7 @@ def judged(effects: Sequence[Effect]) -> list[Finding]:
 
 
 def headline_p(effect: Effect) -> float:
-    return math.nan if effect.obstacle or not effect.estimate else effect.estimate.p().item()
+    return effect.headline.p().item() if effect.headline else math.nan
 
 
 def judged_at(
@@ -124,7 +124,7 @@ def around(effect: Effect, half_widths: np.ndarray) -> Interval:
     half_width = half_widths.item()
     if not math.isfinite(half_width):
         return NO_INTERVAL
-    largest = sum(map(abs, effect.contrast.coefficients.values())) / 2
+    largest = effect.contrast.size / 2
     limit = max(largest, abs(effect.value)) if effect.answers.binary else math.inf
     return Interval(max(effect.value - half_width, -limit), min(effect.value + half_width, limit))
 

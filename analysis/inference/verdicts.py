@@ -43,8 +43,8 @@ class Finding:
     @property
     def spread(self) -> Spread | None:
         """The one that gave the p-value."""
-        estimate = self.effect.estimate
-        if estimate is None or self.effect.obstacle:
+        estimate = self.effect.headline
+        if estimate is None:
             return None
         return max([estimate.general, estimate.fixed], key=lambda each: each.p(estimate.value)[0])
 

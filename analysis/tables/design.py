@@ -108,11 +108,10 @@ def between_only(layout: Layout) -> Layout:
 
 def between_names(layout: Layout) -> dict[str, str]:
     """For each arm, its variant in `between_only`."""
-    names = {}
-    for variant, levels in layout.variants.items():
-        between = {name: level for name, level in levels.items() if name not in layout.within}
-        names[layout.arm_of(variant)] = name_of(between) or EVERY_LEVEL
-    return names
+    return {
+        layout.arm_of(variant): name_of(layout.between_levels(variant)) or EVERY_LEVEL
+        for variant in layout.variants
+    }
 
 
 def check_design(table: pd.DataFrame, layout: Layout) -> None:

@@ -181,12 +181,10 @@ class StudyFile(Part):
     @cached_property
     def shown_throughout(self) -> dict[str, list[str]]:
         """Each arm's methods: those of the factors that don't vary within a participant."""
-        shown = {}
-        for arm, variants in self.layout.arms.items():
-            levels = self.layout.variants[variants[0]]
-            between = {name: levels[name] for name in levels if name not in self.layout.within}
-            shown[arm] = self.methods_of(between)
-        return shown
+        return {
+            arm: self.methods_of(self.layout.between_levels(first))
+            for arm, (first, *_) in self.layout.arms.items()
+        }
 
     def shown_in(self, block: Block, audience: str) -> list[str]:
         """The methods that a block shows in the trials of a variant or an arm."""

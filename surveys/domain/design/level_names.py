@@ -23,14 +23,7 @@ def names_of(layout: Layout) -> list[str]:
 
 
 def levels_meant(layout: Layout, name: str) -> Levels:
-    if name in layout.variants:
-        return layout.variants[name]
-    return {
-        factor: level
-        for factor, levels in layout.factors.items()
-        for level in levels
-        if name in (level, f"{factor}={level}")
-    }
+    return layout.variants.get(name) or layout.levels_called(name)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from analysis.layout import Layout
 from analysis.plan import Outcome
+from analysis.tables.design import between_only, restricted
 from surveys.domain.taking.survey import Survey
 from surveys.studyfile.tailoring import audiences
 from surveys.tasktypes.base.frozen import FrozenItems
@@ -55,6 +57,17 @@ class Measuring:
         """The variants that have the outcome."""
         found = set().union(*map(self.variants, self.blocks(outcome)))
         return [variant for variant in self.survey.spec.layout.variants if variant in found]
+
+    def is_asked_once(self, outcome: Outcome) -> bool:
+        """Whether, within subjects, it is measured outside the levels."""
+        in_levels = any(map(self.survey.rotates, self.blocks(outcome)))
+        return bool(self.survey.spec.within) and not in_levels
+
+    def compared(self, outcome: Outcome) -> Layout:
+        """The part of the study's layout that can be compared on the outcome."""
+        whole = self.survey.spec.layout
+        layout = restricted(whole, self.reached(outcome) or whole.variants)
+        return between_only(layout) if self.is_asked_once(outcome) else layout
 
     def is_questionnaires(self, name: str) -> bool:
         """Whether only questionnaires measure it."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from analysis.inference import contrasts
 from analysis.plan import COHORT, Outcome
-from analysis.tables.design import between_only, restricted
 from explainers.common.errors import InputError, listing
 from surveys.domain.design.measuring import IN_EVERY_TRIAL, Measuring
 from surveys.domain.design.protocol import ranges_of, scales_of
@@ -68,9 +67,8 @@ class PlanCheck(Measuring):
         blocks = self.blocks(outcome)
         if len(spec.layout.variants) == 1 or not self.contrasts_are_valid:
             return ""
-        is_once = bool(spec.within) and not self.survey.rotates(blocks[0])
-        layout = restricted(spec.layout, self.reached(outcome))
-        compared = between_only(layout) if is_once else layout
+        is_once = self.is_asked_once(outcome)
+        compared = self.compared(outcome)
         planned = contrasts.possible(compared, spec.plan.contrasts)
         if not planned and is_once:
             if outcome.baseline and len(compared.variants) == 1:

@@ -9,7 +9,6 @@ from analysis.layout import Layout
 from analysis.plan import Outcome
 from analysis.planning.curves import WANTED
 from analysis.planning.simulated_power import power
-from analysis.tables.design import between_only, restricted
 from surveys.domain.design.measuring import Measuring
 from surveys.domain.taking.survey import Survey
 from surveys.tasktypes.base.block import ItemBlock
@@ -41,12 +40,10 @@ class Primary:
     @classmethod
     def of(cls, survey: Survey) -> "Primary":
         spec = survey.spec
-        outcome = survey.spec.outcomes[0]
-        positions = Measuring(survey).blocks(outcome)
-        blocks = [spec.blocks[position] for position in positions]
-        layout = restricted(spec.layout, Measuring(survey).reached(outcome) or spec.layout.variants)
-        if not any(map(survey.rotates, positions)):
-            layout = between_only(layout)
+        outcome = spec.outcomes[0]
+        measuring = Measuring(survey)
+        blocks = [spec.blocks[position] for position in measuring.blocks(outcome)]
+        layout = measuring.compared(outcome)
         questions = sum(block.questions for block in blocks if isinstance(block, ItemBlock))
         tests = len(contrasts.possible(layout, spec.plan.contrasts)) if blocks else 0
         return cls(outcome, layout, len(layout.arms) / len(spec.layout.arms), questions, tests)

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import pandas as pd
 
-from analysis.layout import EVERY_LEVEL
 from analysis.protocol import Protocol
 from analysis.tables.source import PROTOCOL_COLUMN
 from surveys.domain.design.protocol import is_plain, protocol_of
@@ -58,10 +57,7 @@ class Columns:
         if not (self.protocol and self.spec.factors):
             return {}
         layout = self.protocol.layout
-        arms = {
-            arm: layout.variants[first] | dict.fromkeys(layout.within, EVERY_LEVEL)
-            for arm, (first, *_) in layout.arms.items()
-        }
+        arms = {arm: layout.arm_levels(first) for arm, (first, *_) in layout.arms.items()}
         return {
             f"{FACTOR_PREFIX}{factor}": {
                 name: levels[factor] for name, levels in (layout.variants | arms).items()
