@@ -4,12 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from explainers.common.vocabulary import Frozen
+from explainers.common.vocabulary import Frozen, Label
 
 ALPHA = 0.05
 COHORT = "cohort"  # as a moderator
 
-Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 Side = Label | Annotated[list[Label], Field(min_length=1, max_length=50)]  # several are averaged
 Pair = tuple[Side, Side]  # the second less the first
 

@@ -10,16 +10,17 @@ from pydantic import Field, FiniteFloat, PositiveInt, field_validator, model_val
 from explainers.bundle import format1
 from explainers.bundle.columns import AnyColumn, ItemColumn
 from explainers.common.errors import InputError, listing, validated
-from explainers.common.vocabulary import Frozen, Kind, Name
+from explainers.common.vocabulary import Frozen, Kind, Label
 from explainers.data.features import Category, Feature
 
 FORMAT = 2
-Capability = Literal["uncertainty", "concepts"]
+Capability = Literal["uncertainty", "concepts", "table"]
 Form = Literal["change", "example", "attribution", "concepts"]  # of an explanation method's aid
-AidForm = Literal["prediction", "confidence", "spans", "heatmap", "text", Form]
+AidForm = Literal["prediction", "confidence", "spans", "heatmap", "text", "markdown", "image", Form]
 FileName = Literal["items.parquet", "aids.parquet", "explanations.parquet", "model.safetensors"]
 
 ITEM_FORMS = ("change", "example")  # those that show another item
+PREDICTED = "prediction"  # as an aid's `towards`: whatever the model predicts for the item
 LAID_OVER = {"spans": "text", "heatmap": "image"}  # an aid's form -> that of its column
 # Stored bundles have this wherever their author gave no caption, whatever the scores attribute.
 UNCHOSEN_CAPTION = "Above zero, it makes the AI more unsure. Below zero, it makes it more sure."
@@ -37,6 +38,9 @@ class Aid(Frozen):
     caption: str = ""  # tells participants what its scores or weights mean
     of: str | None = None  # the column that spans or a heatmap are laid over
     grid: Grid | None = None  # of a heatmap that is stretched over its image
+    label: str = ""  # its heading, in place of the usual one for its form
+    towards: str = ""  # what weights above zero speak for: a class, PREDICTED, or unknown
+    features: list[str] = []  # an attribution's labels, unless it has a score for each column
 
     @field_validator("caption")
     @classmethod
@@ -76,11 +80,12 @@ class Manifest(Frozen):
     credit: str = ""
     columns: list[ItemColumn] = Field(min_length=1)
     target: Feature | None = None
-    aids: dict[Name, Aid] = {}
+    aids: dict[Label, Aid] = {}
     uncertainty: Uncertainty | None = None
     concepts: Concepts | None = None  # if set, the weights are those of its head
     recipe: dict[str, Any] | None = None  # how it was trained; None for a bundle from elsewhere
     notes: list[str] = []
+    spare: list[str] = []  # of a plain table: the columns that no variant lists so far
     files: dict[FileName, str] = {}  # each one's SHA-256
 
     @classmethod

@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,13 @@ from explainers.bundle import checks, views
 from explainers.bundle.layout import AIDS, EXPLANATIONS, ITEMS, MANIFEST
 from explainers.bundle.manifest import Capability, Manifest, decoded, stored_format
 from explainers.bundle.spaces import OpenedManifest
-from explainers.bundle.tables import EXPLANATION_COLUMNS, Tables, aids_with_outputs, from_contents
+from explainers.bundle.tables import (
+    EXPLANATION_COLUMNS,
+    Tables,
+    aids_with_outputs,
+    from_contents,
+    is_one_image,
+)
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import MOST_BYTES
 from explainers.common.vocabulary import Kind
@@ -26,6 +32,7 @@ MOST_FILES = 200_000
 WITHOUT: dict[Capability, str] = {
     "uncertainty": "no uncertainty. Make one that has with `studyplatform explain`",
     "concepts": "no attributes. Make one that has with `studyplatform concepts`",
+    "table": "no plain table",
 }
 
 
@@ -56,6 +63,17 @@ class Bundle:
                 f"It has {listing(self.manifest.aids) or 'none'}."
             )
         return views.aid(self.manifest, self.tables.aids, name)
+
+    def aid_for(self, name: str, items: list[int]) -> pd.DataFrame:
+        """Its rows for these items and for the whole model, with any files read in."""
+        rows = self.aid(name)
+        return rows[rows["item"].isna() | rows["item"].isin(items)]
+
+    def cells(self, content: Any) -> dict[str, str | bytes | None]:
+        """A `content` by column: text, an image file's bytes, or None where it is empty."""
+        columns = self.manifest.columns
+        cells = [content] if is_one_image(columns) else content
+        return {column.name: cell for column, cell in zip(columns, cells, strict=True)}
 
     @cached_property
     def explanations(self) -> pd.DataFrame:

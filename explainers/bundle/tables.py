@@ -26,6 +26,7 @@ COLUMN_TYPES = {
 ITEM_TYPES = {
     "item": pa.int64(),
     "target": pa.string(),
+    "options": pa.list_(pa.string()),
     "tag": pa.string(),
     "gap": pa.float64(),
     **dict.fromkeys(KINDS, pa.float64()),
@@ -39,11 +40,13 @@ AID_TYPES = {
     "rank": pa.int64(),
     "kind": pa.string(),
     "prediction": pa.string(),
+    "target": pa.string(),
     "confidence": pa.float64(),
     "scores": NUMBERS,
     "spans": pa.list_(SPAN),
     "heatmap": pa.list_(NUMBERS),
     "text": pa.string(),
+    "image": pa.binary(),
     "uncertainty": pa.float64(),
     "distance": pa.float64(),
     "gap": pa.float64(),
@@ -57,6 +60,8 @@ FILLS = {
     "spans": "spans",
     "heatmap": "heatmap",
     "text": "text",
+    "markdown": "text",
+    "image": "image",
 }
 OUTPUTS: tuple[AidForm, ...] = ("prediction", "confidence")  # a model's, for each item
 EXPLANATION_COLUMNS = ["method", "kind", "item", "rank", "content", "scores", "uncertainty"]

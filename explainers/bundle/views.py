@@ -18,7 +18,7 @@ from explainers.bundle.tables import (
     is_one_image,
 )
 
-DETAILS = ["prediction", "confidence", "uncertainty", "distance", "gap"]  # optional for any aid
+DETAILS = ["prediction", "target", "confidence", "uncertainty", "distance", "gap"]  # for any aid
 
 
 def items(manifest: Manifest, tables: Tables) -> pd.DataFrame:

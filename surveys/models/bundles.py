@@ -29,6 +29,7 @@ class StoredBundle(models.Model):
     capabilities = models.JSONField(default=list)
     kinds = models.JSONField()  # of uncertainty
     methods = models.JSONField()
+    columns = models.JSONField(default=list)  # of a plain table: what was inferred of each
     file = models.FileField(max_length=300)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -17,7 +17,7 @@ from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.registry import AnyBlock
 
 Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
-Methods = Annotated[list[Name], BeforeValidator(lambda value: value or []), Field(max_length=10)]
+Methods = Annotated[list[Line], BeforeValidator(lambda value: value or []), Field(max_length=10)]
 Factor = Annotated[dict[Name, Methods], Field(min_length=1, max_length=MOST_VARIANTS)]
 
 CONSENT = """\

@@ -42,7 +42,7 @@ def items_page(work: kinds.ItemsPage, run: Run) -> None:
     spec = checked.design.spec
     block = steering.item_block(spec, work.block)
     frozen = checked.design.blocks.get(work.block - 1)
-    bundle = bundles.referred_to(run.study.project, block.bundle)
+    bundle = bundles.of_block(run.study.project, spec.methods, block)
     kind = designer_of(block).explained_kind
     if kind not in bundle.manifest.thresholds:
         kind = None

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError
@@ -49,7 +49,7 @@ class Design:
 
 
 def setting_of(project: Project, spec: StudyFile) -> Setting:
-    bundle = cache(partial(bundles.referred_to, project))
+    bundle = partial(bundles.of_block, project, spec.methods)
     return Setting(bundle, spec.wording, spec.shown, spec.question_sets, spec.seed)
 
 
@@ -75,7 +75,7 @@ class Drawer:
             return block
         if not repeating.draws_items(block):
             return block.model_copy(update={"drawn_around": Surroundings()})
-        bundle = self.study.bundle(block.bundle)
+        bundle = self.study.bundle(block)
         if needs := TASK_TYPES[block.task].needs:
             bundle.require(needs)
         self.require_free_pins(block, bundle)
@@ -163,7 +163,7 @@ class Drawer:
         return claimed - self.pinned_keys(block)
 
     def pinned_keys(self, block: ItemBlock) -> set[int]:
-        return set(item_keys(self.study.bundle(block.bundle)).filter(block.pins))
+        return set(item_keys(self.study.bundle(block)).filter(block.pins))
 
 
 def draw(project: Project, spec: StudyFile) -> Design:
@@ -178,7 +178,7 @@ def drawn(project: Project, written: str) -> Design:
     drawer = Drawer(spec, setting_of(project, spec))
     for block in spec.blocks:
         if isinstance(block, ItemBlock):
-            drawer.study.bundle(block.bundle)  # a lost file is no fault of the design
+            bundles.referred_to(project, block.bundle)  # a lost file is no fault of the design
     positions = range(len(spec.blocks))
     settings = {}
     blocks = {}

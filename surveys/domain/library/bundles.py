@@ -13,10 +13,13 @@ from django.db import transaction
 
 from explainers.bundle.reader import Bundle, open_bundle
 from explainers.common.errors import InputError
+from explainers.items.converting import read_as
 from surveys.domain.library import references
 from surveys.models import Project, StoredBundle
 from surveys.nul import refuse_nul
 from surveys.storage import provisional, reading
+from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.table_block import TableBlock
 from surveys.tokens import new_token
 
 
@@ -78,3 +81,9 @@ def opened(stored: StoredBundle) -> Bundle:
 
 def referred_to(project: Project, reference: str) -> Bundle:
     return opened(references.find(project, reference))
+
+
+def of_block(project: Project, listed: list[str], block: ItemBlock) -> Bundle:
+    """As the block reads it. `listed` is all that any variant lists."""
+    bundle = referred_to(project, block.bundle)
+    return read_as(bundle, block.reading(listed)) if isinstance(block, TableBlock) else bundle

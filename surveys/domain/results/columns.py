@@ -71,7 +71,7 @@ class Columns:
         columns: dict[str, str] = {}
         for survey in self.surveys.values():
             for block in survey.spec.blocks:
-                columns |= block.columns
+                columns |= block.exports
         return columns
 
     def with_variant_labels(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -136,7 +136,9 @@ class Source:
         return row | {"image": shown.mask}
 
     def stored(self, stimulus: ShownExplanation) -> pd.Series:
-        table = self.bundle.explained(stimulus.method, stimulus.kind)
+        table = self.bundle.aid(stimulus.method)
+        if stimulus.kind:
+            table = table[table["kind"] == stimulus.kind]
         own = table["item"].isna() if stimulus.item is None else table["item"] == stimulus.item
         return table[own].iloc[stimulus.rank]
 
@@ -159,7 +161,7 @@ def sources(study: Study) -> list[Source]:
     for number, survey in surveys.items():
         for position, block in enumerate(survey.blocks):
             if isinstance(block, FrozenItems):
-                bundle = bundles.referred_to(study.project, block.settings.bundle)
+                bundle = bundles.of_block(study.project, survey.spec.methods, block.settings)
                 found.append(Source(number, survey, labels, position, bundle))
     return found
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from analysis.protocol import Scale
 from explainers.common.errors import InputError, listing, validated
@@ -50,7 +50,7 @@ class Block(Part):
     too_soon: Line = Field(pacing.TOO_SOON, description="What someone reads who tries to.")
 
     movable: ClassVar[bool] = True  # whether counterbalancing may move it
-    columns: ClassVar[dict[str, str]] = {}  # what `Record.detail` adds to the answers table
+    exports: ClassVar[dict[str, str]] = {}  # what `Record.detail` adds to the answers table
     switches: ClassVar[list[str]] = []  # what a variant may list beside the bundle's methods
     presentation: ClassVar[set[str]] = {  # fields that choose no items
         *("name", "title", "intro", "only", "for_", "wording", "least_seconds", "too_soon")
@@ -163,7 +163,10 @@ class Surroundings(Part):
 class ItemBlock(Block):
     """A block that asks about a bundle's items."""
 
-    bundle: Line = Field(description="A bundle's name or name@id; on the command line also a path.")
+    bundle: Line = Field(
+        validation_alias=AliasChoices("bundle", "items"),
+        description="A bundle's name or name@id; on the command line also a path.",
+    )
     questions: int = Field(6, ge=1, le=100)
     seed: int = Field(0, ge=0, lt=2**32, description="Change it to draw this block again.")
     pin_questions: list[int | None] = Field(
@@ -199,7 +202,7 @@ class ItemBlock(Block):
     def askable(cls, queries: list[Query]) -> list[Query]:
         if faults := list(follow_up_faults(queries)):
             raise ValueError("; ".join(faults))
-        if taken := [name for name in names_in(queries) if name in RESERVED | set(cls.columns)]:
+        if taken := [name for name in names_in(queries) if name in RESERVED | set(cls.exports)]:
             raise ValueError(f"exports have a column {listing(taken)} already; choose another name")
         return queries
 

@@ -63,7 +63,7 @@ class ShownExplanation:
 
     explanation: Explanation
     method: str
-    kind: Kind
+    kind: Kind | None  # of uncertainty, if that is what it explains
     item: int | None  # None if it is about the whole model
     rank: int
     for_item: int | None = None

@@ -37,7 +37,7 @@ class Record:
     correct: bool | None = None
     chance: float | None = None
     error: float | None = None
-    detail: BaseModel | None = None  # its fields are the block's `columns`
+    detail: BaseModel | None = None  # its fields are the block's `exports`
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class CorrectConcepts(ItemBlock):
 
     switches: ClassVar[list[str]] = [SHOW_DOUBT, LIVE_PREDICTION]
     presentation: ClassVar[set[str]] = ItemBlock.presentation | {"budget"}
-    columns: ClassVar[dict[str, str]] = {
+    exports: ClassVar[dict[str, str]] = {
         "measure": "What the two curves hold: accuracy (1 or 0) or error.",
         "curve": "The outcome after 0, 1, 2, ... checks. After the last check it stays as it is.",
         "oracle_curve": "The same for a simulated oracle that takes the variant's suggestions, "

@@ -18,7 +18,7 @@ from surveys.tasktypes.concepts.model import Attribute, ConceptItem, Prediction
 
 class ConceptsDesigner(Designer[CorrectConcepts, FrozenConcepts]):
     def draw(self, drawing: Drawing) -> FrozenConcepts:
-        bundle = drawing.study.bundle(self.block.bundle)
+        bundle = drawing.study.bundle(self.block)
         words = drawing.study.words
         manifest = bundle.manifest
         items = bundle.items

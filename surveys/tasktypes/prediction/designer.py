@@ -103,4 +103,4 @@ class Prediction(Target[ForecastPrediction]):
 
 class PredictionDesigner(ForecastDesigner[ForecastPrediction]):
     def target(self, study: Setting) -> Prediction:
-        return Prediction(self.block, study.bundle(self.block.bundle), study.words)
+        return Prediction(self.block, study.bundle(self.block), study.words)

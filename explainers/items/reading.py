@@ -1,0 +1,38 @@
+"""How a plain table is to be read: the roles and forms of its columns. It needs only pydantic."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from explainers.common.vocabulary import Frozen, Label
+
+ItemForm = Literal["number", "category", "text", "markdown", "image"]
+ColumnForm = Literal[
+    ItemForm, "prediction", "confidence", "attribution", "spans", "heatmap", "example", "change"
+]
+
+
+class ColumnSetting(Frozen):
+    """What a study file says of one column. Whatever it leaves out is inferred."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    form: ColumnForm | None = None
+    of: Label | None = Field(None, description="The shown column that it belongs to.")
+    label: Label | None = Field(None, description="What participants read in place of its name.")
+    unit: Label | None = None
+    towards: Label | None = Field(
+        None, description="The class that weights above zero speak for, or `prediction`."
+    )
+    caption: Annotated[str, Field(max_length=1000)] = ""
+
+
+class Reading(Frozen):
+    """Columns are named as the study file spells them."""
+
+    show: list[Label] = []  # for everyone: the item's own columns, and perhaps aids
+    listed: list[Label] = []  # by any variant; some may be meant for another block
+    truth: Label | None = None
+    advice: Label | None = None
+    options: list[Label] = []  # where they differ by item: one column of lists, or one for each
+    columns: dict[Label, ColumnSetting] = {}
