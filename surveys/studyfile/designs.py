@@ -7,6 +7,7 @@ from analysis.layout import EVERY_LEVEL, MOST_VARIANTS, Layout
 from explainers.common.errors import InputError, listing
 from surveys.studyfile.tailoring import rotates, tailored
 from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.money import Money
 
 MOST_PERIODS = 12  # variants that one participant gets
 LONGEST_NAME = 50
@@ -59,6 +60,24 @@ def require_runnable(blocks: Sequence[Block], layout: Layout, abandon_minutes: i
         raise InputError(f"blocks: `only` leaves no block for {listing(idle)}")
     if layout.within:
         require_one_run(blocks)
+
+
+def require_free_names(blocks: Sequence[Block]) -> None:
+    """A question after a trial gets a column, beside those of every task type in the study."""
+    columns = {name for block in blocks for name in block.exports | block.further_measures}
+    for number, block in enumerate(blocks, 1):
+        asked = block.follow_ups if isinstance(block, ItemBlock) else {}
+        if taken := [name for name in asked if name in columns]:
+            raise InputError(
+                f"blocks.{number}.ask: exports have a column {listing(taken)} already; choose "
+                "another name"
+            )
+
+
+def require_one_currency(promises: list[Money]) -> None:
+    currencies = dict.fromkeys(promise.currency for promise in promises)
+    if len(currencies) > 1:
+        raise InputError(f"blocks: bonuses are added up, so they can't be in {listing(currencies)}")
 
 
 def require_rotatable(block: Block, layout: Layout) -> None:

@@ -14,6 +14,7 @@ from surveys.display.wording import Wording
 from surveys.fields import Line, Markdown, Part
 from surveys.studyfile import designs, repeating
 from surveys.tasktypes.base.block import Block
+from surveys.tasktypes.base.money import Money
 from surveys.tasktypes.registry import AnyBlock
 
 Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
@@ -37,6 +38,12 @@ about new cases, one at a time.
 
 You don't need to know anything about AI. If you can't tell, give your best guess. Once you \
 continue, an answer can't be changed.
+"""
+PLAIN_INSTRUCTIONS = """\
+The study has one or more parts. Each part begins by telling you what to do, and then asks you \
+about cases, one at a time.
+
+If you can't tell, give your best guess. Once you continue, an answer can't be changed.
 """
 DEBRIEF = "Your answers are saved. You can close this page."
 
@@ -132,7 +139,28 @@ class StudyFile(Part):
             raise ValueError("variants: is required; add at least one, or give factors")
         designs.require_valid_layout(self.layout)
         designs.require_runnable(self.blocks, self.layout, self.abandon_minutes)
+        designs.require_free_names(self.blocks)
+        designs.require_one_currency(self.promises)
         return self
+
+    @model_validator(mode="after")
+    def with_fitting_instructions(self) -> Self:
+        if "instructions" not in self.model_fields_set:
+            vars(self)["instructions"] = self.usual_instructions
+        return self
+
+    @property
+    def usual_instructions(self) -> str:
+        """Someone who is to decide alone mustn't be told of an AI."""
+        return (
+            INSTRUCTIONS if all(block.about_an_ai for block in self.blocks) else PLAIN_INSTRUCTIONS
+        )
+
+    @cached_property
+    def promises(self) -> list[Money]:
+        """Every bonus that anyone is promised."""
+        given = [settings for block in self.blocks for settings in block.variations()]
+        return [settings.promise for settings in given if settings.promise]
 
     @model_validator(mode="after")
     def distinct_names(self) -> Self:

@@ -34,6 +34,7 @@ def deal(block: ItemBlock, count: int, study: Setting, around: Surroundings) -> 
         if dealt.used & drawing.used:
             raise InputError("it pins one item, or two that look the same, in two levels' parts")
         dealt.parts.append(frozen)
+        drawing.questions_before += part.questions
         dealt.used |= drawing.used
         for question_set, labels in enumerate(drawing.labels):
             dealt.labels.setdefault(question_set, Counter()).update(labels)

@@ -53,9 +53,21 @@ class Measuring:
         behind = audiences(self.survey.spec.blocks[position], self.survey.spec.layout)
         return {variant for name in self.survey.showings[position] for variant in behind[name]}
 
+    def yielding(self, position: int, measure: str) -> set[str]:
+        """Those of its variants in which the measure exists: a first answer needs a second."""
+        spec = self.survey.spec
+        if measure not in self.survey.blocks[position].measures:
+            return self.variants(position)
+        behind = audiences(spec.blocks[position], spec.layout)
+        found = set()
+        for name, (showing, *_) in self.survey.showings[position].items():
+            if measure in showing.block.measured(spec.shown_in(showing.block.settings, name)):
+                found.update(behind[name])
+        return found
+
     def reached(self, outcome: Outcome) -> list[str]:
         """The variants that have the outcome."""
-        found = set().union(*map(self.variants, self.blocks(outcome)))
+        found = set().union(*(self.yielding(i, outcome.measure) for i in self.blocks(outcome)))
         return [variant for variant in self.survey.spec.layout.variants if variant in found]
 
     def is_asked_once(self, outcome: Outcome) -> bool:

@@ -11,8 +11,8 @@ from analysis.planning.curves import WANTED
 from analysis.planning.simulated_power import power
 from surveys.domain.design.measuring import Measuring
 from surveys.domain.taking.survey import Survey
-from surveys.tasktypes.base.block import ItemBlock
 from surveys.tasktypes.base.designer import Inspection
+from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 
 MOST_SIMULATED_QUESTIONS = 200
 RATING_EFFECT = 0.4  # in standard deviations
@@ -42,9 +42,9 @@ class Primary:
         spec = survey.spec
         outcome = spec.outcomes[0]
         measuring = Measuring(survey)
-        blocks = [spec.blocks[position] for position in measuring.blocks(outcome)]
+        blocks = [survey.blocks[position] for position in measuring.blocks(outcome)]
         layout = measuring.compared(outcome)
-        questions = sum(block.questions for block in blocks if isinstance(block, ItemBlock))
+        questions = sum(defined_on(block, outcome) for block in blocks)
         tests = len(contrasts.possible(layout, spec.plan.contrasts)) if blocks else 0
         return cls(outcome, layout, len(layout.arms) / len(spec.layout.arms), questions, tests)
 
@@ -59,6 +59,14 @@ class Primary:
             return Assumptions.model_validate(fields | design | {"rating_effect": RATING_EFFECT})
         questions = min(self.questions, MOST_SIMULATED_QUESTIONS)
         return Assumptions.model_validate(fields | design | {"questions": questions})
+
+
+def defined_on(block: FrozenBlock, outcome: Outcome) -> int:
+    """How many of its questions yield the outcome: over-reliance needs the AI to be wrong."""
+    if not isinstance(block, FrozenItems):
+        return 0
+    share = block.shown_as(block.settings, 0).share_with(outcome.measure)
+    return max(1, round(block.settings.questions * share))
 
 
 def inspect_power(survey: Survey, inspection: Inspection) -> PlannedPower | None:

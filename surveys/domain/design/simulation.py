@@ -109,6 +109,11 @@ def stored_values(answer: Answer) -> list[Any]:
     return [columns[name] for name in ANSWER_COLUMNS if name != "participant_id"]
 
 
+def least_seconds(place: Place) -> float:
+    of_block = place.page.block.settings.least_seconds if place.page.block else 0
+    return max(of_block, place.step.least_seconds(place.methods, place.memo))
+
+
 def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answer]:
     """Answers every step through the same code that scores people."""
     skill = rng.gauss(0, 0.5)
@@ -120,16 +125,15 @@ def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answe
         logit = skill + ease[item.name if item else place.trial.step]
         right = rng.random() < 1 / (1 + math.exp(-logit))
         form = QueryDict(urlencode(place.step.imitate(place.memo, right, rng), doseq=True))
-        reply = place.step.take(form, place.methods, place.memo)
-        least = place.page.block.settings.least_seconds if place.page.block else 0
-        durations.append(round(least + rng.lognormvariate(2.5, 0.4), 3))
+        durations.append(round(least_seconds(place) + rng.lognormvariate(2.5, 0.4), 3))
+        reply = place.step.after(durations[-1]).take(form, place.methods, place.memo)
         person.seen_at += timedelta(seconds=durations[-1])
         answers += [
             Answer(
                 participant=person,
                 move=place.moves,
                 variant=place.trial.variant,
-                seconds=round(sum(durations[-1 - reply.earlier_moves :]), 3),
+                seconds=round(reply.seconds_before + sum(durations[-1 - reply.earlier_moves :]), 3),
                 answered_at=person.seen_at,
                 **columns_of(record),
             )

@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import timezone
 
 from explainers.common.errors import InputError
@@ -22,6 +22,7 @@ from surveys.domain.recruiting.ledger import (
     money,
     unsealed,
 )
+from surveys.domain.taking import earnings
 from surveys.domain.taking.places import GIVEN_UP
 from surveys.models import Bonus, State, Study
 
@@ -57,15 +58,18 @@ def has_sound_submission(entry: Entry, ledger: Ledger) -> bool:
 
 
 def propose(study: Study, cohort: str, ledger: Ledger, rate: Decimal) -> Proposal:
-    """`rate` for each right answer, for finishers with a sound submission and no bonus yet."""
-    right = Count("answers", filter=Q(answers__role="question", answers__correct=True))
+    """For finishers with a sound submission and no bonus yet.
+
+    They get what their blocks promised, and `rate` for each right answer in any other block.
+    """
     people = listings.members(study, cohort).filter(state=State.FINISHED, bonus=None)
-    right_answers = dict(people.values_list("pk").annotate(right=right))
+    promised = earnings.earned(people)
+    others = earnings.right_without_promise(people)
     payments = []
     for entry in ledger.entries:
         if entry.person is None or not has_sound_submission(entry, ledger):
             continue
-        cents = round(rate * 100 * right_answers.get(entry.person.pk, 0))
+        cents = round(100 * (promised[entry.person.pk] + rate * others[entry.person.pk]))
         if cents:
             payments.append(Payment(entry, entry.person, cents))
     return Proposal(payments)

@@ -14,15 +14,23 @@ from surveys.domain.taking.survey import (
     variant_labels,
 )
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import Block, ItemBlock
 
 FACTOR_PREFIX = "factor."  # no question's name has a dot
+
+
+def type_of(column: str, block: Block) -> str:
+    return "float64" if column in block.numeric_exports else "str"
 
 
 @dataclass(frozen=True)
 class Columns:
     spec: StudyFile  # the live one
     surveys: dict[int, Survey]  # every opened version, by its number
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return [block for survey in self.surveys.values() for block in survey.spec.blocks]
 
     @cached_property
     def labels(self) -> dict[tuple[int, str], str]:
@@ -44,8 +52,7 @@ class Columns:
     def follow_ups(self) -> dict[str, str]:
         """The type of the column for each thing that is asked after a trial."""
         types: dict[str, str] = {}
-        blocks = [block for survey in self.surveys.values() for block in survey.spec.blocks]
-        for block in blocks:
+        for block in self.blocks:
             for name, query in block.follow_ups.items() if isinstance(block, ItemBlock) else []:
                 is_numeric = query.is_numeric and types.get(name) != "str"
                 types[name] = "float64" if is_numeric else "str"
@@ -69,10 +76,22 @@ class Columns:
     def task_columns(self) -> dict[str, str]:
         """Those that the study's task types add, with their meanings."""
         columns: dict[str, str] = {}
-        for survey in self.surveys.values():
-            for block in survey.spec.blocks:
-                columns |= block.exports
+        for block in self.blocks:
+            columns |= block.further_measures | block.exports
         return columns
+
+    @cached_property
+    def measures(self) -> dict[str, str]:
+        """The type of the column for each value that is stored beside a trial's answer."""
+        own = {
+            name: type_of(name, block) for block in self.blocks for name in block.further_measures
+        }
+        return own | self.follow_ups
+
+    @cached_property
+    def details(self) -> dict[str, str]:
+        """The type of the column for each field of an answer's detail."""
+        return {name: type_of(name, block) for block in self.blocks for name in block.exports}
 
     def with_variant_labels(self, table: pd.DataFrame) -> pd.DataFrame:
         """For a table with each row's `version` and `variant`."""

@@ -68,8 +68,16 @@ class Piece:
 
 
 def as_trials(stored: pd.DataFrame, measures: dict[str, str]) -> pd.DataFrame:
-    """From a row for each stored value to a row for each trial, with a column for each measure."""
-    trials = stored[stored["measure"] == ANSWER]
+    """From a row for each stored value to a row for each trial, with a column for each measure.
+
+    A trial that was left halfway has no answer, and takes the rest from its first stored value.
+    """
+    is_answer = stored["measure"] == ANSWER
+    trials = stored[is_answer]
+    if not is_answer.all():
+        answered = is_answer.groupby([stored[name] for name in TRIAL]).transform("any")
+        halfway = stored[~answered].drop_duplicates(TRIAL).assign(value="", seconds=float("nan"))
+        trials = pd.concat([trials, halfway]).sort_index()
     trials = trials.drop(columns="measure").rename(columns={"value": "answer"})
     for measure, dtype in measures.items():
         values = stored[stored["measure"] == measure].set_index(TRIAL)["value"]
@@ -129,7 +137,7 @@ class Tables:
         answers = Answer.objects.filter(participant__in=participants)
         rows = answers.order_by("participant_id", "move", "pk").values_list(*STORED_ANSWER)
         stored = pd.DataFrame(rows, columns=list(STORED_ANSWER)).astype(STORED_ANSWER)
-        return as_trials(stored, MEASURES | self.columns.follow_ups)
+        return as_trials(stored, MEASURES | self.columns.measures)
 
     def described(self, people: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
         scored = trials[trials["role"] == "question"].groupby("participant_id")
@@ -178,14 +186,14 @@ class Tables:
         table = trials.join(piece.people.drop(columns="variant"), on="participant_id")
         table = self.columns.with_variant_labels(table)
         table["position"] = table.groupby("participant_id").cumcount() + 1
-        if self.columns.task_columns:
+        if self.columns.details:
             details = [json.loads(text or "{}") for text in table["detail"]]
-            for name in self.columns.task_columns:
+            for name, dtype in self.columns.details.items():
                 cells = [detail.get(name) for detail in details]
-                table[name] = pd.Series(cells, table.index, "str")
+                table[name] = pd.Series(cells, table.index, dtype)
 
         columns = [*LONG, "role"] if everything or protocol else [*LONG]
-        columns += [*self.columns.follow_ups, *self.columns.task_columns, "variant_order"]
+        columns += [*self.columns.measures, *self.columns.details, "variant_order"]
         if self.ids:
             columns.append("recruiter_id")
         plain = table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)

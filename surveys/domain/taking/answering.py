@@ -17,12 +17,11 @@ from django.db import connection, transaction
 from django.db.models import Sum
 from django.http import QueryDict
 
-from surveys.display.wording import fill
 from surveys.domain.taking import routes
 from surveys.domain.taking.exclusions import plan_exclusion
 from surveys.domain.taking.survey import Page, Survey, survey_of
 from surveys.models import Answer, Participant, Seat, State
-from surveys.tasktypes.base.pacing import TooSoonError
+from surveys.tasktypes.base.pacing import require_least_time
 from surveys.tasktypes.base.steps import ANSWER, Record, Reply, Step
 
 
@@ -69,6 +68,9 @@ class Place:
     def last_move(self) -> datetime:
         """SQLite gives UTC without saying so."""
         return self.seen_at if self.seen_at.tzinfo else self.seen_at.replace(tzinfo=UTC)
+
+    def seconds_until(self, now: datetime) -> float:
+        return max((now - self.last_move).total_seconds(), 0)
 
     @property
     def vacated(self) -> bool:
@@ -126,11 +128,11 @@ def submit(place: Place, form: QueryDict) -> bool:
     """
     if place.state != State.ACTIVE or form.get("move") != str(place.moves):
         return False
-    reply = place.step.take(form, place.methods, place.memo)
-    advance = after(place, reply)
     now = datetime.now(UTC)
-    elapsed = max((now - place.last_move).total_seconds(), 0)
-    require_least_time(place, elapsed)
+    elapsed = place.seconds_until(now)
+    reply = place.step.after(elapsed).take(form, place.methods, place.memo)
+    advance = after(place, reply)
+    hold_back(place, elapsed)
     seconds = elapsed + earlier_seconds(place, reply)
     stamp = connection.ops.adapt_datetimefield_value(now)
     move: list[Any] = [place.id, place.moves, place.trial.variant, round(seconds, 3), stamp]
@@ -146,16 +148,16 @@ def submit(place: Place, form: QueryDict) -> bool:
     return True
 
 
-def require_least_time(place: Place, elapsed: float) -> None:
+def hold_back(place: Place, elapsed: float) -> None:
     """On a page that takes several moves, the first one waits."""
     block = place.page.block
-    if block and elapsed < block.settings.least_seconds and not place.memo:
-        raise TooSoonError(fill(block.settings.too_soon, seconds=block.settings.least_seconds))
+    if block and not place.memo and not place.step.paces_itself:
+        require_least_time(block.settings.least_seconds, block.settings.too_soon, elapsed)
 
 
 def earlier_seconds(place: Place, reply: Reply) -> float:
     if not reply.earlier_moves:
-        return 0
+        return reply.seconds_before
     first = place.moves - reply.earlier_moves
     earlier = Answer.objects.filter(participant=place.id, move__gte=first, measure=ANSWER)
     return earlier.aggregate(total=Sum("seconds"))["total"] or 0

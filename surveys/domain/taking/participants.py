@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -45,22 +46,25 @@ class Entry:
 
 
 def trial_of(answer: Answer) -> tuple[object, ...]:
-    """A scored question comes once in its block, and what is asked after it is a later move."""
-    if answer.role == "question":
-        return (answer.block, answer.item)
+    """An item comes once in its block, and may take several moves."""
+    if answer.role in ("question", "practice"):
+        return (answer.role, answer.block, answer.item)
     return (answer.move, answer.item)
 
 
 def entries(participant: Participant) -> list[Entry]:
-    """All that they entered, in order."""
-    answers = list(participant.answers.order_by("move", "pk"))
-    others: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)
-    for answer in answers:
-        if answer.measure != ANSWER:
-            others[trial_of(answer)][answer.measure] = answer.value
-    return [
-        Entry(answer, others[trial_of(answer)]) for answer in answers if answer.measure == ANSWER
-    ]
+    """All that they entered, in order. A trial that they left halfway has an empty answer."""
+    trials: dict[tuple[object, ...], list[Answer]] = defaultdict(list)
+    for answer in participant.answers.order_by("move", "pk"):
+        trials[trial_of(answer)].append(answer)
+    return [entry_of(answers) for answers in trials.values()]
+
+
+def entry_of(answers: list[Answer]) -> Entry:
+    others = {answer.measure: answer.value for answer in answers if answer.measure != ANSWER}
+    unanswered = copy(answers[0])
+    unanswered.value = ""
+    return Entry(next((each for each in answers if each.measure == ANSWER), unanswered), others)
 
 
 def hold(participant: Participant) -> Study:

@@ -10,6 +10,7 @@ from surveys.display.wording import Wording
 from surveys.fields import Line, Markdown, Part
 from surveys.tasktypes.base import pacing
 from surveys.tasktypes.base.columns import RESERVED
+from surveys.tasktypes.base.money import Money
 from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.query_lists import by_stored_name, follow_up_faults, names_in
 
@@ -51,6 +52,9 @@ class Block(Part):
 
     movable: ClassVar[bool] = True  # whether counterbalancing may move it
     exports: ClassVar[dict[str, str]] = {}  # what `Record.detail` adds to the answers table
+    further_measures: ClassVar[dict[str, str]] = {}  # and what its other records add
+    numeric_exports: ClassVar[set[str]] = set()  # those of both that are numbers
+    about_an_ai: ClassVar[bool] = True  # whether it begins by describing one to every variant
     switches: ClassVar[list[str]] = []  # what a variant may list beside the bundle's methods
     presentation: ClassVar[set[str]] = {  # fields that choose no items
         *("name", "title", "intro", "only", "for_", "wording", "least_seconds", "too_soon")
@@ -125,6 +129,11 @@ class Block(Part):
     def explains(self) -> bool:
         """Whether its pages get their variant's methods."""
         return True
+
+    @property
+    def promise(self) -> Money | None:
+        """The bonus that each right answer earns."""
+        return None
 
     @property
     def summary(self) -> str:
@@ -202,7 +211,7 @@ class ItemBlock(Block):
     def askable(cls, queries: list[Query]) -> list[Query]:
         if faults := list(follow_up_faults(queries)):
             raise ValueError("; ".join(faults))
-        if taken := [name for name in names_in(queries) if name in RESERVED | set(cls.exports)]:
+        if taken := [name for name in names_in(queries) if name in RESERVED]:
             raise ValueError(f"exports have a column {listing(taken)} already; choose another name")
         return queries
 

@@ -51,6 +51,7 @@ class Drawing:
     labels: list[Counter[str]] = field(default_factory=list)  # of each set's questions
     revealed: list[int] = field(default_factory=list)  # items whose values its explanations show
     part: int = 0  # which of a within-subject block's parts is being drawn
+    questions_before: int = 0  # in its earlier parts
 
     def rng(self, seed: int) -> np.random.Generator:
         entropy = [self.study.seed, self.block_id - 1, seed]

@@ -36,6 +36,14 @@ class FrozenBlock(Frozen, ABC):
         """The keys of the steps in which variants differ. A preview shows the first."""
         return self.order(0, Random(0))[:1]  # noqa: S311
 
+    def measured(self, methods: list[str]) -> list[str]:
+        """Those of its `measures` that it yields with these settings and methods."""
+        return self.measures
+
+    def share_with(self, measure: str) -> float:
+        """Of its questions, those on which a measure can be expected to be defined."""
+        return 1
+
     @property
     def draw_count(self) -> int:
         return 1

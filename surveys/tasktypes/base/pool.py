@@ -7,7 +7,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -32,9 +32,16 @@ def key_of(content: bytes) -> int:
 @cached(LRUCache(maxsize=16), key=lambda bundle: bundle.id)
 def item_keys(bundle: Bundle) -> pd.Series:
     """By the item's id."""
-    if bundle.manifest.concepts and bundle.manifest.space.type == "picture":  # photos, of any size
+    manifest = bundle.manifest
+    if manifest.concepts and manifest.space.type == "picture":  # photos, of any size
         return bundle.items["content"].map(key_of)
-    return pd.Series(keys_of(bundle.values), bundle.items.index)
+    if manifest.uncertainty or manifest.concepts:
+        return pd.Series(keys_of(bundle.values), bundle.items.index)
+    return bundle.items["content"].map(key_of_cells)
+
+
+def key_of_cells(content: Any) -> int:
+    return key_of(content if isinstance(content, bytes) else repr(list(content)).encode())
 
 
 def distinct(bundle: Bundle, candidates: pd.DataFrame, pins: list[int]) -> pd.DataFrame:

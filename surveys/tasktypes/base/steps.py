@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 from random import Random
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from django.http import QueryDict
 from pydantic import BaseModel
@@ -46,6 +46,7 @@ class Reply:
     memo: BaseModel | None = None  # stay on this step, and remember this
     ending: str = ""  # the state in which the participant leaves the study early
     earlier_moves: int = 0  # moves before this one whose time belongs to these records too
+    seconds_before: float = 0  # or that time itself, if the step kept count
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,25 @@ class Step:
     """`methods` are those of the trial's variant. `memo` is the last reply's, as JSON, or empty."""
 
     template: ClassVar[str]
+    paces_itself: ClassVar[bool] = False  # whether `take` sees to its block's `least_seconds`
     words: Wording
 
     @property
     def scored_item(self) -> Item | None:
         """The item that it asks about, if the answer counts. A block's `ask` follows such steps."""
         return None
+
+    def after(self, seconds: float) -> Self:
+        """As it takes a form that comes so long after the previous one."""
+        return self
+
+    def least_seconds(self, methods: list[str], memo: str) -> float:
+        """How long this page makes people wait, apart from its block's `least_seconds`."""
+        return 0
+
+    def visible(self, memo: str) -> str | None:
+        """As much of the memo as its page shows, if many people get that very page."""
+        return None if memo else memo
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:
         """The template's context. A template must never print the key."""

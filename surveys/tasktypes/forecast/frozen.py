@@ -3,10 +3,11 @@
 from random import Random
 
 from surveys.display.wording import Wording
+from surveys.tasktypes.base.attention import Attention
 from surveys.tasktypes.base.frozen import ItemGroup, ShownExplanation, ShownItem, Stimulus, Use
 from surveys.tasktypes.base.steps import Step
 from surveys.tasktypes.forecast.material import ByMethod, ContextItem, Material, QuestionItem
-from surveys.tasktypes.forecast.steps import Attention, Context, Practice, Question
+from surveys.tasktypes.forecast.steps import Check, Context, Practice, Question
 
 
 class FrozenForecast(Material):
@@ -18,7 +19,7 @@ class FrozenForecast(Material):
             for key, question in zip(self.question_keys(question_set), questions, strict=True):
                 steps[key] = Question(words, self, question)
         for number, key in enumerate(self.attention_keys()):
-            steps[key] = Attention(words, self, number)
+            steps[key] = Check(words, self, Attention(words, self.name, number))
         return steps
 
     def practice_keys(self) -> list[str]:

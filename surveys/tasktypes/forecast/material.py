@@ -1,21 +1,17 @@
 """What a forecasting block shows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from pydantic import Field
 
 from surveys.display.forms import Explanation, Item, Verdict
 from surveys.tasktypes.base.frozen import FrozenItems
+from surveys.tasktypes.base.scoring import Option
 from surveys.tasktypes.forecast.block import Forecast
 
 T = TypeVar("T")
 ByMethod = dict[str, list[Explanation]]
-
-
-class Option(NamedTuple):
-    value: str  # what is stored
-    text: str  # what the participant reads
 
 
 class ContextItem(Item):

@@ -1,6 +1,6 @@
 """A forecasting block's pages. Each shows the context; most also ask something."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 from typing import ClassVar
 
@@ -8,10 +8,10 @@ from django.http import QueryDict
 from pydantic import BaseModel
 
 from surveys.display.wording import fill
-from surveys.tasktypes.base.steps import Record, Reply, Step, chosen, typed_number
+from surveys.tasktypes.base.attention import Attention
+from surveys.tasktypes.base.scoring import AnswerKey
+from surveys.tasktypes.base.steps import Record, Reply, Step, chosen
 from surveys.tasktypes.forecast.material import ContextItem, Material, QuestionItem
-
-ATTENTION_OPTIONS = ["1", "2", "3", "4", "5"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,10 @@ class Question(Context):
         return self.question if self.role == "question" else None
 
     @property
+    def key(self) -> AnswerKey:
+        return AnswerKey(self.question.truth, self.block.options, self.block.tolerance)
+
+    @property
     def rated(self) -> bool:
         return self.block.settings.confidence
 
@@ -71,29 +75,11 @@ class Question(Context):
         return Record(self.role, self.block.name, str(self.question.item), value, measure)
 
     def scored(self, form: QueryDict) -> Record:
-        truth = self.question.truth
-        if self.block.tolerance is None:
-            values = [option.value for option in self.block.options]
-            value = values[chosen(form, "answer", values, self.words)]
-            return replace(
-                self.record(value), truth=truth, correct=value == truth, chance=1 / len(values)
-            )
-        number = typed_number(form, "answer", self.words)
-        error = round(abs(number - float(truth)), 12)
-        correct = error <= self.block.tolerance
-        return replace(self.record(f"{number:.15g}"), truth=truth, correct=correct, error=error)
+        return self.key.scored(self.record(self.key.read(form, self.words)))
 
     def imitate(self, memo: str, right: bool, rng: Random) -> dict[str, object]:
-        truth = self.question.truth
         rating = rng.randrange(len(self.words.confidence_levels))
-        if self.block.tolerance is None:
-            options = enumerate(self.block.options)
-            fitting = [i for i, option in options if (option.value == truth) == right]
-            return {"answer": rng.choice(fitting), "confidence": rating}
-        sign = rng.choice([-1, 1])
-        tolerances = rng.random() if right else 1 + rng.random()
-        guess = float(truth) + sign * tolerances * self.block.tolerance
-        return {"answer": f"{guess:f}", "confidence": rating}
+        return {"answer": self.key.imitate(right, rng), "confidence": rating}
 
 
 class Feedback(BaseModel):
@@ -119,8 +105,7 @@ class Practice(Question):
     def feedback_text(self, feedback: Feedback) -> str:
         if feedback.correct:
             return self.words.right
-        truth = self.question.truth
-        return fill(self.words.wrong, answer=dict(self.block.options).get(truth, truth))
+        return fill(self.words.wrong, answer=self.key.readable(self.question.truth))
 
     def take(self, form: QueryDict, methods: list[str], memo: str) -> Reply:
         if memo:
@@ -130,29 +115,17 @@ class Practice(Question):
 
 
 @dataclass(frozen=True)
-class Attention(Context):
-    template: ClassVar[str] = "forecast/question.html"
-    number: int
+class Check(Context):
+    """An attention check that looks like a question, with the context beside it."""
 
-    @property
-    def truth(self) -> str:
-        return ATTENTION_OPTIONS[(3 + 2 * self.number) % len(ATTENTION_OPTIONS)]
+    template: ClassVar[str] = "forecast/question.html"
+    attention: Attention
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:
-        prompt = fill(self.words.attention, answer=self.truth)
-        return super().show(methods, memo) | {"prompt": prompt, "options": ATTENTION_OPTIONS}
+        return super().show(methods, memo) | self.attention.show(methods, memo)
 
     def take(self, form: QueryDict, methods: list[str], memo: str) -> Reply:
-        value = ATTENTION_OPTIONS[chosen(form, "answer", ATTENTION_OPTIONS, self.words)]
-        record = Record(
-            role="attention",
-            block=self.block.name,
-            item=f"attention {self.number + 1}",
-            value=value,
-            truth=self.truth,
-            correct=value == self.truth,
-        )
-        return Reply([record])
+        return self.attention.take(form, methods, memo)
 
     def imitate(self, memo: str, right: bool, rng: Random) -> dict[str, object]:
-        return {"answer": ATTENTION_OPTIONS.index(self.truth)}
+        return self.attention.imitate(memo, right, rng)

@@ -11,8 +11,8 @@ from explainers.common.vocabulary import Frozen
 from surveys.display.forms import Verdict
 from surveys.display.rendering import Explainer
 from surveys.display.wording import Wording
+from surveys.tasktypes.base.scoring import Option
 from surveys.tasktypes.forecast.block import Forecast
-from surveys.tasktypes.forecast.material import Option
 
 Settings = TypeVar("Settings", bound=Forecast, covariant=True)
 

@@ -9,8 +9,8 @@ from explainers.data.schema import Number
 from surveys.display.forms import Verdict
 from surveys.display.wording import fill
 from surveys.tasktypes.base.designer import Setting
+from surveys.tasktypes.base.scoring import Option, usual_tolerance
 from surveys.tasktypes.forecast.designer import ForecastDesigner
-from surveys.tasktypes.forecast.material import Option
 from surveys.tasktypes.forecast.target import Asking, Target
 from surveys.tasktypes.prediction.block import ForecastPrediction
 
@@ -59,8 +59,8 @@ class Prediction(Target[ForecastPrediction]):
     def tolerance(self) -> float | None:
         if self.bundle.manifest.require_target().type != "number":
             return None
-        half_sd = self.bundle.items["prediction"].astype(float).std() / 2
-        return self.block.tolerance or float(f"{half_sd:.2g}")  # participants are told this number
+        deviation = self.bundle.items["prediction"].astype(float).std()
+        return self.block.tolerance or usual_tolerance(deviation)
 
     def asking(self, candidates: pd.DataFrame) -> Asking:
         target = self.bundle.manifest.require_target()

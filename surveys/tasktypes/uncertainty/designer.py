@@ -6,8 +6,8 @@ from explainers.common.errors import InputError, listing
 from surveys.display.forms import Verdict
 from surveys.display.verdicts import CERTAINTY, certainty_verdict
 from surveys.tasktypes.base.designer import Setting
+from surveys.tasktypes.base.scoring import Option
 from surveys.tasktypes.forecast.designer import ForecastDesigner
-from surveys.tasktypes.forecast.material import Option
 from surveys.tasktypes.forecast.target import Asking, Target
 from surveys.tasktypes.uncertainty.block import ForecastUncertainty
 

@@ -1,5 +1,6 @@
-"""Renders a participant's step. Most look the same to everyone, apart from three numbers."""
+"""Renders a participant's step. Most look the same to everyone, apart from a few numbers."""
 
+import math
 import sys
 import threading
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from uuid import UUID
 
 from cachetools import LRUCache, cached
 from django.template.loader import render_to_string
+from django.utils.timezone import now
 
 from surveys.domain.taking.answering import Place
 from surveys.domain.taking.routes import Trial
@@ -18,11 +20,12 @@ from surveys.tokens import new_token
 MOVE = new_token()
 NUMBER = new_token()
 COUNT = new_token()
+ELAPSED = new_token()
 CACHE_SIZE = 4 * 2**20  # bytes
 
 
 class Look(NamedTuple):
-    """All that decides a fresh page."""
+    """All that decides a page, beside what its step remembers."""
 
     version_id: UUID | str
     trial: Trial
@@ -33,15 +36,18 @@ class Look(NamedTuple):
 def step_page(place: Place, notes: dict[str, object]) -> str:
     """`notes` are for this one showing: mistakes, what was entered, or that it came twice."""
     look = Look(place.version_id, place.trial, place.test, place.seat == Seat.SHARED)
-    html = rendered(look, place.memo, notes) if place.memo or notes else fresh_page(look)
+    visible = None if notes else place.step.visible(place.memo)
+    html = rendered(look, place.memo, notes) if visible is None else usual_page(look, visible)
+    if ELAPSED in html:
+        html = html.replace(ELAPSED, f"{math.floor(10 * place.seconds_until(now())) / 10}")
     html = html.replace(MOVE, str(place.moves))
     html = html.replace(NUMBER, str(place.position + 1))
     return html.replace(COUNT, str(place.pages))
 
 
-@cached(LRUCache(CACHE_SIZE, sys.getsizeof), key=lambda look: look, lock=threading.Lock())
-def fresh_page(look: Look) -> str:
-    return rendered(look, "", {})
+@cached(LRUCache(CACHE_SIZE, sys.getsizeof), lambda look, memo: (look, memo), threading.Lock())
+def usual_page(look: Look, memo: str) -> str:
+    return rendered(look, memo, {})
 
 
 def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
@@ -58,6 +64,7 @@ def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
         "move": MOVE,
         "number": NUMBER,
         "count": COUNT,
+        "elapsed": ELAPSED,
     }
     content = step.show(page.methods, memo)
     return render_to_string("participant/step.html", content | frame | notes)

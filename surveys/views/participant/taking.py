@@ -15,7 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from surveys.access import anyone
 from surveys.display.wording import Wording
-from surveys.domain.taking import endings, joining, participants
+from surveys.domain.taking import earnings, endings, joining, participants
 from surveys.domain.taking.answering import Place, place_of, submit
 from surveys.models import ERASED, Participant, Seat, State, Study
 from surveys.prepared import Prepared
@@ -134,6 +134,7 @@ def ending(place: Place) -> HttpResponse:
         spec.wording.withdrawn if erased else getattr(spec.wording, person.state),
         text=spec.debrief if debriefed else "",
         way_back=way_back,
+        bonus=earnings.told(person, spec) if person.state == State.FINISHED else "",
         test=person.test,
         may_withdraw=not erased,
         next_person=person.seat == Seat.SHARED,

@@ -16,7 +16,10 @@ def form_for(study: Study, part: Part, data: QueryDict | None) -> PartForm:
     spec = drafts.draft_of(study)
     match part.path:
         case []:
-            return SchemaForm(StudyFile, part.fields, data, OWN_PAGES)
+            form = SchemaForm(StudyFile, part.fields, data, OWN_PAGES)
+            form.defaults["instructions"] = spec.usual_instructions
+            form.initial["instructions"] = spec.instructions
+            return form
         case ["wording"]:
             return SchemaForm(Wording, part.fields, data)
         case ["cohorts", _]:

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from explainers.common.errors import InputError
 from surveys.access import Request, member
 from surveys.domain.recruiting import approvals, bonuses, listings, offers
-from surveys.domain.taking.survey import live_spec
+from surveys.domain.taking.survey import live_spec, opened_specs
 from surveys.models import Role, Study
 from surveys.receipts import repeatable
 from surveys.views.shared import base_url, posted
@@ -60,6 +60,9 @@ def prolific(request: Request, study: Study, cohort: str) -> HttpResponse:
     draft_form = DraftForm(posted(request, "draft"))
     rate_form = RateForm(request.GET if "rate" in request.GET else None)
     rate = rate_form.cleaned_data["rate"] if rate_form.is_valid() else None
+    is_promised = any(spec.promises for spec in opened_specs(study).values())
+    if is_promised and not rate_form.is_bound:
+        rate = Decimal(0)
 
     def create(data: dict[str, Any]) -> HttpResponse:
         offer = offers.Offer(**data)
@@ -85,6 +88,7 @@ def prolific(request: Request, study: Study, cohort: str) -> HttpResponse:
         "listing": study.listings.filter(cohort=cohort).first(),
         "draft": draft_form,
         "rate": rate_form,
+        "is_promised": is_promised,
         "batches": bonuses.batches(study, cohort),
         "unknown": bonuses.unknown_lines(study, cohort),
     }
@@ -106,7 +110,7 @@ def proposals(study: Study, cohort: str, rate: Decimal | None) -> dict[str, Any]
         "ledger": ledger,
         "approvals": approvals.propose(ledger),
         "under_way": approvals.count_under_way(ledger),
-        "bonuses": bonuses.propose(study, cohort, ledger, rate) if rate else None,
+        "bonuses": bonuses.propose(study, cohort, ledger, rate) if rate is not None else None,
     }
 
 
@@ -128,7 +132,7 @@ def carry_out(request: Request, study: Study, cohort: str, rate: Decimal | None)
         case "approve":
             approved = approvals.approve(study, cohort, seal, who)
             return f"Prolific has taken the order for rewards of {approved.total}."
-        case "pay" if rate:
+        case "pay" if rate is not None:
             paid = bonuses.pay(study, cohort, rate, seal, who)
             return f"Prolific has taken the order for bonuses of {paid.total}."
         case "listed":

@@ -1,0 +1,136 @@
+"""What the design check says of a decision block."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from analysis.formats import Section
+from explainers.bundle.reader import Bundle
+from surveys.display.forms import Missing
+from surveys.tasktypes.base.designer import Inspection
+from surveys.tasktypes.decision import selection
+from surveys.tasktypes.decision.material import Case, Material
+
+TABLE = "advice_accuracy"
+HEADER = [
+    "Block",
+    "Set",
+    "The AI is right on",
+    "On all items",
+    "Right answers",
+    "Its errors are on",
+]
+NOTE = "Participants meet the AI at its accuracy on their own questions, so report that one."
+NOTICEABLE = 0.005  # a difference between a stated accuracy and the drawn one
+FEWEST_ERRORS = 3
+WEIGHTED = ["spans", "attribution"]
+
+
+def inspect(frozen: Material, bundle: Bundle, inspection: Inspection) -> None:
+    for fault in faults(frozen):
+        inspection.say("error", f"{frozen.name}: {fault}")
+    warnings = [*on_accuracy(frozen), *on_advice(frozen, bundle, inspection.study.variants)]
+    for warning in [*warnings, *on_aids(frozen, bundle)]:
+        inspection.say("warning", f"{frozen.name}: {warning}")
+
+    own = selection.own_accuracy(selection.judged(frozen.settings, bundle))
+    for number, cases in enumerate(frozen.sets, 1):
+        wrong = [case for case in cases if frozen.misleads(case)]
+        row = {
+            "block": frozen.name,
+            "question_set": number,
+            "right": len(cases) - len(wrong),
+            "questions": len(cases),
+            "own_accuracy": own,
+            "classes": tally(frozen, list(cases)),
+            "errors": tally(frozen, wrong),
+        }
+        inspection.add_row(TABLE, row)
+
+
+def tally(frozen: Material, cases: list[Case]) -> str:
+    """By class, if all items have the same options."""
+    counts = Counter(case.truth for case in cases)
+    found = [option for option in frozen.options if counts[option.value]]
+    return ", ".join(f"{counts[option.value]} × {option.text}" for option in found)
+
+
+def sections(check: dict[str, Any]) -> list[Section]:
+    rows = [
+        [
+            row["block"],
+            str(row["question_set"]),
+            f"{row['right']} of {row['questions']}",
+            f"{row['own_accuracy']:.0%}",
+            row["classes"],
+            row["errors"],
+        ]
+        for row in check[TABLE]
+    ]
+    return [Section("How often is the AI right?", NOTE, HEADER, rows)] if rows else []
+
+
+def all_cases(frozen: Material) -> list[Case]:
+    return frozen.practice + [case for cases in frozen.sets for case in cases]
+
+
+def faults(frozen: Material) -> Iterator[str]:
+    settings = frozen.settings
+    cases = all_cases(frozen)
+    has_threshold = any(each.advice_above is not None for each in settings.variations())
+    if has_threshold and any(case.confidence is None for case in cases):
+        yield "`advice_above` needs the AI's confidence for every item, in a column of that form."
+    if frozen.tolerance is None and (settings.min is not None or settings.tolerance):
+        yield "`min`, `max` and `tolerance` are for a number, but its answer is a class."
+    elif frozen.tolerance == 0:
+        yield "all its right answers are the same number."
+    elif settings.min is not None and settings.max is not None:
+        for case in cases:
+            if not settings.min <= float(case.truth) <= settings.max:
+                yield f"item {case.item}'s right answer, {case.truth}, is outside `min` and `max`."
+
+
+def on_accuracy(frozen: Material) -> Iterator[str]:
+    stated = frozen.settings.ai_accuracy
+    for cases in frozen.sets:
+        errors = sum(map(frozen.misleads, cases))
+        drawn = 1 - errors / len(cases)
+        if stated is not None and abs(drawn - stated) > NOTICEABLE:
+            yield (
+                f"the AI is right on {len(cases) - errors} of {len(cases)} questions "
+                f"({drawn:.0%}), since their number or the pins don't allow {stated:.0%}."
+            )
+        if errors < FEWEST_ERRORS and frozen.ranking and frozen.tolerance is None:
+            yield (
+                f"the AI errs on only {errors} of {len(cases)} questions, which says little about "
+                "over-reliance. Ask more, or lower `ai_accuracy`."
+            )
+
+
+def on_advice(frozen: Material, bundle: Bundle, variants: dict[str, list[str]]) -> Iterator[str]:
+    advice = bundle.manifest.aids_in("prediction")[0]
+    is_listed = advice in frozen.everyone or any(advice in listed for listed in variants.values())
+    if "advised" in frozen.settings.stages and frozen.settings.explained and not is_listed:
+        yield f"nobody sees the AI's answer. List {advice!r} in a variant, or in `show` for all."
+    for settings in frozen.settings.variations():
+        shown = frozen.model_copy(update={"settings": settings})
+        withheld = [shown.withholds(case) for case in all_cases(frozen)]
+        if settings.advice_above is not None and len(set(withheld)) == 1:
+            yield (
+                f"`advice_above: {settings.advice_above:g}` holds back "
+                f"{'all' if withheld[0] else 'none'} of the advice."
+            )
+
+
+def on_aids(frozen: Material, bundle: Bundle) -> Iterator[str]:
+    cases = all_cases(frozen)
+    for name in frozen.ranking:
+        shown = [each for case in cases for each in case.aids[name]]
+        if missing := sum(isinstance(each, Missing) for each in shown):
+            yield f"{name!r} has nothing for {missing} of {len(cases)} items; the page says so."
+        aid = bundle.manifest.aids[name]
+        if aid.form in WEIGHTED and not (aid.towards or aid.caption):
+            yield (
+                f"nothing tells participants what the weights of {name!r} speak for. Give its "
+                "column `towards` or a `caption`, or say it in the block's `intro`."
+            )

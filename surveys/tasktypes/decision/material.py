@@ -1,0 +1,62 @@
+"""What a decision block shows."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from surveys.display.forms import Explanation, Item
+from surveys.tasktypes.base.frozen import FrozenItems
+from surveys.tasktypes.base.scoring import AnswerKey, Option
+from surveys.tasktypes.decision.block import Decision
+
+ByAid = dict[str, list[Explanation]]
+
+
+class Case(Item):
+    advice: str  # the AI's answer, as a participant's is stored
+    confidence: float | None
+    options: list[Option] = []  # where they differ by item
+    aids: ByAid
+
+
+class Material(FrozenItems):
+    settings: Decision = Field(exclude=True)
+    target: str  # what is decided, as participants read it
+    options: list[Option] = []
+    tolerance: float | None = None  # where a number is asked for
+    unit: str = ""
+    everyone: list[str]  # the aids that need no variant to list them
+    ranking: list[str]  # every aid that is shown to anyone, in its order on the page
+    overall: ByAid  # about the whole model
+    practice: list[Case]
+    sets: Sequence[Sequence[Case]]
+
+    @property
+    def practised(self) -> list[Case]:
+        """More may have been drawn, for a block that repeats this one."""
+        return self.practice[: self.settings.practice]
+
+    def key_of(self, case: Case) -> AnswerKey:
+        return AnswerKey(case.truth, case.options or self.options, self.tolerance)
+
+    def misleads(self, case: Case) -> bool:
+        return not self.key_of(case).accepts(case.advice)
+
+    def aid_names(self, methods: list[str]) -> list[str]:
+        """What a variant with these methods gets from the AI. With nothing, it decides alone."""
+        if "advised" not in self.settings.stages:
+            return []
+        return [name for name in self.ranking if name in self.everyone or name in methods]
+
+    def asks_twice(self, methods: list[str]) -> bool:
+        return "alone" in self.settings.stages and bool(self.aid_names(methods))
+
+    def withholds(self, case: Case) -> bool:
+        above = self.settings.advice_above
+        return above is not None and (case.confidence or 0) <= above
+
+    def advice_on(self, case: Case, methods: list[str]) -> list[Explanation]:
+        if self.withholds(case):
+            return []
+        names = self.aid_names(methods)
+        return [shown for name in names for shown in case.aids[name] + self.overall[name]]

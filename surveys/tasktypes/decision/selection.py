@@ -1,0 +1,147 @@
+"""Chooses a decision block's items, so that the AI is right as often as the block says."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+import numpy as np
+import pandas as pd
+
+from explainers.bundle.reader import Bundle
+from explainers.common.errors import InputError
+from explainers.data.features import Number
+from surveys.tasktypes.base.designer import Drawing
+from surveys.tasktypes.base.pool import Picker, Pool, distinct, least_used
+from surveys.tasktypes.base.scoring import usual_tolerance
+from surveys.tasktypes.base.selection import constraints
+from surveys.tasktypes.decision import ordering
+from surveys.tasktypes.decision.block import Decision
+
+
+def tolerance_of(block: Decision, bundle: Bundle) -> float | None:
+    if not isinstance(bundle.manifest.require_target(), Number):
+        return None
+    return block.tolerance or usual_tolerance(bundle.items["target"].astype(float).std())
+
+
+def judged(block: Decision, bundle: Bundle) -> pd.DataFrame:
+    """For each item, whether the AI is right as its `label`, and the `stratum` to balance.
+
+    That is its class, the place of its right option, or whether the AI's number is too high.
+    """
+    items = bundle.items
+    if "target" not in items or items["target"].isna().any():
+        raise InputError("its items have no right answer; name that column with `truth`")
+    if "prediction" not in items or items["prediction"].isna().any():
+        raise InputError("its items have no answer from the AI; name that column with `advice`")
+    tolerance = tolerance_of(block, bundle)
+    if tolerance is not None:
+        errors = items["prediction"].astype(float) - items["target"].astype(float)
+        is_right = errors.abs().round(12) <= tolerance
+        strata = errors > 0
+    else:
+        is_right = items["prediction"] == items["target"]
+        strata = right_places(items) if "options" in items else items["target"]
+    labels = np.where(is_right, "right", "wrong")
+    return pd.DataFrame({"label": labels, "stratum": strata if block.balanced else ""}, items.index)
+
+
+def right_places(items: pd.DataFrame) -> pd.Series:
+    pairs = zip(items["options"], items["target"], strict=True)
+    return pd.Series([list(options).index(truth) for options, truth in pairs], items.index)
+
+
+def own_accuracy(table: pd.DataFrame) -> float:
+    return float((table["label"] == "right").mean())
+
+
+def errors_among(count: int, accuracy: float) -> int:
+    return math.floor(round(count * (1 - accuracy), 9) + 0.5)
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Items' ids, in the order of a block whose order is fixed."""
+
+    practice: list[int]
+    sets: list[list[int]]
+
+
+@dataclass
+class Chooser:
+    picker: Picker
+
+    @property
+    def pool(self) -> Pool:
+        return self.picker.pool
+
+    @cached_property
+    def wrong(self) -> np.ndarray:
+        return (self.pool.table["label"] == "wrong").to_numpy()
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        return pd.factorize(self.pool.table["stratum"])[0]
+
+    def fill(self, pinned: list[int], count: int, errors: int) -> list[int]:
+        """The items to add to the pins. The classes are even among the errors, and overall."""
+        free_places = count - len(pinned)
+        more_errors = min(max(errors - int(self.wrong[pinned].sum()), 0), free_places)
+        items = list(pinned)
+        for _ in range(more_errors):
+            options = self.available(self.wrong, "wrong")
+            options = least_used(options, self.classes, [i for i in items if self.wrong[i]])
+            items.append(self.picker.take(least_used(options, self.classes, items)))
+        for _ in range(free_places - more_errors):
+            options = self.available(~self.wrong, "right")
+            items.append(self.picker.take(least_used(options, self.classes, items)))
+        return items[len(pinned) :]
+
+    def available(self, among: np.ndarray, verdict: str) -> np.ndarray:
+        options = self.picker.free & among
+        if not options.any():
+            stock = int((among & ~self.picker.barred).sum())
+            raise InputError(
+                f"it needs more than the {stock} different items on which the AI is {verdict} "
+                "that are left; ask for fewer questions or question sets, or change `ai_accuracy`"
+            )
+        return options
+
+    def arranged(self, items: list[int]) -> list[int]:
+        """As ids, in a random order with the errors spread."""
+        ids = self.pool.ids
+        wrong = [ids[item] for item in items if self.wrong[item]]
+        right = [ids[item] for item in items if not self.wrong[item]]
+        rng = Random(int(self.picker.rng.integers(2**32)))  # noqa: S311
+        return ordering.shuffled(wrong, right, rng)
+
+
+def draw(block: Decision, bundle: Bundle, drawing: Drawing) -> Drawn:
+    table = judged(block, bundle)
+    accuracy = own_accuracy(table) if block.ai_accuracy is None else block.ai_accuracy
+    pool = Pool(bundle, distinct(bundle, table, block.pins))
+    given = constraints(pool, block, drawing)
+    chooser = Chooser(Picker(pool, drawing.rng(block.seed), given.barred))
+
+    # Counted over the whole block, so that its parts' roundings don't add up.
+    before = drawing.questions_before
+    errors = errors_among(before + block.questions, accuracy) - errors_among(before, accuracy)
+    sets = []
+    for number, pinned in enumerate(given.sets):
+        added = chooser.arranged(chooser.fill(pinned, block.questions, errors))
+        sets.append(among_pins(block, number, added))
+    practice = chooser.fill([], block.practice, errors_among(block.practice, accuracy))
+    drawn = Drawn(chooser.arranged(practice), sets)
+    drawing.used = set(pool.table["key"][sum(sets, drawn.practice)])
+    if block.order == "table":
+        return Drawn(sorted(drawn.practice), [sorted(items) for items in sets])
+    return drawn
+
+
+def among_pins(block: Decision, question_set: int, added: list[int]) -> list[int]:
+    """Each pin keeps its place, and the other items take those that are free."""
+    start = question_set * block.questions
+    pins = block.pin_questions[start : start + block.questions]
+    others = iter(added)
+    return [next(others) if pin is None else pin for pin in pins] + list(others)
