@@ -11,7 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.http import HttpResponse
 
-from surveys import turns
+from surveys import pictures, turns
 from surveys.middleware import SURVEY_PAGE, body_size
 
 PARTICIPANTS = 4  # threads that researchers never get
@@ -76,6 +76,8 @@ class Lanes:
             receive_body(environ)
             lane = self.pages if SURVEY_PAGE.fullmatch(path) else self.entrances
             return lane(environ, start)
+        if path.startswith(pictures.PREFIX):  # it needs no database, so it waits for no lane
+            return whole(self.application(environ, start))
         return self.for_researcher(environ, start)
 
     def for_researcher(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:

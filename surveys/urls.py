@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from surveys.views.health import health
 from surveys.views.participant import entering, taking
+from surveys.views.participant.pictures import picture
 from surveys.views.workbench import (
     accounts,
     editor,
@@ -46,6 +47,7 @@ urlpatterns = [
     path("p/<slug:token>/", taking.page, name="page"),
     path("p/<slug:token>/withdraw/", taking.withdraw, name="withdraw"),
     path("p/<slug:token>/next/", taking.next_person, name="next_person"),
+    path("pictures/<name>", picture, name="picture"),
     path("health/", health, name="health"),
     path("", studies.home, name="home"),
     path("login/", accounts.log_in, name="login"),

@@ -8,11 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from explainers.common.vocabulary import Frozen
-
-
-class Row(NamedTuple):
-    label: str
-    text: str
+from surveys.display.parts import Key, Part, Photo, Row, Spans
 
 
 class ChangedRow(NamedTuple):
@@ -22,12 +18,13 @@ class ChangedRow(NamedTuple):
 
 
 class Content(Frozen):
-    """A row of a table, or a picture."""
+    """A row of numbers and categories, a model's one picture, or else any columns as `parts`."""
 
     rows: list[Row] = []
-    image: str = ""  # a data URL, so that no address gives anything away
+    image: str = ""  # a data URL, or an address from `surveys.pictures`
     ink: bool = False
     large: bool = False
+    parts: list[Part] = []
 
 
 class Item(Content):
@@ -44,9 +41,17 @@ class Verdict(Frozen):
     text: str
 
 
-class Change(Content):
+class OtherItem(Content):
+    heading: str = ""  # in place of the usual one
+    caption: str = ""
+    verdict: Verdict | None = None
+    outcome: str = ""  # its right answer, in a sentence
+
+
+class Change(OtherItem):
+    """Its `parts` are only the texts and photos that differ."""
+
     form: Literal["change"]
-    verdict: Verdict
     changes: list[ChangedRow] = []
     whole: list[ChangedRow] = []  # with the unchanged rows too
     mask: str = ""  # where a picture differs
@@ -54,12 +59,11 @@ class Change(Content):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.image or self.changes)
+        return not (self.image or self.changes or self.parts)
 
 
-class Example(Content):
+class Example(OtherItem):
     form: Literal["example"]
-    verdict: Verdict
 
 
 class Bar(Frozen):
@@ -79,6 +83,8 @@ class RelativeScore(NamedTuple):
 
 
 class Attribution(Frozen):
+    """Scores as a forecasting block shows a method's: in the columns' order, or as a bare map."""
+
     form: Literal["attribution"]
     caption: str
 
@@ -93,10 +99,84 @@ class Attribution(Frozen):
     scores: list[RelativeScore] = []  # in place of bars, in versions that release 0.1.0 froze
 
 
+class Contribution(Bar):
+    feature_value: str = ""
+
+
+class Contributions(Frozen):
+    """An attribution's largest scores, in order."""
+
+    form: Literal["contributions"]
+    heading: str
+    caption: str
+    bars: list[Contribution]
+    zero: float  # where the bars begin
+    key: Key
+
+
+class Heatmap(Frozen):
+    form: Literal["heatmap"]
+    heading: str
+    caption: str
+    photo: Photo
+    colours: str  # a small picture that is stretched over the photo
+    stripes: str  # another, of where the map is below zero; empty if it is nowhere
+    ticks: list[str]
+    key: Key
+    description: str  # for someone who can't see it
+
+
+class Chance(NamedTuple):
+    name: str
+    percent: str
+    length: float  # a percentage of the width
+
+
+class Prediction(Frozen):
+    form: Literal["prediction"]
+    text: str
+    caption: str
+    top: list[Chance] = []  # if the aid has several ranks
+
+
+class Confidence(Frozen):
+    form: Literal["confidence"]
+    text: str
+    caption: str
+    length: float
+
+
+class Written(Frozen):
+    form: Literal["text", "markdown"]
+    heading: str
+    caption: str
+    text: str
+
+
+class Illustration(Frozen):
+    form: Literal["image"]
+    heading: str
+    caption: str
+    photo: Photo
+
+
 class Missing(Frozen):
     """The method has nothing for this item, and the page says so."""
 
     form: Literal["missing"]
 
 
-Explanation = Annotated[Change | Example | Attribution | Missing, Field(discriminator="form")]
+Explanation = Annotated[
+    Change
+    | Example
+    | Attribution
+    | Contributions
+    | Spans
+    | Heatmap
+    | Prediction
+    | Confidence
+    | Written
+    | Illustration
+    | Missing,
+    Field(discriminator="form"),
+]

@@ -3,6 +3,7 @@
 from typing import Generic, NamedTuple, TypeVar
 
 from surveys.display.forms import Content, Explanation
+from surveys.display.parts import Passage, Spans
 
 Shown = TypeVar("Shown", bound=Content)
 
@@ -13,4 +14,16 @@ class Overlaid(NamedTuple, Generic[Shown]):
 
 
 def overlaid(content: Shown, aids: list[Explanation]) -> Overlaid[Shown]:
-    return Overlaid(content, aids)
+    """A text takes the first spans that are of it. Any others stay beside, on their own copy."""
+    parts = list(content.parts)
+    unmarked = {part.column: i for i, part in enumerate(parts) if isinstance(part, Passage)}
+    beside: list[Explanation] = []
+    for aid in aids:
+        if isinstance(aid, Spans) and aid.of in unmarked:
+            position = unmarked.pop(aid.of)
+            parts[position] = parts[position].model_copy(update={"highlights": aid})
+        else:
+            beside.append(aid)
+    if len(beside) == len(aids):
+        return Overlaid(content, aids)
+    return Overlaid(content.model_copy(update={"parts": parts}), beside)

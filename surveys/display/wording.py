@@ -64,6 +64,39 @@ class Wording(Part):
         "prediction counts as right."
     )
 
+    not_known: Line = "not known"
+    suggests: Line = "The AI suggests: $prediction"
+    own_confidence: Line = "The AI's confidence: $percent"
+    own_reason: Line = "The AI's explanation:"
+    own_highlights: Line = "Words that matter to the AI:"
+    own_heatmap: Line = "Where the picture matters to the AI:"
+    other_features: Line = "$count others, added up"
+    above_zero: Line = "Above zero"
+    below_zero: Line = "Below zero"
+    speaks_for: Line = "Speaks for “$answer”"
+    speaks_against: Line = "Speaks against “$answer”"
+    for_prediction: Line = "Speaks for the AI's answer"
+    against_prediction: Line = "Speaks against the AI's answer"
+    raises_prediction: Line = "Raises the AI's estimate"
+    lowers_prediction: Line = "Lowers the AI's estimate"
+    darker_is_stronger: Line = "Darker is stronger."
+    strongest_words: Line = "$meaning, strongest first: $words."
+    strongest_region: Line = "$meaning: strongest $region."
+    regions: list[Line] = Field(
+        [
+            *("at the top left", "at the top", "at the top right"),
+            *("on the left", "in the middle", "on the right"),
+            *("at the bottom left", "at the bottom", "at the bottom right"),
+        ],
+        min_length=9,
+        max_length=9,
+    )
+    show_colours: Line = "Show the colours"
+    words_removed: Line = "removed"
+    words_added: Line = "added"
+    edit_ends: Line = "end of change"
+    its_outcome: Line = "The right answer there: $answer"
+
     change: Line = "If this were changed:"
     changed_image: Line = "Changed"
     mask: Line = "Difference"

@@ -29,9 +29,9 @@ from pydantic import BaseModel
 
 from explainers.common.errors import InputError, listing
 from explainers.common.files import replacing
-from surveys import disk
+from surveys import disk, pictures
 from surveys.domain.taking import identities
-from surveys.models import IdentityKey, Job, Project, StoredBundle, Study, Upload
+from surveys.models import IdentityKey, Job, Project, StoredBundle, Study, Upload, Version
 from surveys.snapshots import snapshot
 from surveys.storage import provisional
 
@@ -145,6 +145,8 @@ def stored_files() -> dict[str, str]:
         files[str(bundle.file.name)] = f"the bundle {bundle.reference} of {bundle.project}"
     for upload in Upload.objects.select_related("project").defer("columns"):
         files[str(upload.file.name)] = f"the upload {upload.name} of {upload.project}"
+    for slug, design in Version.objects.values_list("study__slug", "design").iterator(1):
+        files |= dict.fromkeys(pictures.files_of(design), f"a picture of the study {slug}")
     return files
 
 
@@ -168,12 +170,14 @@ def add_member(archive: ZipFile, member: str, source: IO[bytes]) -> None:
 
 
 def is_sound(name: str) -> bool:
-    """Keys and bundles can be checked. An upload only has to be there, and not be empty."""
+    """Keys, bundles and pictures can be checked. An upload only has to be there, and not empty."""
     with suppress(*UNREADABLE), default_storage.open(name) as stored:
         if name.startswith("keys/"):
             return identities.is_intact(name, stored.read())
         if name.startswith("bundles/"):
             return ZipFile(stored).testzip() is None
+        if name.startswith(pictures.FOLDER):
+            return pictures.file_for(stored.read()) == name
         return bool(stored.read(1))
     return False
 
@@ -251,6 +255,8 @@ def named_files(apps: Apps) -> set[str]:
     for model in saved_models(apps):
         if hasattr(model, "file"):
             names.update(model._default_manager.values_list("file", flat=True))
+    for design in apps.get_model("surveys", "Version").objects.values_list("design").iterator(1):
+        names.update(pictures.files_of(design))
     return names
 
 

@@ -6,6 +6,7 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from surveys.display import documents
 from surveys.display.wording import fill
 
 register = template.Library()
@@ -16,6 +17,11 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image")
 @lru_cache(maxsize=512)
 def markdown(text: str) -> SafeString:
     return mark_safe(MARKDOWN.render(text or ""))  # noqa: S308 (raw HTML is off, and links are vetted)
+
+
+@register.filter
+def document(text: str, label: str) -> SafeString:
+    return mark_safe(documents.html(text, label))  # noqa: S308 (raw HTML is off)
 
 
 @register.filter

@@ -21,6 +21,7 @@ OPEN = {
     "page",
     "withdraw",
     "next_person",
+    "picture",
     "health",
     "login",
     "logout",

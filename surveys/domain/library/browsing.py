@@ -1,4 +1,4 @@
-"""A bundle's items as researchers see them: with their uncertainty and every explanation."""
+"""A bundle's items as researchers see them: with their aids and any uncertainty."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
+from explainers.bundle.spaces import space_of
 from explainers.common.vocabulary import Kind
 from surveys.display import rendering
+from surveys.display.aids import shown_aids
 from surveys.display.forms import Content, Explanation, Verdict
 from surveys.display.verdicts import certainty_verdict
 from surveys.display.wording import Wording
@@ -27,27 +29,26 @@ class Described:
     name: str
     content: Content
     facts: dict[str, str]  # those of FACTS that the bundle has
+    explanations: list[Explained] = field(default_factory=list)
 
     # With a kind of uncertainty:
     verdict: Verdict | None = None
     uncertainty: float | None = None
     percentile: int | None = None
-    explanations: list[Explained] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         content = self.content.model_dump(mode="json", exclude_unset=True)
         fields = {"item": self.item, "name": self.name} | self.facts | content
-        if self.verdict is None:
-            return fields
-        return fields | {
-            "verdict": self.verdict.model_dump(),
-            "uncertainty": self.uncertainty,
-            "percentile": self.percentile,
-            "explanations": [
+        if self.verdict:
+            fields["verdict"] = self.verdict.model_dump()
+            fields["uncertainty"] = self.uncertainty
+            fields["percentile"] = self.percentile
+        if self.verdict or self.explanations:
+            fields["explanations"] = [
                 shown.model_dump(mode="json", exclude_unset=True) | {"method": method}
                 for method, shown in self.explanations
-            ],
-        }
+            ]
+        return fields
 
 
 def item_ids(bundle: Bundle, kind: Kind | None, which: str) -> list[int]:
@@ -61,19 +62,18 @@ def item_ids(bundle: Bundle, kind: Kind | None, which: str) -> list[int]:
 def described(
     bundle: Bundle, items: list[int], kind: Kind | None, methods: list[str]
 ) -> list[Described]:
-    plain = [plainly(bundle, item) for item in items]
+    explanations = explained(bundle, items, kind, methods)
+    plain = [replace(plainly(bundle, item), explanations=explanations[item]) for item in items]
     if kind is None:
         return plain
     rejected = bundle.is_rejected(kind)
     percentiles = 100 * bundle.items[kind].rank(method="max", pct=True)
-    explanations = explained(bundle, items, kind, methods)
     return [
         replace(
             entry,
             verdict=certainty_verdict(rejected[entry.item], False, WORDS),
             uncertainty=float(bundle.items[kind][entry.item]),
             percentile=round(percentiles[entry.item]),
-            explanations=explanations[entry.item],
         )
         for entry in plain
     ]
@@ -86,17 +86,26 @@ def plainly(bundle: Bundle, item: int) -> Described:
 
 
 def explained(
-    bundle: Bundle, items: list[int], kind: Kind, methods: list[str]
+    bundle: Bundle, items: list[int], kind: Kind | None, methods: list[str]
 ) -> dict[int, list[Explained]]:
+    """With a kind of uncertainty, a method looks as it does where that is forecast."""
+    manifest = bundle.manifest
+    found: dict[int, list[Explained]] = {item: [] for item in items}
+    for method in methods:
+        if method not in manifest.aids or manifest.aids[method].form == "concepts":
+            continue
+        if kind and method in manifest.methods and space_of(manifest.columns):
+            by_item = explainer(bundle, kind).explanations(method, items)
+        else:
+            by_item = shown_aids(bundle, method, items, WORDS, kind)
+        for item in items:
+            found[item] += [Explained(method, shown) for shown in by_item.get(item, [])]
+    return found
+
+
+def explainer(bundle: Bundle, kind: Kind) -> rendering.Explainer:
     def verdicts(rows: pd.DataFrame, changed: bool) -> list[Verdict]:
         rejected = rows["uncertainty"] > bundle.threshold(kind)
         return [certainty_verdict(each, changed, WORDS) for each in rejected]
 
-    explainer = rendering.Explainer(bundle, kind, WORDS, verdicts)
-    found: dict[int, list[Explained]] = {item: [] for item in items}
-    for method in methods:
-        if method in bundle.manifest.methods:
-            by_item = explainer.explanations(method, items)
-            for item in items:
-                found[item] += [Explained(method, shown) for shown in by_item.get(item, [])]
-    return found
+    return rendering.Explainer(bundle, kind, WORDS, verdicts)

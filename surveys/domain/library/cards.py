@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from django.utils.text import Truncator
 from matplotlib.figure import Figure
 
 from analysis.formats import Section, amount, with_unit
@@ -15,13 +16,20 @@ from surveys.domain.library import browsing, concept_cards
 from surveys.domain.library.card import Card
 
 GALLERY = 2  # items for each kind of uncertainty
+FIRST_ITEMS = 3
+FIRST_ROWS = 5  # of a plain table
+MOST_CHARACTERS = 80  # of one of its cells
 
 
 def card(bundle: Bundle) -> Card:
     if bundle.manifest.concepts:
         return concept_cards.card(bundle)
+    if "table" in bundle.manifest.capabilities:
+        return Card([first_rows_section(bundle)], {})
     if not bundle.manifest.uncertainty:
-        return Card([contents_section(bundle)], {})
+        first = bundle.items.index[:FIRST_ITEMS].tolist()
+        shown = browsing.described(bundle, first, None, list(bundle.manifest.aids))
+        return Card([contents_section(bundle)], {}, shown)
     sections = [quality_section(bundle)]
     plots: dict[str, Draw] = {"uncertainty": partial(draw_histograms, bundle)}
     if len(quality.calibration(bundle)):
@@ -33,6 +41,22 @@ def card(bundle: Bundle) -> Card:
     if changes.rows:
         sections.append(changes)
     return Card(sections, plots, gallery(bundle))
+
+
+def first_rows_section(bundle: Bundle) -> Section:
+    header = [column.name for column in bundle.manifest.columns]
+    rows = [
+        [excerpt(cell) for cell in bundle.cells(content).values()]
+        for content in bundle.items["content"].head(FIRST_ROWS)
+    ]
+    note = f"The table has {len(bundle.items):,} rows and {len(header):,} columns."
+    return Section("First rows", note, header, rows)
+
+
+def excerpt(cell: str | bytes | None) -> str:
+    if isinstance(cell, bytes):
+        return "(an image)"
+    return Truncator(cell or "").chars(MOST_CHARACTERS)
 
 
 def contents_section(bundle: Bundle) -> Section:

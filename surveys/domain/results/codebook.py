@@ -54,12 +54,17 @@ STIMULI = {
     "role": "context, explanation, practice or question.",
     "item": "The item's id in its bundle. For an explanation: the item that it explains, if any.",
     "for_item": "In a paired block: the question that it stands beside.",
-    "truth": "The right answer. For a changed item or an example: the model's verdict on that.",
+    "truth": "The right answer. For a changed item or an example: the model's verdict on that. "
+    "For a prediction: the predicted value.",
     "name": "What participants are told the item is called.",
-    "method": "For an explanation: the method that made it.",
-    "form": "change, example, attribution, or missing where the page says that there is none.",
-    "scores": "For an attribution of a table: each feature's score, as a JSON object.",
-    "image": "The picture, or an attribution's map, as a data URL.",
+    "method": "For an explanation: the method that made it, or its column.",
+    "form": "The aid's form, such as prediction or spans, or missing where the page says that there is none.",
+    "scores": "For an attribution of a table: each feature's score, as a JSON object. For spans: "
+    "a JSON list of [start, end, weight]. For a confidence: its number.",
+    "image": "The picture, or a map's colours: as a data URL, or as an address on the server that "
+    "is also its path in the replication package.",
+    "shown_text": "Only where a prediction, a confidence or a written explanation is shown: its "
+    "words.",
     "<feature>": "Its value in the data's own units, after any change. A feature that is named "
     "like another column has “ (feature)” added. Small pictures have pixel0, pixel1, and so on.",
 }

@@ -15,6 +15,7 @@ from analysis.reporting.script_inputs import contrast_table, scale_table
 from analysis.tables.export import write_csv
 from explainers.common.errors import InputError
 from explainers.common.progress import Progress
+from surveys import pictures
 from surveys.domain.design import fingerprints, preregistration
 from surveys.domain.design.preview import side_by_side
 from surveys.domain.library import bundles
@@ -22,6 +23,7 @@ from surveys.domain.results import reports, stimuli
 from surveys.domain.results.tables import Tables
 from surveys.domain.taking.survey import spec_of, survey_of
 from surveys.models import Study, Version
+from surveys.storage import reading
 from surveys.studyfile.text import dump
 from surveys.tasktypes.base.block import ItemBlock
 
@@ -41,6 +43,9 @@ def write(study: Study, file: IO[bytes], progress: Progress) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+        for name in pictures.files_of([version.design for version in versions]):
+            with reading(name) as picture:
+                archive.writestr(name, picture.read(), zipfile.ZIP_STORED)
         for name, layout in TABLES.items():
             tables = Tables(study, progress=staged(progress, f"Writing {name}.csv"))
             with archive.open(f"{name}.csv", "w", force_zip64=True) as entry:
@@ -89,11 +94,12 @@ def version_files(version: Version) -> Files:
     folder = f"version-{version.number}"
     survey = survey_of(version.pk)
     page = {"survey": survey, "blocks": side_by_side(survey), "styles": styles()}
+    html = render_to_string("package/stimuli.html", page)
     return {
         f"{folder}/study.yaml": dump(survey.spec.without_codes(), defaults=True),
         f"{folder}/preregistration.md": preregistration.of_version(version, survey),
         f"{folder}/frozen.json": fingerprints.canonical(version.spec, version.design),
-        f"{folder}/stimuli.html": render_to_string("package/stimuli.html", page),
+        f"{folder}/stimuli.html": pictures.QUOTED.sub(r'"../\1"', html),
     }
 
 

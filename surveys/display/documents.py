@@ -1,0 +1,62 @@
+"""Markdown from an item or a model as HTML: nothing in it is live, or outranks its page."""
+
+from collections.abc import Sequence
+from html import escape
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+Tokens = Sequence[Token]
+
+
+class Renderer(RendererHTML):
+    """Each method renders the token that it is named for."""
+
+    def heading_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return f'<p class="subhead {tokens[idx].tag}"><b>'
+
+    def heading_close(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "</b></p>"
+
+    def link_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        env["address"] = tokens[idx].attrs["href"]
+        return ""
+
+    def link_close(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "" if tokens[idx].markup == "autolink" else f" ({escape(env['address'])})"
+
+    def table_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return f"{scroller(env)}<table>"
+
+    def table_close(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "</table></div>"
+
+    def td_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        """The content policy forbids the inline style that aligns a column."""
+        cell = tokens[idx]
+        side = str(cell.attrs.get("style", "start")).removeprefix("text-align:")
+        return f'<{cell.tag} class="to-{side}">'
+
+    th_open = td_open
+
+    def fence(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return (
+            f'{scroller(env)}<pre dir="ltr"><code>{escape(tokens[idx].content)}</code></pre></div>'
+        )
+
+    code_block = fence
+
+
+def scroller(env: EnvType) -> str:
+    return f'<div class="scroll" tabindex="0" role="group" aria-label="{escape(env["label"])}">'
+
+
+MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}, renderer_cls=Renderer)
+MARKDOWN.enable(["table", "strikethrough"]).disable("image")
+
+
+def html(text: str, label: str) -> str:
+    """`label` names the boxes in which wide tables and code scroll."""
+    return str(MARKDOWN.render(text, {"label": label}))
