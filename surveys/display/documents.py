@@ -27,6 +27,9 @@ class Renderer(RendererHTML):
     def link_close(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
         return "" if tokens[idx].markup == "autolink" else f" ({escape(env['address'])})"
 
+    def image(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return escape(f"![{tokens[idx].content}]({tokens[idx].attrs['src']})")
+
     def table_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
         return f"{scroller(env)}<table>"
 
@@ -54,7 +57,7 @@ def scroller(env: EnvType) -> str:
 
 
 MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}, renderer_cls=Renderer)
-MARKDOWN.enable(["table", "strikethrough"]).disable("image")
+MARKDOWN.enable(["table", "strikethrough"])
 
 
 def html(text: str, label: str) -> str:

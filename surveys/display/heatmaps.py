@@ -16,10 +16,10 @@ MOST_CELLS = 96  # on a side; a finer map is averaged down
 FEWEST_CELLS = 48  # a coarser one is interpolated, which browsers do less smoothly
 SHADES = 15
 # survey.css has these colours too, in the legend.
-ABOVE = (190, 10, 40)
-BELOW = (0, 70, 190)
+ABOVE = (240, 20, 60)
+BELOW = (0, 105, 240)
 WHITE = (255, 255, 255)
-OPACITY = 0.85
+OPACITY = 0.85  # at full strength
 FULL_COLOUR = 0.995  # the quantile from which cells have it, lest a few outliers bleach the rest
 
 

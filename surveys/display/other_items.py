@@ -87,7 +87,7 @@ def edits(old: str, new: str) -> list[Edit]:
         if action == "equal":
             kept = removed
             continue
-        if removed.startswith(" ") and added.startswith(" "):
+        if removed.startswith(" ") and added.startswith(" "):  # that space isn't what changed
             found.append(Edit(f"{kept} ", removed[1:], added[1:]))
         else:
             found.append(Edit(kept, removed, added))

@@ -69,7 +69,7 @@ class Wording(Part):
     own_confidence: Line = "The AI's confidence: $percent"
     own_reason: Line = "The AI's explanation:"
     own_highlights: Line = "Words that matter to the AI:"
-    own_heatmap: Line = "Where the picture matters to the AI:"
+    own_heatmap: Line = "Areas that matter to the AI:"
     other_features: Line = "$count others, added up"
     above_zero: Line = "Above zero"
     below_zero: Line = "Below zero"

@@ -58,7 +58,8 @@ STIMULI = {
     "For a prediction: the predicted value.",
     "name": "What participants are told the item is called.",
     "method": "For an explanation: the method that made it, or its column.",
-    "form": "The aid's form, such as prediction or spans, or missing where the page says that there is none.",
+    "form": "The aid's form, such as prediction or spans, or missing where the page says that "
+    "there is none.",
     "scores": "For an attribution of a table: each feature's score, as a JSON object. For spans: "
     "a JSON list of [start, end, weight]. For a confidence: its number.",
     "image": "The picture, or a map's colours: as a data URL, or as an address on the server that "

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from cachetools import LRUCache, cached
 
+from surveys import pictures
 from surveys.domain.taking.orders import block_orders, williams_square
 from surveys.domain.taking.routes import Trial
 from surveys.domain.taking.showings import Showing, showings_of
@@ -159,6 +160,11 @@ class Survey:
             for arm in self.spec.layout.arms
         )
         return max(1, round(words / WORDS_PER_MINUTE + seconds / 60))
+
+    @cached_property
+    def has_pictures(self) -> bool:
+        """Whether any is served apart from its page."""
+        return bool(pictures.files_of(self.stored()))
 
     def stored(self) -> list[dict[str, Any]]:
         """The blocks as a version holds them."""

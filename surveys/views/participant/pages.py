@@ -15,6 +15,7 @@ from surveys.domain.taking.routes import Trial
 from surveys.domain.taking.survey import survey_of
 from surveys.models import Seat
 from surveys.tokens import new_token
+from surveys.views.participant import preloading
 
 # Each stands for a number until the page is sent. No study's text can hold them.
 MOVE = new_token()
@@ -42,7 +43,8 @@ def step_page(place: Place, notes: dict[str, object]) -> str:
         html = html.replace(ELAPSED, f"{math.floor(10 * place.seconds_until(now())) / 10}")
     html = html.replace(MOVE, str(place.moves))
     html = html.replace(NUMBER, str(place.position + 1))
-    return html.replace(COUNT, str(place.pages))
+    html = html.replace(COUNT, str(place.pages))
+    return preloading.with_next_pictures(html, place)
 
 
 @cached(LRUCache(CACHE_SIZE, sys.getsizeof), lambda look, memo: (look, memo), threading.Lock())
