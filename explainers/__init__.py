@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from explainers.bundle.external import Explanations, write_bundle
     from explainers.common.errors import InputError
+    from explainers.items.importing import write_table
     from explainers.models.own import mc_dropout
     from explainers.training.explaining import explain, read_data, training_tensors
     from explainers.training.run import load
@@ -20,6 +21,7 @@ MODULE_OF = {
     "read_data": "training.explaining",
     "training_tensors": "training.explaining",
     "write_bundle": "bundle.external",
+    "write_table": "items.importing",
 }
 __all__ = [
     "Explanations",
@@ -30,6 +32,7 @@ __all__ = [
     "read_data",
     "training_tensors",
     "write_bundle",
+    "write_table",
 ]
 
 

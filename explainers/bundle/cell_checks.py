@@ -120,7 +120,7 @@ def check_contents(rows: Rows, columns: list[AnyColumn], complete: bool) -> None
         cells = rows.table[value_column(column.name)]
         if isinstance(column, ImageColumn):
             rows.refuse(cells.is_null(), f"a missing image in {column.name!r}")
-            check_images(rows, column)
+            check_images(rows, cells, column)
             continue
         if complete:
             rows.refuse(cells.is_null(), f"an empty cell in {column.name!r}")
@@ -147,8 +147,8 @@ def check_numbers(rows: Rows, column: NumberColumn) -> None:
     rows.refuse(texts.notna().to_numpy() & ~agree, f"a text in {column.name!r} unlike its number")
 
 
-def check_images(rows: Rows, column: ImageColumn) -> None:
-    for position, cell in enumerate(rows.table[value_column(column.name)]):
+def check_images(rows: Rows, images: pa.ChunkedArray, column: ImageColumn) -> None:
+    for position, cell in enumerate(images):
         shape = image_shape(cell.as_py())
         if shape is None:
             raise rows.fault_at(position, f"an image in {column.name!r} that is no PNG or JPEG")

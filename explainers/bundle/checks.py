@@ -8,11 +8,13 @@ import pyarrow.compute as pc
 from explainers.bundle.cell_checks import (
     Rows,
     check_contents,
+    check_images,
     check_length,
     content_types,
     image_shape,
     with_types,
 )
+from explainers.bundle.columns import ImageColumn
 from explainers.bundle.layout import AIDS, ITEMS, WEIGHTS, value_column
 from explainers.bundle.manifest import ITEM_FORMS, Aid, Concepts, Manifest
 from explainers.bundle.spaces import space_of
@@ -31,7 +33,8 @@ def require(names: list[str], present: list[str], file: str) -> None:
 def capability_columns(manifest: Manifest) -> list[str]:
     """The columns of the items that the bundle's capabilities need."""
     for_concepts = ["target", "chances", "levels"] if manifest.concepts else []
-    return [*manifest.thresholds, *for_concepts]
+    for_a_table = ["row", "line"] if manifest.table else []
+    return [*manifest.thresholds, *for_concepts, *for_a_table]
 
 
 def typed_tables(manifest: Manifest, items: pa.Table, aids: pa.Table) -> Tables:
@@ -89,6 +92,8 @@ def check_references(manifest: Manifest, tables: Tables) -> None:
 def score_count(manifest: Manifest, aid: Aid) -> int:
     if aid.form == "concepts" and manifest.concepts:
         return len(manifest.concepts.attributes)
+    if aid.features:
+        return len(aid.features)
     space = space_of(manifest.columns)
     return len(space.columns if space else manifest.columns)
 
@@ -111,6 +116,8 @@ def check_cells(manifest: Manifest, tables: Tables) -> None:
         items.refuse(
             pc.invert(pc.is_finite(tables.items[kind])), "an uncertainty that isn't finite"
         )
+    if manifest.table:
+        items.refuse(tables.items["item"].to_numpy() != np.arange(len(items)), "a row out of order")
     if manifest.concepts:
         check_attributes(items, manifest.concepts)
 
@@ -130,7 +137,9 @@ def check_cells(manifest: Manifest, tables: Tables) -> None:
             check_spans(rows, aid, tables.items)
         elif aid.form == "heatmap":
             check_heatmaps(rows, aid, tables.items)
-        elif aid.form == "text":
+        elif aid.form == "image":
+            check_images(rows, rows.table["image"], ImageColumn())
+        elif FILLS[aid.form] == "text":
             check_length(rows, rows.table["text"], "text")
 
 
@@ -171,6 +180,7 @@ def check_details(aids: Rows, manifest: Manifest) -> None:
     aids.refuse(pc.invert(pc.is_finite(uncertainty)), "an uncertainty that isn't finite")
     if manifest.target:
         check_outcomes(aids, "prediction", manifest.target)
+        check_outcomes(aids, "target", manifest.target)
 
 
 def cells_under(rows: Rows, aid: Aid, items: pa.Table) -> pa.ChunkedArray:

@@ -4,6 +4,8 @@ MANIFEST = "manifest.json"
 ITEMS = "items.parquet"
 AIDS = "aids.parquet"
 WEIGHTS = "model.safetensors"
+ATTACHED = "attached.parquet"  # lists the files that a plain table's cells name
+ATTACHED_FOLDER = "attached"  # holds them, each under its SHA-256
 EXPLANATIONS = "explanations.parquet"  # format 1 has it in place of AIDS
 
 

@@ -17,7 +17,9 @@ FORMAT = 2
 Capability = Literal["uncertainty", "concepts", "table"]
 Form = Literal["change", "example", "attribution", "concepts"]  # of an explanation method's aid
 AidForm = Literal["prediction", "confidence", "spans", "heatmap", "text", "markdown", "image", Form]
-FileName = Literal["items.parquet", "aids.parquet", "explanations.parquet", "model.safetensors"]
+FileName = Literal[
+    "items.parquet", "aids.parquet", "attached.parquet", "explanations.parquet", "model.safetensors"
+]
 
 ITEM_FORMS = ("change", "example")  # those that show another item
 PREDICTED = "prediction"  # as an aid's `towards`: whatever the model predicts for the item
@@ -72,6 +74,12 @@ class Concepts(Frozen):
     card: dict[str, Any] = {}  # the scores of every set-up, and the intervention curves
 
 
+class Plain(Frozen):
+    """A table as its author has it, all in text. Each block says how it is to be read."""
+
+    decimal: Literal[".", ","] | None  # None if nothing in it shows which mark it uses
+
+
 class Manifest(Frozen):
     format: Literal[2] = 2
     name: str = Field(min_length=1, max_length=200)
@@ -83,6 +91,7 @@ class Manifest(Frozen):
     aids: dict[Label, Aid] = {}
     uncertainty: Uncertainty | None = None
     concepts: Concepts | None = None  # if set, the weights are those of its head
+    table: Plain | None = None
     recipe: dict[str, Any] | None = None  # how it was trained; None for a bundle from elsewhere
     notes: list[str] = []
     spare: list[str] = []  # of a plain table: the columns that no variant lists so far
@@ -126,6 +135,13 @@ class Manifest(Frozen):
             raise ValueError("a concept model needs a target")
         return self
 
+    @model_validator(mode="after")
+    def is_plain_if_a_table(self) -> Self:
+        is_typed = any(column.form != "text" for column in self.columns)
+        if self.table and (is_typed or self.aids or self.target or self.uncertainty):
+            raise ValueError("a plain table has columns of text, and nothing else")
+        return self
+
     @property
     def capabilities(self) -> frozenset[Capability]:
         found: set[Capability] = set()
@@ -133,6 +149,8 @@ class Manifest(Frozen):
             found.add("uncertainty")
         if self.concepts:
             found.add("concepts")
+        if self.table:
+            found.add("table")
         return frozenset(found)
 
     @property

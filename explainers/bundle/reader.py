@@ -3,6 +3,8 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -11,10 +13,12 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from explainers.bundle import checks, views
-from explainers.bundle.layout import AIDS, EXPLANATIONS, ITEMS, MANIFEST
+from explainers.bundle.attachments import ZIP_ERRORS, Attachments, Folder
+from explainers.bundle.layout import AIDS, ATTACHED, ATTACHED_FOLDER, EXPLANATIONS, ITEMS, MANIFEST
 from explainers.bundle.manifest import Capability, Manifest, decoded, stored_format
 from explainers.bundle.spaces import OpenedManifest
 from explainers.bundle.tables import (
@@ -42,6 +46,7 @@ class Bundle:
     manifest: OpenedManifest = field(repr=False)  # this and the tables are always in format 2
     tables: Tables = field(repr=False, compare=False)
     files: dict[str, bytes] = field(repr=False)  # as stored, by name, the manifest included
+    attached: Attachments = field(default_factory=Attachments, repr=False, compare=False)
 
     def require(self, capability: Capability) -> None:
         if capability not in self.manifest.capabilities:
@@ -57,21 +62,37 @@ class Bundle:
 
     def aid(self, name: str) -> pd.DataFrame:
         """One aid's rows, best first for each item."""
+        self.require_aid(name)
+        return views.aid(self.manifest, self.tables.aids, name)
+
+    def require_aid(self, name: str) -> None:
         if name not in self.manifest.aids:
             raise InputError(
                 f"The bundle {self.manifest.name!r} has no aid {name!r}. "
                 f"It has {listing(self.manifest.aids) or 'none'}."
             )
-        return views.aid(self.manifest, self.tables.aids, name)
 
     def aid_for(self, name: str, items: list[int]) -> pd.DataFrame:
-        """Its rows for these items and for the whole model, with any files read in."""
-        rows = self.aid(name)
-        return rows[rows["item"].isna() | rows["item"].isin(items)]
+        """Its rows for these items and for the whole model, with any files read in.
+
+        A heatmap is an array (height, width), and an image is its file's bytes.
+        """
+        self.require_aid(name)
+        is_wanted = pc.is_in(self.tables.aids["item"], pa.array([*items, None], pa.int64()))
+        rows = views.aid(self.manifest, self.tables.aids.filter(is_wanted), name)
+        readers = {
+            "heatmap": self.attached.heatmap,
+            "image": self.attached.read_in,
+            "content": self.attached.read_in,
+        }
+        for column in rows.columns.intersection(list(readers)):
+            rows[column] = np.fromiter(map(readers[column], rows[column]), object, len(rows))
+        return rows
 
     def cells(self, content: Any) -> dict[str, str | bytes | None]:
         """A `content` by column: text, an image file's bytes, or None where it is empty."""
         columns = self.manifest.columns
+        content = self.attached.read_in(content)
         cells = [content] if is_one_image(columns) else content
         return {column.name: cell for column, cell in zip(columns, cells, strict=True)}
 
@@ -127,23 +148,45 @@ class Bundle:
     def is_rejected(self, kind: Kind) -> pd.Series:
         return self.threshold(kind) < self.items[kind]
 
+    def stored_files(self) -> Iterator[tuple[str, bytes]]:
+        """Each file's path and content. Attached files are read one at a time."""
+        yield from self.files.items()
+        for digest in self.attached.by_digest:
+            yield f"{ATTACHED_FOLDER}/{digest}", self.attached.read(digest)
+
+    @property
+    def size(self) -> int:
+        """Of all its files, in bytes."""
+        attached = sum(file.size for file in self.attached.by_digest.values())
+        return attached + sum(map(len, self.files.values()))
+
+    def write_zip(self, file: IO[bytes]) -> None:
+        with zipfile.ZipFile(file, "w") as archive:
+            for name, data in self.stored_files():
+                archive.writestr(zipfile.ZipInfo(name), data)
+
     def zipped(self) -> bytes:
         buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, data in self.files.items():
-                archive.writestr(zipfile.ZipInfo(name), data)
+        self.write_zip(buffer)
         return buffer.getvalue()
 
 
 def open_bundle(source: str | Path | IO[bytes]) -> Bundle:
+    """Attached files are read, and checked, when needed: an open file must stay open until then."""
     if isinstance(source, str | Path) and not Path(source).is_file():
-        return from_files(verified_files(Path(source)))
+        return from_files(verified_files(Path(source)), Path(source))
+    with zip_errors("A bundle"):
+        folder = folder_in(zipfile.ZipFile(source))
+        files = verified_files(folder)
+    return from_files(files, folder)
+
+
+@contextmanager
+def zip_errors(what: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(source) as archive:
-            files = verified_files(folder_in(archive))
-    except (zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:
-        raise InputError(f"A bundle is a folder or a sound, unencrypted zip ({error}).") from error
-    return from_files(files)
+        yield
+    except ZIP_ERRORS as error:
+        raise InputError(f"{what} is a folder or a sound, unencrypted zip ({error}).") from error
 
 
 def checked_paths(archive: zipfile.ZipFile) -> list[PurePosixPath]:
@@ -164,7 +207,7 @@ def folder_in(archive: zipfile.ZipFile) -> zipfile.Path:
     return zipfile.Path(archive, "".join(f"{part}/" for part in folders[0]))
 
 
-def verified_files(folder: Path | zipfile.Path) -> dict[str, bytes]:
+def verified_files(folder: Folder) -> dict[str, bytes]:
     """The manifest, and the files that it lists with their hashes."""
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a bundle: it has no {MANIFEST}.")
@@ -177,7 +220,8 @@ def verified_files(folder: Path | zipfile.Path) -> dict[str, bytes]:
     return files
 
 
-def from_files(files: dict[str, bytes]) -> Bundle:
+def from_files(files: dict[str, bytes], folder: Folder | None = None) -> Bundle:
+    """`folder` is where the files were read from, and where any attached ones are."""
     fields = decoded(files[MANIFEST])
     manifest = OpenedManifest.parse(fields)
     if stored_format(fields) == 1:
@@ -185,7 +229,10 @@ def from_files(files: dict[str, bytes]) -> Bundle:
     tables = checks.typed_tables(manifest, read_table(files, ITEMS), read_table(files, AIDS))
     checks.check_references(manifest, tables)
     checks.check_cells(manifest, tables)
-    return Bundle(Manifest.identify(files[MANIFEST]), manifest, tables, files)
+    attached = Attachments()
+    if ATTACHED in files and folder is not None:
+        attached = Attachments.listed_in(read_table(files, ATTACHED), folder / ATTACHED_FOLDER)
+    return Bundle(Manifest.identify(files[MANIFEST]), manifest, tables, files, attached)
 
 
 def from_format_1(manifest: OpenedManifest, files: dict[str, bytes]) -> Bundle:

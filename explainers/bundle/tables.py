@@ -27,6 +27,8 @@ ITEM_TYPES = {
     "item": pa.int64(),
     "target": pa.string(),
     "options": pa.list_(pa.string()),
+    "row": pa.int64(),
+    "line": pa.int64(),
     "tag": pa.string(),
     "gap": pa.float64(),
     **dict.fromkeys(KINDS, pa.float64()),
@@ -51,6 +53,7 @@ AID_TYPES = {
     "distance": pa.float64(),
     "gap": pa.float64(),
 }
+NO_AIDS = pa.table({name: pa.array([], AID_TYPES[name]) for name in ["aid", "item", "rank"]})
 # The column of the aids that each form fills. A change or an example fills those of the items.
 FILLS = {
     "prediction": "prediction",

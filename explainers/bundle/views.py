@@ -31,6 +31,8 @@ def items(manifest: Manifest, tables: Tables) -> pd.DataFrame:
         if names:
             best = aid(manifest, tables.aids, names[0]).drop_duplicates("item")
             frame[form] = best.set_index("item")[form]
+            if "confidence" in best:  # the top few bring their own, unless an aid replaces it
+                frame["confidence"] = best.set_index("item")["confidence"]
     return frame
 
 
@@ -50,6 +52,10 @@ def aid(manifest: Manifest, aids: pa.Table, name: str) -> pd.DataFrame:
         frame["content"] = contents(rows, manifest.columns)
     else:
         frame = aid_frame(rows, ["item", "rank", "kind", FILLS[form]])
+    if form == "heatmap" and "image" in rows.column_names:  # it refers to an attached file
+        frame["heatmap"] = frame["heatmap"].where(
+            rows["image"].is_null().to_numpy(), rows["image"].to_numpy()
+        )
     return frame.sort_values("rank", kind="stable")
 
 

@@ -1,4 +1,4 @@
-"""Reads CSV, Excel and Parquet files, as people save them, into a table of text.
+"""Reads CSV, Excel, Parquet and JSON Lines files, as people save them, into a table of text.
 
 Every cell is stripped text, empty where the file has nothing. The index is the line (or row)
 number in the file, for messages. Training tables and tables of answers are both read here.
@@ -6,11 +6,15 @@ number in the file, for messages. Training tables and tables of answers are both
 
 import csv
 import itertools
+import json
 import re
 import unicodedata
 import zipfile
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
@@ -21,32 +25,71 @@ from explainers.common.errors import InputError, listing
 MOST_BYTES = 2 * 2**30
 MOST_ROWS = 5_000_000
 MOST_COLUMNS = 2_000
-HEAD = 200  # lines in which the separator and the header are looked for
+HEAD = 200  # rows in which the separator and the header are looked for
 UNNAMED = "unnamed column"
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+Format = Literal["csv", "excel", "parquet", "json lines"]
+FORMATS: dict[str, Format] = {
+    **dict.fromkeys([".csv", ".tsv", ".txt"], "csv"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "excel"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "json lines"),
+}
+
+csv.field_size_limit(MOST_BYTES - 1)
 
 
 def read_sheet(path: Path, sheet: str | None = None) -> pd.DataFrame:
+    with reading_errors(path):
+        match format_of(path):
+            case "parquet":
+                stored = pq.read_metadata(path)
+                check_size(stored.num_rows, stored.num_columns)
+                return as_text(pd.read_parquet(path, dtype_backend="numpy_nullable"))
+            case "excel":
+                return below_header(stripped(excel_cells(path, sheet)))
+            case "json lines":
+                records = dict(itertools.islice(json_lines(path), MOST_ROWS + 1))
+                table = as_text(pd.DataFrame(list(records.values()), dtype=object))
+                return table.set_axis(list(records))
+            case "csv":
+                return read_csv(path)
+
+
+def format_of(path: Path) -> Format:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path.name} is larger than the limit of 2 GiB.")
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"Save {path.name} as .xlsx or .csv; that format isn't read.")
+    return FORMATS.get(path.suffix.lower(), "csv")
+
+
+@contextmanager
+def reading_errors(path: Path) -> Iterator[None]:
     try:
-        match path.suffix.lower():
-            case ".parquet" | ".pq":
-                stored = pq.read_metadata(path)
-                check_size(stored.num_rows, stored.num_columns)
-                return as_text(pd.read_parquet(path, dtype_backend="numpy_nullable"))
-            case ".xlsx" | ".xlsm":
-                return below_header(excel_cells(path, sheet))
-            case ".xls" | ".ods" | ".numbers":
-                raise InputError(f"Save {path.name} as .xlsx or .csv; that format isn't read.")
-            case _:
-                return read_csv(path)
+        yield
     except UnicodeDecodeError as error:
-        raise InputError(f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8".') from error
+        kind = '"CSV UTF-8"' if format_of(path) == "csv" else "UTF-8"
+        raise InputError(f"{path.name} is not UTF-8 text. Save it as {kind}.") from error
     except (pd.errors.ParserError, csv.Error, zipfile.BadZipFile, pa.ArrowException) as error:
         raise InputError(f"{path.name} can't be read: {str(error).strip()}") from error
+
+
+def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object, with the number of its line."""
+    with path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise InputError(f"Line {number} of {path.name} is not one whole JSON object.")
+            yield number, record
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -72,14 +115,8 @@ def stripped(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        head = list(itertools.islice(file, HEAD))
-    if not any(line.strip() for line in head):
-        raise InputError(f"{path.name} is empty.")
-    if any("\0" in line for line in head):
-        raise InputError(f'{path.name} holds NUL characters. Save it as "CSV UTF-8".')
-    separator = max(";\t|,", key=lambda mark: regular_lines(head, mark))
-    width = max(map(len, csv.reader(head, delimiter=separator)))
+    separator = separator_of(path)
+    width = max(map(len, first_rows(path, separator)))
     check_size(0, width)
     cells = pd.read_csv(
         path,
@@ -97,10 +134,27 @@ def read_csv(path: Path) -> pd.DataFrame:
     return table
 
 
-def regular_lines(lines: list[str], separator: str) -> int:
-    """How many lines this separator splits into the same number of cells."""
-    widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-    return max((count for width, count in widths.items() if width > 1), default=0)
+def separator_of(path: Path) -> str:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        head = list(itertools.islice(file, HEAD))
+    if not any(line.strip() for line in head):
+        raise InputError(f"{path.name} is empty.")
+    if any("\0" in line for line in head):
+        raise InputError(f'{path.name} holds NUL characters. Save it as "CSV UTF-8".')
+    return max(";\t|,", key=lambda mark: regularity(first_rows(path, mark, padded=True)))
+
+
+def first_rows(path: Path, separator: str, padded: bool = False) -> list[list[str]]:
+    """Those that aren't empty. A row may span many lines. `padded` skips spaces before a cell."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = csv.reader(file, delimiter=separator, skipinitialspace=padded)
+        return list(itertools.islice(filter(None, rows), HEAD))
+
+
+def regularity(rows: list[list[str]]) -> float:
+    """The largest share of the rows that are split into the same number of cells."""
+    widths = Counter(map(len, rows))
+    return max((count for width, count in widths.items() if width > 1), default=0) / len(rows)
 
 
 def excel_cells(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -120,7 +174,7 @@ def excel_cells(path: Path, sheet: str | None) -> pd.DataFrame:
             f"Choose a sheet of {path.name} with --sheet. Tables are on: "
             f"{listing(tables) or 'none'}."
         )
-    return stripped(sheets[sheet])
+    return sheets[sheet]
 
 
 def below_header(cells: pd.DataFrame) -> pd.DataFrame:
@@ -134,11 +188,16 @@ def below_header(cells: pd.DataFrame) -> pd.DataFrame:
     if len(body) and TOTAL.fullmatch(body.iloc[-1, 0]):
         body = body.iloc[:-1]
     check_size(*body.shape)
+    return under(header, body)
+
+
+def under(header: pd.Series, body: pd.DataFrame) -> pd.DataFrame:
+    """The body with the names in the header, whose own name is its line."""
     for column in header.index[1:][header.iloc[1:] == ""]:
         filled_lines = body.index[body[column] != ""]
         if len(filled_lines):
             raise InputError(
-                f"Line {filled_lines[0]} has a value beyond the header on line {line}."
+                f"Line {filled_lines[0]} has a value beyond the header on line {header.name}."
             )
     keep = (header != "") | (body != "").any()
     return named(body.loc[:, keep], header[keep].tolist())

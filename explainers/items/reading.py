@@ -10,6 +10,17 @@ ItemForm = Literal["number", "category", "text", "markdown", "image"]
 ColumnForm = Literal[
     ItemForm, "prediction", "confidence", "attribution", "spans", "heatmap", "example", "change"
 ]
+ColumnRole = Literal["show", "truth", "advice", "aid", "options", "unused"]
+
+
+class ColumnSummary(Frozen):
+    """What a column, or a family of columns, seems to be."""
+
+    name: str
+    form: ColumnForm
+    role: ColumnRole
+    examples: list[str]
+    levels: list[str] = []  # its values, if it has only a few
 
 
 class ColumnSetting(Frozen):
@@ -20,7 +31,11 @@ class ColumnSetting(Frozen):
     form: ColumnForm | None = None
     of: Label | None = Field(None, description="The shown column that it belongs to.")
     label: Label | None = Field(None, description="What participants read in place of its name.")
+    labels: dict[Label, Label] = Field(
+        {}, max_length=500, description="What participants read in place of each class or level."
+    )
     unit: Label | None = None
+    decimal: Literal[".", ","] | None = Field(None, description="If its numbers leave it open.")
     towards: Label | None = Field(
         None, description="The class that weights above zero speak for, or `prediction`."
     )

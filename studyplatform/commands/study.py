@@ -49,7 +49,7 @@ def announce(target: "Study", as_json: bool) -> None:
 @click.option("--update", is_flag=True, help="Replace the draft of the study with this slug.")
 @json_option
 def create(file: Path, project: str, update: bool, as_json: bool) -> None:
-    """Make a draft from a study file. Bundles are looked for beside it, then in this folder."""
+    """Make a draft from a study file. Its paths are looked for beside it, then in this folder."""
     text = read_text(file)
     if update:
         prepare_existing()
@@ -70,6 +70,8 @@ def create(file: Path, project: str, update: bool, as_json: bool) -> None:
             tell([EXTENDING])
     else:
         target = from_files.create(named_project(project), spec, folders, WHO)
+    if forms := from_files.forms_read(target):
+        tell(forms)
     announce(target, as_json)
 
 

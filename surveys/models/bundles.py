@@ -44,6 +44,10 @@ class StoredBundle(models.Model):
         return reverse("bundle", args=[self.pk])
 
     @property
+    def is_table(self) -> bool:
+        return "table" in self.capabilities
+
+    @property
     def reference(self) -> str:
         """What a study file calls this very bundle."""
         return f"{self.name}@{self.digest[:12]}"

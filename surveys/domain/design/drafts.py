@@ -52,7 +52,7 @@ def pinned(project: Project, spec: StudyFile) -> StudyFile:
         try:
             stored = references.find(project, block.bundle)
         except InputError as error:
-            raise InputError(f"blocks.{position}.bundle: {error}") from error
+            raise InputError(f"blocks.{position}.{block.bundle_field()}: {error}") from error
         return block.model_copy(update={"bundle": stored.reference})
 
     blocks = [pin(position, block) for position, block in enumerate(spec.blocks, 1)]

@@ -1,11 +1,13 @@
-"""Drafts from study files that may name their bundles by path.
+"""Drafts from study files that may name their bundles and tables by path.
 
 Only the command line uses this: a page must never make the server read a path.
 """
 
+from functools import cache, partial
 from pathlib import Path
 
 from explainers.common.errors import InputError
+from explainers.items.summary import described
 from surveys.domain.design import check, drafts, drawing, studies
 from surveys.domain.library import bundles, references
 from surveys.models import Project, StoredBundle, Study
@@ -26,6 +28,18 @@ def update(study: Study, spec: StudyFile, folders: list[Path], who: str) -> None
     drafts.save_draft(study, spec, who, study.revision)
 
 
+def forms_read(study: Study) -> list[str]:
+    """How each block has read its plain table, for the researcher to confirm."""
+    spec = drafts.draft_of(study)
+    readings = {}
+    for block in spec.blocks:
+        if isinstance(block, ItemBlock) and references.find(study.project, block.bundle).is_table:
+            read = bundles.of_block(study.project, spec.methods, block)
+            heading = f"{read.manifest.name} is read so. Set any form under `columns`."
+            readings[read.id] = "\n  ".join([heading, *described(read)])
+    return list(readings.values())
+
+
 def sound(project: Project, spec: StudyFile) -> StudyFile:
     """The file as drawn, unless it couldn't be opened."""
     checked = check.check(project, spec)
@@ -36,12 +50,13 @@ def sound(project: Project, spec: StudyFile) -> StudyFile:
 
 def with_bundles_added(project: Project, spec: StudyFile, folders: list[Path]) -> StudyFile:
     blocks = []
+    stored_at = cache(partial(bundle_at, project, folders=folders))
     for position, block in enumerate(spec.blocks, 1):
         if isinstance(block, ItemBlock):
             try:
-                stored = bundle_at(project, block.bundle, folders)
+                stored = stored_at(block.bundle)
             except InputError as error:
-                raise InputError(f"blocks.{position}.bundle: {error}") from error
+                raise InputError(f"blocks.{position}.{block.bundle_field()}: {error}") from error
             block = block.model_copy(update={"bundle": stored.reference})
         blocks.append(block)
     return identity.with_blocks(spec, blocks)
@@ -50,7 +65,7 @@ def with_bundles_added(project: Project, spec: StudyFile, folders: list[Path]) -
 def bundle_at(project: Project, reference: str, folders: list[Path]) -> StoredBundle:
     for folder in folders:
         if (folder / reference).exists():
-            return bundles.add(project, folder / reference)
+            return bundles.add_path(project, folder / reference)
     try:
         return references.find(project, reference)
     except InputError as error:

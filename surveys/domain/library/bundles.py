@@ -1,6 +1,8 @@
 """A project's bundles, kept as zips in Django's storage so that any machine can deliver them."""
 
+import tempfile
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,12 +10,17 @@ from typing import IO
 
 import pandas as pd
 from cachetools import LRUCache, cached
-from django.core.files.base import ContentFile
+from django.core.files import File
 from django.db import transaction
 
 from explainers.bundle.reader import Bundle, open_bundle
+from explainers.bundle.spaces import space_of
 from explainers.common.errors import InputError
 from explainers.items.converting import read_as
+from explainers.items.importing import imported
+from explainers.items.sources import is_bundle
+from explainers.items.summary import summarise
+from surveys import disk
 from surveys.domain.library import references
 from surveys.models import Project, StoredBundle
 from surveys.nul import refuse_nul
@@ -26,10 +33,21 @@ from surveys.tokens import new_token
 def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
     """For a bundle from outside: whatever can't be shown is refused now, not in a later study."""
     bundle = open_bundle(source)
-    is_table = bundle.manifest.space.type == "table"  # it refuses columns that no page shows
-    if is_table or not bundle.manifest.concepts:  # a concept model's photos have any size
+    bundle.attached.require_as_listed()
+    space = space_of(bundle.manifest.columns)
+    if bundle.manifest.uncertainty or bundle.manifest.concepts:
+        space = bundle.manifest.space  # their tasks show only what a model takes
+    if space and (space.type == "table" or not bundle.manifest.concepts):  # photos have any size
         bundle.unpack(pd.concat([bundle.items["content"], bundle.explanations["content"].dropna()]))
     return store(project, bundle)
+
+
+def add_path(project: Project, path: Path, sheet: str | None = None) -> StoredBundle:
+    """A bundle or a plain table, which is named for its file or folder."""
+    if is_bundle(path):
+        return add(project, path)
+    with imported(path, path.absolute().name, sheet) as bundle:
+        return store(project, bundle)
 
 
 def store(project: Project, bundle: Bundle) -> StoredBundle:
@@ -53,10 +71,15 @@ def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
         kinds=list(bundle.manifest.thresholds),
         methods=list(bundle.manifest.methods),
     )
+    if bundle.manifest.table and not stored.pk:
+        stored.columns = [column.model_dump() for column in summarise(bundle)]
     with ExitStack() as stack:
         if not (stored.pk and is_whole(stored)):
             name = f"bundles/{bundle.id}-{new_token()}.zip"
-            stored.file = stack.enter_context(provisional(name, ContentFile(bundle.zipped())))
+            disk.require_room(disk.temporary_folder(), bundle.size)
+            zipped = stack.enter_context(tempfile.TemporaryFile())
+            bundle.write_zip(zipped)
+            stored.file = stack.enter_context(provisional(name, File(zipped)))
         with transaction.atomic():
             Project.objects.select_for_update(no_key=True).get(pk=project.pk)
             stored.pk = known.values_list("pk", flat=True).first()  # it may have just arrived
@@ -67,7 +90,9 @@ def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
 def is_whole(stored: StoredBundle) -> bool:
     try:
         with reading(str(stored.file.name)) as file:
-            return open_bundle(file).id == stored.digest
+            bundle = open_bundle(file)
+            bundle.attached.require_whole()
+            return bundle.id == stored.digest
     except InputError:
         return False
 
@@ -75,8 +100,11 @@ def is_whole(stored: StoredBundle) -> bool:
 @cached(LRUCache(maxsize=8), key=lambda stored: stored.digest, lock=threading.Lock())
 def opened(stored: StoredBundle) -> Bundle:
     """A bundle is named by its content, so a cached copy is never stale."""
-    with reading(str(stored.file.name)) as file:
-        return open_bundle(file)
+    with ExitStack() as stack:
+        bundle = open_bundle(stack.enter_context(reading(str(stored.file.name))))
+        if bundle.attached.files:  # they are read from the zip for as long as anything needs them
+            weakref.finalize(bundle.attached, stack.pop_all().close)
+        return bundle
 
 
 def referred_to(project: Project, reference: str) -> Bundle:
@@ -86,4 +114,8 @@ def referred_to(project: Project, reference: str) -> Bundle:
 def of_block(project: Project, listed: list[str], block: ItemBlock) -> Bundle:
     """As the block reads it. `listed` is all that any variant lists."""
     bundle = referred_to(project, block.bundle)
-    return read_as(bundle, block.reading(listed)) if isinstance(block, TableBlock) else bundle
+    if isinstance(block, TableBlock):
+        return read_as(bundle, block.reading(listed))
+    if bundle.manifest.table:
+        raise InputError(f"{bundle.manifest.name!r} is a plain table, which this task can't use.")
+    return bundle

@@ -216,6 +216,11 @@ class ItemBlock(Block):
         return queries
 
     @classmethod
+    def bundle_field(cls) -> str:
+        """What a study file calls `bundle` in this task."""
+        return cls.model_fields["bundle"].serialization_alias or "bundle"
+
+    @classmethod
     def shared_fields(cls) -> set[str]:
         """Those that a block which repeats another takes from it."""
         own = {"id", "numbered", "task", "bundle", "each_level", "explained", "repeats", "matched"}

@@ -71,6 +71,6 @@ def test_uncertainty_alone_is_enough_for_a_card_and_a_study(project, owner, tmp_
     assert make_study(project, variants={"labels": []}, blocks=[block]).status == "open"
 
 
-def test_items_that_no_page_can_show_are_refused(project):
+def test_a_capability_needs_items_that_a_model_takes(project):
     with pytest.raises(InputError, match="column"):
         bundles.add(project, ROOT / "tests/fixtures/format-2/bundle")
