@@ -32,11 +32,13 @@ def side_by_side(survey: Survey, most_pages: int | None = None) -> list[Preview]
 def in_variants(
     survey: Survey, visits: list[Visit], most_pages: int | None
 ) -> list[dict[str, SafeString]]:
-    pages: dict[int, dict[str, SafeString]] = {}
+    pages: dict[tuple[int, int], dict[str, SafeString]] = {}  # by step and stage
     for visit in visits:
         showing = survey.showing(visit)
         methods = survey.spec.shown_in(showing.block.settings, visit.variant)
         for number, step in enumerate(showing.previewed(most_pages)):
-            content = step.show(methods, "") | {"words": step.words}
-            pages.setdefault(number, {})[visit.variant] = render_to_string(step.template, content)
-    return list(pages.values())
+            for stage, memo in enumerate(step.previewed(methods)):
+                content = step.show(methods, memo) | {"words": step.words, "preview": True}
+                html = render_to_string(step.template, content)
+                pages.setdefault((number, stage), {})[visit.variant] = html
+    return [pages[key] for key in sorted(pages)]

@@ -78,6 +78,10 @@ class Step:
         """The template's context. A template must never print the key."""
         return {}
 
+    def previewed(self, methods: list[str]) -> list[str]:
+        """The memos of the pages that a preview shows of it."""
+        return [""]
+
     def take(self, form: QueryDict, methods: list[str], memo: str) -> Reply:
         """May raise InvalidFormError."""
         return Reply()

@@ -112,6 +112,13 @@ class Deciding(Step):
             return page | {"outcome": self.outcome(str(progress.answer))}
         return page if phase == Phase.WAITING else page | self.fields(progress)
 
+    def previewed(self, methods: list[str]) -> list[str]:
+        """Also the page with the advice, if it is held back. Any first answer will do."""
+        if self.phase(methods, Progress()) in (Phase.ALONE, Phase.ADVISED):
+            return [""]
+        initial = self.case.advice if "alone" in self.settings.stages else None
+        return ["", Progress(initial=initial, revealed=True).model_dump_json()]
+
     def was_offered(self, methods: list[str], progress: Progress) -> bool:
         """Whether the page of the final answer had the advice, or said that there is none."""
         is_open = progress.revealed or self.settings.reveal == "at_once"

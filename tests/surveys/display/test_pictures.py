@@ -86,6 +86,14 @@ def test_researchers_see_every_aid(study, owner, tab):
     assert {owner.get(f"/{file}").status_code for file in pictures.files_in(page)} == {200}
 
 
+def test_the_preview_shows_advice_that_is_held_back_and_runs_no_clock(project, stored, owner):
+    block = BLOCK | {"stages": ["alone", "advised"], "reveal": "wait", "time_limit": 30}
+    make_study(project, opened=False, variants={"all": EVERY_AID}, blocks=[block])
+    page = owner.get("/studies/pilot/preview/").text
+    assert page.count("The AI suggests") == 1
+    assert "clock.js" not in page
+
+
 def test_the_model_card_shows_the_first_items_with_their_aids(stored, owner):
     assert owner.get(stored.get_absolute_url()).text.count('class="heatmap"') == 3
 
