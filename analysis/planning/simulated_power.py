@@ -1,8 +1,10 @@
 """The power of the headline test, by simulating studies and running that very test on them."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
+from cachetools import LRUCache, cached
 from scipy import special
 
 from analysis.assumptions import Assumptions
@@ -19,6 +21,17 @@ LIMIT_STUDIES = 2_000
 LIMIT_QUANTILES = 20  # of people's ability, which stand for endless participants
 
 
+def simulated_part(
+    assumed: Assumptions, people: int, questions: int, studies: int = STUDIES
+) -> str:
+    """Trying another pay or another size of one's own needn't simulate the same studies again."""
+    relevant = assumed.model_dump_json(
+        exclude={"pay", "seconds", "overhead", "participants", "questions"}
+    )
+    return f"{relevant} {people} {questions} {studies}"
+
+
+@cached(LRUCache(maxsize=2_000), simulated_part, threading.Lock())
 def power(assumed: Assumptions, people: int, questions: int, studies: int = STUDIES) -> float:
     """The share of studies that find the effect, in its true direction."""
     rng = np.random.default_rng([people, questions])
