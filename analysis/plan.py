@@ -18,7 +18,8 @@ class Outcome(Frozen):
 
     measure: Label = Field(
         "correct",
-        description="correct, error, confidence or seconds; or the name of a scale or a rating.",
+        description="correct, error, confidence or seconds; a measure of decisions, such as "
+        "over_reliance; or the name of a scale or a rating.",
     )
     block: Label | None = Field(None, description="A block's name. Empty means every block.")
     baseline: Label | None = Field(

@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from analysis.decisions import MEASURES
 from analysis.inference.comparisons import Tests
 from analysis.plan import ALPHA, COHORT
 from analysis.stopping import CAVEATS, Stopping
 from analysis.tables.answers import Answers, Status
+from analysis.tables.dataset import Dataset
 from explainers.common.errors import listing
 
 PHASES = [("before", "after"), ("pre", "post"), ("pretest", "posttest")]
@@ -79,6 +81,25 @@ def on_pooled_phases(answers: Answers) -> list[str]:
         for before, after in PHASES
         if before in blocks and after in blocks
     ]
+
+
+def on_undefined(dataset: Dataset) -> list[str]:
+    """How many decisions an outcome leaves out."""
+    decisions = dataset.decided.table
+    notes = []
+    for answers in dataset.outcomes:
+        measure = MEASURES.get(answers.outcome.measure)
+        used = answers.included
+        is_derived = answers.has_items and not decisions.empty
+        if used.empty or not (is_derived and measure and measure.undefined):
+            continue
+        alike = decisions.merge(used[["block", "variant"]].drop_duplicates())
+        notes.append(
+            f"{answers.name} is undefined in {len(alike) - len(used):,} of {len(alike):,} "
+            f"decisions, which are left out: {measure.undefined}, or an answer is missing. "
+            f"Elsewhere it is {measure.meaning[0].lower()}{measure.meaning[1:]}"
+        )
+    return notes
 
 
 def on_scales(reliability: pd.DataFrame) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.descriptives import breakdowns, choices, corrections
+from analysis.descriptives import advice, breakdowns, choices, corrections
 from analysis.descriptives.flow import dropout_p, participant_flow
 from analysis.descriptives.reliability import Reliability, reliability_of
 from analysis.inference.changes import before_and_after
@@ -16,6 +16,7 @@ from analysis.inference.comparisons import Tests, as_comparisons
 from analysis.inference.families import as_table
 from analysis.inference.groups import by_block, by_group
 from analysis.inference.mixed import MixedModel, family_for, fit_mixed
+from analysis.inference.teams import Team, teams
 from analysis.reporting import apa_methods, apa_results, notes
 from analysis.tables.answers import Answers
 from analysis.tables.dataset import Dataset
@@ -111,6 +112,15 @@ class Results:
         )
 
     @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """For decisions made with advice: each group's mean on each measure."""
+        return advice.means(self.dataset.decided)
+
+    @cached_property
+    def teams(self) -> list[Team]:
+        return teams(self.dataset.decided, self.answers)
+
+    @cached_property
     def mixed_model(self) -> MixedModel:
         return self.fit(self.answers, self.answers.included, self.answers.binary)
 
@@ -151,6 +161,7 @@ class Results:
         return [
             *notes.on_status(self.answers),
             *notes.on_design(self.tests, self.dropout_p),
+            *notes.on_undefined(self.dataset),
             *notes.on_scales(self.reliability),
             *self.remarks,
         ]
@@ -215,6 +226,8 @@ class Results:
             "moderation": records(as_table(tests.moderation)),
             "cohort_differences": records(as_table(tests.cohort_differences)),
             "effects_by_moderator": records(as_table(tests.in_each_kind)),
+            "decisions": records(self.decisions),
+            "teams": [team_as_dict(team) for team in self.teams],
             "reliability": records(self.reliability),
             "mixed_model": model_as_dict(self.mixed_model),
             "flow": records(self.flow),
@@ -226,6 +239,16 @@ class Results:
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+
+
+def team_as_dict(team: Team) -> dict[str, Any]:
+    effects = records(as_table(list(team.against.values())))
+    return {
+        "block": team.block,
+        "variant": team.variant,
+        "verdict": team.verdict,
+        "effects": effects,
+    }
 
 
 def model_as_dict(model: MixedModel) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from analysis.formats import (
     with_unit,
 )
 from analysis.inference.mixed import MixedModel
+from analysis.reporting.decision_sections import decision_sections
 from analysis.reporting.effect_sections import effect_sections, exploratory_effect_sections
 from analysis.reporting.exploratory import detail_sections
 from analysis.reporting.results import Results
@@ -31,6 +32,7 @@ def main_sections(results: Results) -> list[Section]:
         main.append(secondary_means(results))
     if not results.reliability.empty:
         main.append(reliability(results.reliability))
+    main += decision_sections(results)
     main.append(who_took_part(results))
     kind = "Mixed model" if results.answers.has_items or results.answers.layout.within else "Model"
     main.append(mixed_model(results.mixed_model, f"{kind} of “{results.answers.outcome.measure}”"))

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from analysis.decisions import MEASURES
 from analysis.layout import EVERY_LEVEL, Layout
 from analysis.plan import COHORT, Outcome, Pair
 from analysis.protocol import Protocol, Scale
 from analysis.tables import design
 from analysis.tables.answers import Answers
 from analysis.tables.columns import optional_column, read_exclusions
+from analysis.tables.decided import Decided
+from analysis.tables.deciding import OBSERVED
 from analysis.tables.measures import Measures
 from analysis.tables.options import Options
 from analysis.tables.outcomes import OutcomeReader
@@ -34,6 +37,7 @@ class Dataset:
     moderators: dict[str, pd.Series]  # each has a value, as text, for each participant
     scales: list[ScaleAnswers]
     trials: Answers  # what the exploratory tables describe
+    decided: Decided
     is_replanned: bool  # whether the caller asked for other comparisons than the plan's
 
     @property
@@ -63,6 +67,8 @@ def dataset_from(
         protocol = None  # the caller groups the answers in another way
     only = protocol.only if protocol else {}
     reader = OutcomeReader(measures, source.status(chosen.recruiting), planned, only)
+    if not (planned or chosen.outcome) and has_only_errors(source):
+        chosen = chosen.model_copy(update={"outcome": "error"})
     outcomes = [reader.located(outcome) for outcome in chosen.outcomes(planned)]
     measured = [reader.measured(outcome) for outcome in outcomes]
 
@@ -83,7 +89,8 @@ def dataset_from(
         contrasts=contrasts,
         moderators={name: moderator(name, measures, answers[0]) for name in moderators},
         scales=scale_answers(measures),
-        trials=next((each for each in answers if each.has_items), answers[0]),
+        trials=trials_among(answers, reader, layout),
+        decided=Decided.of(source, list(layout.variants)),
         is_replanned=bool(chosen.contrasts or chosen.moderators or chosen.factors),
     )
 
@@ -107,6 +114,24 @@ def source_of(text: pd.DataFrame, chosen: Options) -> Source:
     if len(set(columns)) < len(columns):
         raise InputError("The participant, variant, item and outcome must be different columns.")
     return source
+
+
+def has_only_errors(source: Source) -> bool:
+    """Whether the decisions are numbers that nothing scores as right or wrong."""
+    return not source.decisions.empty and source.decisions["correct"].isna().all()
+
+
+def trials_among(answers: list[Answers], reader: OutcomeReader, layout: Layout) -> Answers:
+    """A measure of reliance covers only some trials, and says nothing of what is right."""
+    first = next((each for each in answers if each.has_items), answers[0])
+    source = reader.source
+    if first.outcome.measure not in (*MEASURES, *OBSERVED) or source.decisions.empty:
+        return first
+    measure = "error" if has_only_errors(source) else "correct"
+    if source.decisions[measure].isna().all():
+        return first
+    outcome = Outcome(measure=measure, block=first.outcome.block)
+    return reader.answers(outcome, reader.measured(outcome), layout)
 
 
 def plain_plan(text: pd.DataFrame) -> list[Outcome]:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from analysis.decisions import MEASURES
 from analysis.protocol import Scale
 from analysis.tables.columns import optional_column, read_labels, read_outcomes
+from analysis.tables.deciding import OBSERVED
 from analysis.tables.design import check_one_per_participant
 from analysis.tables.source import Source
 from explainers.common.cells import read_numbers
@@ -28,20 +31,28 @@ class Measures:
     def read(self, name: str, wanted: pd.Series) -> Measured:
         """`wanted` marks the lines to look at. If none has the measure, the table is empty."""
         source = self.source
+        if source.derives(name) and name not in self.ratings:
+            return self.of_trials(name, source.decisions[name][wanted])
         trials = source.text[wanted & (source.roles == "question")]
         columns = [] if name in self.ratings else matching_columns(trials, name)
         if columns and (trials[columns[0]] != "").any():
             outcomes = read_outcomes(trials[find_column(trials, name)], source.decimal)
-            return Measured(source.rows(outcomes), has_items=source.item is not None)
+            return self.of_trials(name, outcomes)
 
         scores = [self.scores(scale, wanted) for scale in self.scales if scale.name == name]
         outcomes = pd.concat(scores) if scores else self.numbers([name], wanted)
         table = source.rows(outcomes).assign(item=name, question=name)
         return Measured(table, has_items=bool(columns) and table.empty)
 
+    def of_trials(self, name: str, outcomes: pd.Series) -> Measured:
+        table = self.source.rows(outcomes)
+        if name in (*MEASURES, *OBSERVED):
+            table["chance"] = np.nan  # that is the chance of being right
+        return Measured(table, has_items=self.source.item is not None)
+
     def knows(self, name: str) -> bool:
         is_scale = any(scale.name == name for scale in self.scales)
-        return is_scale or bool(self.asking([name]).any())
+        return is_scale or self.source.derives(name) or bool(self.asking([name]).any())
 
     def asking(self, questions: list[str]) -> pd.Series:
         """Marks the lines that answer these questions of a questionnaire."""
@@ -86,7 +97,7 @@ class Measures:
         scores = [self.scores(scale, everywhere) for scale in self.scales if scale.name == name]
         if scores:
             values = pd.concat(scores).sort_index().astype("str")
-        elif self.knows(name) or not matching_columns(text, name):
+        elif self.asking([name]).any() or not matching_columns(text, name):
             values = self.entries([name], everywhere)
         else:
             values = self.numbers_or_labels(text[find_column(text, name)])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from analysis.decisions import MEASURES, described
 from analysis.layout import Layout
 from analysis.plan import COHORT, Outcome
 from analysis.tables import design
@@ -36,6 +37,8 @@ class OutcomeReader:
         if outcome in self.planned:
             return outcome
         measure = outcome.measure
+        if measure in MEASURES and not self.measures.knows(measure):
+            require_derivable(self.source, measure)
         if not self.measures.knows(measure):
             measure = find_column(self.source.text, measure)
         blocks = {name.casefold(): name for name in self.source.blocks.unique() if name}
@@ -95,6 +98,15 @@ class OutcomeReader:
             planned=outcome in self.planned,
             has_items=measured.has_items,
             before=before,
+        )
+
+
+def require_derivable(source: Source, measure: str) -> None:
+    if not matching_columns(source.text, measure):
+        raise InputError(
+            f"There is no column {measure!r}, and no row to work it out from. It is: "
+            f"{described(measure)} Decisions have the columns 'initial', 'advice', 'answer' and "
+            f"'truth', all coded alike. The columns here are {listing(source.text.columns)}."
         )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 from pydantic import ValidationError
 
+from analysis.decisions import MEASURES
 from analysis.protocol import Protocol
 from analysis.stopping import Stopping
 from analysis.tables.answers import CORRECTION_COUNTS, CORRECTION_TEXTS, LABELS, NUMBERS, Status
@@ -17,6 +18,7 @@ from analysis.tables.columns import (
     read_optional_numbers,
     read_outcomes,
 )
+from analysis.tables.deciding import decisions_in
 from explainers.common.errors import InputError
 from explainers.common.sheets import find_column, matching_columns
 
@@ -47,6 +49,18 @@ class Source:
     @cached_property
     def blocks(self) -> pd.Series:
         return self.labels("block", self.text)
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """By line, the measures of decisions made with advice. Most tables have none."""
+        return decisions_in(self.text, self.decimal, self.key_columns)
+
+    def derives(self, measure: str) -> bool:
+        """Whether it follows from the decisions, and has no column of its own."""
+        is_known = measure in ("correct", "error", *MEASURES)
+        if not is_known or matching_columns(self.text, measure) or self.decisions.empty:
+            return False
+        return bool(self.decisions[measure].notna().any())
 
     def in_block(self, name: str | None) -> pd.Series:
         """Marks its lines, whether or not an export put an apostrophe before the name."""

@@ -64,7 +64,7 @@ def require_runnable(blocks: Sequence[Block], layout: Layout, abandon_minutes: i
 
 def require_free_names(blocks: Sequence[Block]) -> None:
     """A question after a trial gets a column, beside those of every task type in the study."""
-    columns = {name for block in blocks for name in block.exports | block.further_measures}
+    columns = {name for block in blocks for name in block.added_columns()}
     for number, block in enumerate(blocks, 1):
         asked = block.follow_ups if isinstance(block, ItemBlock) else {}
         if taken := [name for name in asked if name in columns]:

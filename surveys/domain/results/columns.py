@@ -78,7 +78,18 @@ class Columns:
         columns: dict[str, str] = {}
         for block in self.blocks:
             columns |= block.further_measures | block.exports
-        return columns
+        return columns | self.derived
+
+    @cached_property
+    def derived(self) -> dict[str, str]:
+        """Likewise, the measures that follow from a trial's row, and that some block yields."""
+        return {
+            name: meaning
+            for survey in self.surveys.values()
+            for block in survey.blocks
+            for name, meaning in block.settings.derived.items()
+            if name in block.measures
+        }
 
     @cached_property
     def measures(self) -> dict[str, str]:

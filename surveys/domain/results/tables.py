@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import pandas as pd
 
+from analysis.tables import reliance
 from analysis.tables.export import writer_for
 from explainers.common.progress import Progress, silent
 from surveys import disk
@@ -225,7 +226,11 @@ class Tables:
             if layout == "wide":
                 yield self.wide(piece)
             else:
-                yield self.long(piece, everything=layout == "events")
+                yield self.with_derived(self.long(piece, everything=layout == "events"))
+
+    def with_derived(self, table: pd.DataFrame) -> pd.DataFrame:
+        names = list(self.columns.derived)
+        return table.join(reliance.of_export(table)[names]) if names else table
 
     def write(self, file: IO[bytes], layout: str, form: str) -> None:
         codebook = self.columns.codebook()

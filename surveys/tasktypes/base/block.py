@@ -53,7 +53,8 @@ class Block(Part):
     movable: ClassVar[bool] = True  # whether counterbalancing may move it
     exports: ClassVar[dict[str, str]] = {}  # what `Record.detail` adds to the answers table
     further_measures: ClassVar[dict[str, str]] = {}  # and what its other records add
-    numeric_exports: ClassVar[set[str]] = set()  # those of both that are numbers
+    derived: ClassVar[dict[str, str]] = {}  # and the measures that analysis works out from both
+    numeric_exports: ClassVar[set[str]] = set()  # those of the first two that are numbers
     about_an_ai: ClassVar[bool] = True  # whether it begins by describing one to every variant
     switches: ClassVar[list[str]] = []  # what a variant may list beside the bundle's methods
     presentation: ClassVar[set[str]] = {  # fields that choose no items
@@ -99,6 +100,11 @@ class Block(Part):
                     f"for: {listing(mixed)} is a rating for only some variants; rename it there"
                 )
         return self
+
+    @classmethod
+    def added_columns(cls) -> dict[str, str]:
+        """All that its task type may add to the table of answers, with their meanings."""
+        return cls.further_measures | cls.exports | cls.derived
 
     @classmethod
     def adjustable(cls) -> set[str]:

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AliasChoices, Field, field_validator, model_validator
 
+from analysis.decisions import MEASURES, described
 from surveys.fields import Line
 from surveys.tasktypes.base.money import Amount, Money
 from surveys.tasktypes.base.pacing import MOST_SECONDS
@@ -72,6 +73,7 @@ class Decision(TableBlock):
     ample: ClassVar[set[str]] = {"practice"}
     exports: ClassVar[dict[str, str]] = DETAILS
     further_measures: ClassVar[dict[str, str]] = FURTHER_MEASURES
+    derived: ClassVar[dict[str, str]] = {name: described(name) for name in MEASURES}
     numeric_exports: ClassVar[set[str]] = {*DETAILS, *FURTHER_MEASURES} - ANSWERS
     about_an_ai: ClassVar[bool] = False
 

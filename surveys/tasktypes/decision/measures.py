@@ -20,7 +20,7 @@ def measured(block: Material, methods: list[str]) -> list[str]:
         found += ["agreement", "over_reliance", "under_reliance"]
     if block.asks_twice(methods):
         found += ["initial_correct", "initial_seconds", "gain_over_self"]
-        found += [f"initial_{name}" for name in OF_CONFIDENCE[settings.confidence][:1]]
+        found += [f"initial_{name}" for name in OF_CONFIDENCE[settings.confidence]]
         if is_number:
             found += ["initial_error", *WEIGHTS]
         else:
