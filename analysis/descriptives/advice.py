@@ -17,7 +17,7 @@ COLUMNS = ["block", "variant", "measure", "mean", "ci_low", "ci_high", "answers"
 
 
 def means(decided: Decided) -> pd.DataFrame:
-    """`undefined` counts the group's other decisions. `opened_after` has its median and quartiles."""
+    """`undefined` counts the other decisions. `opened_after` has its median and quartiles."""
     rows = []
     for key, group in decided.groups.items():
         for name in DESCRIBED:

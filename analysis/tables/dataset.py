@@ -118,7 +118,8 @@ def source_of(text: pd.DataFrame, chosen: Options) -> Source:
 
 def has_only_errors(source: Source) -> bool:
     """Whether the decisions are numbers that nothing scores as right or wrong."""
-    return not source.decisions.empty and source.decisions["correct"].isna().all()
+    decisions = source.decisions
+    return not decisions.empty and decisions["correct"].isna().all() and decisions["error"].any()
 
 
 def trials_among(answers: list[Answers], reader: OutcomeReader, layout: Layout) -> Answers:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.decisions import MEASURES, described
+from analysis.decisions import MEASURES
 from analysis.layout import Layout
 from analysis.plan import COHORT, Outcome
 from analysis.tables import design
@@ -37,7 +37,8 @@ class OutcomeReader:
         if outcome in self.planned:
             return outcome
         measure = outcome.measure
-        if measure in MEASURES and not self.measures.knows(measure):
+        may_derive = measure in MEASURES or (outcome.is_accuracy and len(self.source.decisions))
+        if may_derive and not self.measures.knows(measure):
             require_derivable(self.source, measure)
         if not self.measures.knows(measure):
             measure = find_column(self.source.text, measure)
@@ -104,9 +105,9 @@ class OutcomeReader:
 def require_derivable(source: Source, measure: str) -> None:
     if not matching_columns(source.text, measure):
         raise InputError(
-            f"There is no column {measure!r}, and no row to work it out from. It is: "
-            f"{described(measure)} Decisions have the columns 'initial', 'advice', 'answer' and "
-            f"'truth', all coded alike. The columns here are {listing(source.text.columns)}."
+            f"There is no column {measure!r}, and no row to work it out from. For that, decisions "
+            "need the columns 'initial', 'advice', 'answer' and 'truth', all coded alike, and a "
+            f"stated chance needs 'probability'. The columns are {listing(source.text.columns)}."
         )
 
 

@@ -41,6 +41,7 @@ def outcome_form(spec: StudyFile, part: Part, data: QueryDict | None) -> PartFor
     measures = TRIAL_MEASURES + [name for block in variations(spec) for name in scores(block)]
     named = [block.name for block in spec.blocks if block.name]
     form = SchemaForm(Outcome, part.fields, data)
+    measures += [name for block in spec.blocks for name in block.derived]
     form.fields["measure"].widget = Suggesting(measures)
     form.fields["block"] = one_of(
         named,

@@ -1,0 +1,53 @@
+import io
+import json
+import shutil
+import subprocess
+import zipfile
+
+import pandas as pd
+import pytest
+
+import analysis
+from surveys.domain.design import simulation
+from tests.support import download
+
+VARIANTS = {"alone": [], "advice": ["prediction"], "sure": ["prediction", "confidence"]}
+OUTCOMES = {
+    "letters": ["over_reliance", "switched", "brier", "opened"],
+    "flats": ["weight_of_advice", "initial_error", "gain_over_ai"],
+}
+
+
+@pytest.fixture(params=list(OUTCOMES))
+def simulated(request, deciding):
+    plan = {"outcomes": [{"measure": measure} for measure in OUTCOMES[request.param]]}
+    fields = {"stages": ["alone", "advised"], "reveal": "click", "confidence": "percent"}
+    whole = {"variants": VARIANTS, "plan": plan}
+    study = deciding(request.param, whole, opened=False, questions=12, ai_accuracy=0.5, **fields)
+    return simulation.simulate(study, 18, "test")
+
+
+def test_the_report_its_export_and_r_agree_on_every_planned_measure(simulated, owner, tmp_path):
+    zipfile.ZipFile(download(owner, "package.zip", simulated.slug)).extractall(tmp_path)
+    report = json.loads((tmp_path / "report.json").read_text())
+    effects = pd.DataFrame(report["effects"])
+    planned = [outcome["measure"] for outcome in report["outcomes"]]
+    assert effects["outcome"].unique().tolist() == planned
+    assert effects["p"].notna().all()
+    assert [team["variant"] for team in report["teams"]] == ["advice", "sure"]
+
+    again = analysis.analyze(analysis.read_answers(tmp_path / "answers.csv"))
+    assert again.effects["p"].tolist() == pytest.approx(effects["p"].tolist())
+    assert again.decisions["mean"].tolist() == pytest.approx(
+        [row["mean"] for row in report["decisions"]]
+    )
+
+    explained = set(pd.read_csv(tmp_path / "codebook.csv")["column"])
+    assert set(pd.read_csv(tmp_path / "answers.csv").columns) <= explained
+
+    if not shutil.which("Rscript"):
+        pytest.skip("R is not installed")
+    done = subprocess.run(["Rscript", "reproduce.R"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    in_r = pd.read_csv(io.StringIO(done.stdout))
+    assert in_r["p"].tolist() == pytest.approx(effects["p"].tolist())
