@@ -120,12 +120,13 @@ def cell(row: Any) -> str:
 def weight_of_advice(means: pd.DataFrame) -> Section:
     signed = means[means["measure"] == "weight_of_advice"]
     undefined = signed["undefined"].sum()
+    total = undefined + signed["answers"].sum()
+    title = f"Weight of advice (undefined in {undefined:,} of {total:,} decisions)"
     note = (
-        f"(answer - initial) / (advice - initial). {undefined:,} of "
-        f"{undefined + signed['answers'].sum():,} decisions have none, as the advice equals the "
-        f"first answer or an answer is missing. {INTERVALS}"
+        "It is (answer - initial) / (advice - initial). Decisions in which the advice equals the "
+        f"first answer, or an answer is missing, are left out. {INTERVALS}"
     )
-    section = table_of(means, WEIGHTS, "Weight of advice", note)
+    section = table_of(means, WEIGHTS, title, note)
     for row, count in zip(section.rows, signed["undefined"], strict=True):
         row.append(f"{count:,}")
     section.header.append("Undefined")

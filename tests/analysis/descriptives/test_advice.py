@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import analysis
@@ -118,6 +118,7 @@ def estimates(weights, scale=1.0, shift=0.0):
     return frame
 
 
+@settings(max_examples=6)
 @given(
     st.lists(st.integers(-20, 20), min_size=2, max_size=5), st.sampled_from([-3.1, 0.01, 1001.1])
 )

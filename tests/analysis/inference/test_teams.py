@@ -6,7 +6,7 @@ import analysis
 
 
 def study(alone, team, stages=2, people=40):
-    """The AI is right on 70% of 60 items. People are right with these chances: on those, on the rest."""
+    """The AI is right on 70% of 60 items. Each pair holds the chances on those and on the rest."""
     rng = np.random.default_rng(0)
     person, item = np.indices((2 * people, 60)).reshape(2, -1)
     ai_right = item % 10 < 7
@@ -30,11 +30,11 @@ def study(alone, team, stages=2, people=40):
     [
         ((0.99, 0.6), "better than both"),
         ((0.95, 0.1), "better than people alone; unclear against the AI"),
-        ((0.4, 0.4), "worse than people alone; worse than the AI"),
+        ((0.3, 0.3), "worse than people alone; worse than the AI"),
     ],
 )
 def test_a_team_is_judged_against_people_alone_and_the_ai(stages, team, verdict):
-    (found,) = analysis.analyze(study((0.6, 0.6), team, stages)).to_dict()["teams"]
+    (found,) = analysis.analyze(study((0.5, 0.5), team, stages)).to_dict()["teams"]
     assert (found["variant"], found["verdict"]) == ("advice", verdict)
 
 
