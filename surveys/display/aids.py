@@ -66,7 +66,7 @@ def rendered(telling: Telling, row: pd.Series) -> Explanation:
         case "spans":
             return spans(telling, row)
         case "heatmap":
-            return heatmap(telling, row, np.stack(list(row["heatmap"])))
+            return heatmap(telling, row, row["heatmap"])
         case "change" | "example":
             return other_item(telling, row)
         case "text" | "markdown" as form:

@@ -24,7 +24,7 @@ FULL_COLOUR = 0.995  # the quantile from which cells have it, lest a few outlier
 
 
 def heatmap(telling: Telling, row: pd.Series, plane: np.ndarray) -> Heatmap | Missing:
-    """`plane` (height, width) covers the image's pixels as they are stored."""
+    """`plane` (height, width) is stretched over the item's image."""
     bundle = telling.bundle
     words = telling.words
     column = bundle.manifest.column(telling.aid.of or bundle.manifest.columns[0].name)
@@ -59,7 +59,7 @@ def heatmap(telling: Telling, row: pd.Series, plane: np.ndarray) -> Heatmap | Mi
 
 
 def upright_cells(plane: np.ndarray, image: bytes) -> np.ndarray:
-    cells = photos.turned_like(Image.fromarray(plane.astype(np.float32)), image)
+    cells = photos.upright_over(Image.fromarray(plane.astype(np.float32)), image)
     cells.thumbnail((MOST_CELLS, MOST_CELLS), Image.Resampling.BOX, reducing_gap=None)
     return np.asarray(cells)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
+from explainers.bundle.attachments import SIDEWAYS
 from explainers.common.errors import InputError
 from surveys import pictures
 from surveys.display.parts import Photo
@@ -100,8 +101,12 @@ def encoded(image: Image.Image, form: str, **options: object) -> bytes:
     return buffer.getvalue()
 
 
-def turned_like(layer: Image.Image, original: bytes) -> Image.Image:
-    """Something that covers an image's pixels as they are stored, turned upright with them."""
+def upright_over(layer: Image.Image, original: bytes) -> Image.Image:
+    """A layer covers the upright image, unless it has just the size of a file stored sideways."""
+    image = Image.open(io.BytesIO(original))
     tag = ExifTags.Base.Orientation
-    layer.getexif()[tag] = Image.open(io.BytesIO(original)).getexif().get(tag, 1)
+    orientation = image.getexif().get(tag)
+    if orientation not in SIDEWAYS or layer.size != image.size or image.width == image.height:
+        return layer
+    layer.getexif()[tag] = orientation
     return ImageOps.exif_transpose(layer)

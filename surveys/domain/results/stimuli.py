@@ -72,7 +72,7 @@ def column_type(column: AnyColumn) -> str:
     return "float64" if isinstance(column, NumberColumn) else "str"
 
 
-class Showing(NamedTuple):
+class Audience(NamedTuple):
     variant: str
     question_set: int
     draw: int
@@ -112,7 +112,7 @@ class Source:
         return {column_name(column): column_type(column) for column in columns}
 
     @cached_property
-    def stimuli(self) -> dict[Showing, list[Stimulus]]:
+    def stimuli(self) -> dict[Audience, list[Stimulus]]:
         spec = self.survey.spec
         variants = self.survey.showings[self.position]
         draws = range(self.survey.blocks[self.position].draw_count)
@@ -121,7 +121,7 @@ class Source:
             visit = Visit(self.position, draw, variant)
             given = cast(FrozenItems, self.survey.showing(visit).block)
             methods = spec.shown_in(given.settings, variant)
-            found[Showing(variant, question_set, draw)] = given.stimuli(methods, question_set)
+            found[Audience(variant, question_set, draw)] = given.stimuli(methods, question_set)
         return found
 
     @cached_property

@@ -127,10 +127,13 @@ def test_a_heatmap_says_where_it_is_strongest():
     assert heatmap.ticks == ["\N{MINUS SIGN}2.00", "0", "+2.00"]
 
 
-def test_a_heatmap_turns_with_its_photo():
+@pytest.mark.parametrize(("shape", "corner"), [((90, 120), (0, 0)), ((120, 90), (0, -1))])
+def test_a_heatmap_fits_a_photo_that_is_stored_sideways(shape, corner):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6  # a quarter turn clockwise
-    heatmap = mapped([[1.0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], noise(0, exif=exif))
+    plane = np.zeros(shape)
+    plane[corner] = 1
+    heatmap = mapped(plane.tolist(), noise(0, exif=exif))
     layer = Image.open(io.BytesIO(base64.b64decode(heatmap.colours.partition(",")[2])))
     opacity = np.asarray(layer.convert("RGBA"))[..., 3]
     assert layer.width < layer.height

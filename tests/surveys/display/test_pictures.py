@@ -98,6 +98,15 @@ def test_the_model_card_shows_the_first_items_with_their_aids(stored, owner):
     assert owner.get(stored.get_absolute_url()).text.count('class="heatmap"') == 3
 
 
+def test_the_card_of_a_plain_table_shows_its_size_and_first_rows(project, owner, tmp_path):
+    pd.DataFrame({"review": ["<b>Flat</b>"] * 9, "stars": 1}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    page = owner.get(bundles.add_path(project, tmp_path / "a.csv").get_absolute_url()).text
+    assert "9 rows and 2 columns" in page
+    assert page.count("<td>&lt;b&gt;Flat&lt;/b&gt;</td><td>1</td>") == 5
+
+
 def test_the_table_of_stimuli_has_what_each_aid_showed(study, owner):
     table = pd.read_csv(download(owner, "stimuli.csv"))
     question = table[table["role"] == "question"].iloc[0]
