@@ -64,7 +64,9 @@ def photo(original: bytes, label: str, ink: bool = False) -> Photo:
 )
 def served(original: bytes) -> Served:
     try:
-        image = ImageOps.exif_transpose(Image.open(io.BytesIO(original)))
+        stored = Image.open(io.BytesIO(original))
+        stored.draft(None, (LARGEST[0], LARGEST[0]))  # a large JPEG is quicker to decode smaller
+        image = ImageOps.exif_transpose(stored)
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"an image is damaged ({error})") from error
     image = in_screen_colours(image)

@@ -12,6 +12,7 @@ from surveys.domain.library import browsing, bundles
 from surveys.studyfile import repeating, text
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.frozen import FrozenItems, ItemGroup, Use
+from surveys.tasktypes.base.table_block import TableBlock
 from surveys.tasktypes.designers import designer_of
 from surveys.tasktypes.registry import TASK_TYPES
 from surveys.workers.run import Run
@@ -58,9 +59,12 @@ def items_page(work: kinds.ItemsPage, run: Run) -> None:
         pinned = [Use(item) for item in block.pins if item in bundle.items.index]
         groups = [ItemGroup("Pinned", pinned, explained=True)]
 
+    everyone = block.show if isinstance(block, TableBlock) else []
+    aids = list(dict.fromkeys([*everyone, *spec.methods]))
+
     def described(group: ItemGroup) -> list[tuple[Use, browsing.Described]]:
         ids = [use.item for use in group.uses]
-        items = browsing.described(bundle, ids, kind, spec.methods if group.explained else [])
+        items = browsing.described(bundle, ids, kind, aids if group.explained else [])
         return list(zip(group.uses, items, strict=True))
 
     names = [draw.name for draw in check.named_draws(checked.design, work.block - 1)]
