@@ -39,7 +39,11 @@ def bundle_items(work: kinds.BundleItems, run: Run) -> None:
     ids = browsing.item_ids(bundle, work.uncertainty, work.which)
     size = settings.API_PAGE_SIZE
     shown = ids[(work.page - 1) * size : work.page * size]
-    items = browsing.described(bundle, shown, work.uncertainty, stored.methods)
+    if bundle.manifest.capabilities:
+        aids = stored.methods if work.uncertainty else []
+    else:
+        aids = list(bundle.manifest.aids)
+    items = browsing.described(bundle, shown, work.uncertainty, aids)
     run.write_json({"count": len(ids), "results": [item.to_dict() for item in items]})
 
 
