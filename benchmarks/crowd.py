@@ -16,6 +16,18 @@ variants: {{labels: [], clue: [clue]}}
 blocks:
   - {{bundle: {bundle}, uncertainty: aleatoric, context: 6, questions: 24}}
 """
+DECISIONS = """
+slug: load
+title: Load
+variants: {{advice: [prediction], explained: [prediction, confidence, highlights]}}
+blocks:
+  - task: decision
+    items: {bundle}
+    show: [review]
+    truth: sentiment
+    stages: [alone, advised]
+    questions: 12
+"""
 HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
 MOST_TRIES = 600  # at one request
 RETRY_PAUSE = 0.1  # seconds

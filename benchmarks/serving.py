@@ -1,8 +1,10 @@
 """The server beside oTree, under a launch-day crowd, under kills and withdrawals, and when large.
 
     python -m benchmarks.serving BUNDLE otree|crowd|kills|million|withdrawals
+    python -m benchmarks.serving TABLE decisions
 
-BUNDLE comes from `explain lsat`. For `otree`, OTREE names its command in its own environment.
+BUNDLE comes from `explain lsat`. TABLE has the columns review, sentiment, prediction, confidence and
+highlights. For `otree` and `decisions`, OTREE names its command in its own environment.
 """
 
 import json
@@ -19,7 +21,7 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.crowd import HIDDEN, STUDY, Crowd
+from benchmarks.crowd import DECISIONS, HIDDEN, STUDY, Crowd
 from benchmarks.servers import Installation, Service, free_port, postgresql
 
 OTREE_SETTINGS = """
@@ -85,10 +87,10 @@ def multiply(answers):
 
 
 @contextmanager
-def installed(bundle, **settings):
+def installed(bundle, study=STUDY, **settings):
     with tempfile.TemporaryDirectory() as home:
         installation = Installation(home, **settings)
-        installation.open_study(STUDY.format(bundle=Path(bundle).resolve()), "load")
+        installation.open_study(study.format(bundle=Path(bundle).resolve()), "load")
         yield installation
 
 
@@ -149,11 +151,22 @@ def otree_links(url, count):
     return [f"/InitializeParticipant/{person['code']}" for person in session["participants"]]
 
 
-def otree(bundle):
-    with installed(bundle) as ours, ours.serve() as server, tempfile.TemporaryDirectory() as folder:
+def decisions(table):
+    """Twelve items, each answered alone and then advised: 24 answers, as in `otree`."""
+    otree(table, DECISIONS)
+
+
+def otree(bundle, study=STUDY):
+    with (
+        installed(bundle, study) as ours,
+        ours.serve() as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         both_variants = [question_pages(server.url) for _ in range(2)]
         pages, weight = max(both_variants, key=lambda found: found[1])
-        print(f"First question page with CLUEs, with its assets: {weight / 1000:.1f} KB")
+        print(
+            f"First question page of the heavier variant, with its assets: {weight / 1000:.1f} KB"
+        )
         write_otree_project(folder, pages)
         with otree_server(folder) as rival:
             for _ in range(3):
@@ -257,6 +270,6 @@ def withdrawals(bundle):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in [otree, crowd, kills, million, withdrawals]}
+    parts = {part.__name__: part for part in [otree, decisions, crowd, kills, million, withdrawals]}
     for name in sys.argv[2:]:
         parts[name](sys.argv[1])

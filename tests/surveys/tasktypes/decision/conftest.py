@@ -32,7 +32,8 @@ def flats():
     """60 rows. The AI is 1 off, or 100 on every third."""
     area = np.arange(30, 90)
     off = np.where(area % 3, 1, 100) * np.where(area % 2, 1, -1)
-    return pd.DataFrame({"area": area, "rent": 10 * area, "prediction": 10 * area + off})
+    rent = 10 * area
+    return pd.DataFrame({"area": area, "rent": rent, "prediction": rent + off, "confidence": 0.8})
 
 
 BLOCKS = {

@@ -1,7 +1,4 @@
-import io
 import json
-import shutil
-import subprocess
 import zipfile
 
 import pandas as pd
@@ -10,6 +7,7 @@ import pytest
 import analysis
 from surveys.domain.design import simulation
 from tests.support import download
+from tests.surveys.domain.results.test_package import R_SCRIPT, comparisons_in, needs_r, output_of
 
 VARIANTS = {"alone": [], "advice": ["prediction"], "sure": ["prediction", "confidence"]}
 OUTCOMES = {
@@ -27,6 +25,7 @@ def simulated(request, deciding):
     return simulation.simulate(study, 18, "test")
 
 
+@needs_r
 def test_the_report_its_export_and_r_agree_on_every_planned_measure(simulated, owner, tmp_path):
     zipfile.ZipFile(download(owner, "package.zip", simulated.slug)).extractall(tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())
@@ -45,9 +44,5 @@ def test_the_report_its_export_and_r_agree_on_every_planned_measure(simulated, o
     explained = set(pd.read_csv(tmp_path / "codebook.csv")["column"])
     assert set(pd.read_csv(tmp_path / "answers.csv").columns) <= explained
 
-    if not shutil.which("Rscript"):
-        pytest.skip("R is not installed")
-    done = subprocess.run(["Rscript", "reproduce.R"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    in_r = pd.read_csv(io.StringIO(done.stdout))
+    in_r = comparisons_in(output_of(R_SCRIPT, tmp_path))
     assert in_r["p"].tolist() == pytest.approx(effects["p"].tolist())

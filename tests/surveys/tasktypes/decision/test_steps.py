@@ -11,7 +11,7 @@ from tests.support import Visitor, download, make_study
 
 BOTH = ["alone", "advised"]
 EXPLAINED = {"variants": {"explained": ["prediction", "confidence", "highlights", "reason"]}}
-SIGNS_OF_ADVICE = ["The AI suggests", "Secret reason", "<mark", "60%", "95%"]
+SIGNS_OF_ADVICE = ["The AI suggests", "Secret reason", 'class="above', "60%", "95%"]
 
 
 def at_first_case():
@@ -110,7 +110,7 @@ def test_a_first_answer_is_kept_when_no_final_one_follows(deciding, owner):
     visitor = at_first_case()
     case = case_of(visitor)
     visitor.send(answer=position_of(visitor, "ham"), confidence=2)
-    (row,) = rows(owner, "answers.csv").itertuples()
+    (row,) = rows(owner, "long.csv").itertuples()
     assert (row.initial, row.initial_confidence, row.truth) == ("ham", 3, case.truth)
     assert pd.isna(row.answer)
     assert pd.isna(row.correct)
@@ -181,7 +181,7 @@ def test_practice_has_feedback_and_does_not_count(deciding, owner):
     visitor = at_first_case().advance(steps=2)
     assert "That is right" in visitor.html
     assert "bonus of £4.00" in visitor.finish().html
-    assert len(rows(owner, "answers.csv")) == 4
+    assert len(rows(owner, "long.csv")) == 4
     assert rows(owner)["role"].value_counts().to_dict() == {
         "question": 4,
         "practice": 2,

@@ -1,0 +1,87 @@
+"""False positives of the measures of decisions, in simulated studies with no true effect.
+
+    python -m benchmarks.reliance [STUDIES]
+
+People differ in skill and in trust, and items in ease. A variant shifts trust on each item, by
+amounts that average to nothing over items of that kind.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import analysis
+from analysis.inference.teams import AI
+
+OF_CLASSES = ["agreement", "switched", "over_reliance", "ai_reliance", "self_reliance", "brier"]
+OF_NUMBERS = ["weight_of_advice", "weight_of_advice_clipped"]
+SIZES = [(30, 20, False), (100, 40, False), (40, 40, True)]  # people an arm, questions, within
+ACCURACY = 0.75
+
+
+def trials(people, questions, within, rng):
+    """With each one's `ease` and `trust` in logits."""
+    person, item = np.indices((people if within else 2 * people, questions)).reshape(2, -1)
+    variant = (person + item) % 2 if within else person // people
+    skill, trust = rng.normal(0, [[0.5], [1]], (2, person.max() + 1))[:, person]
+    ease, pull, shift = rng.normal(0, [[1], [0.5], [0.5]], (3, questions))[:, item]
+    frame = pd.DataFrame({"participant": person, "item": item, "variant": variant})
+    return frame.assign(ease=0.5 + skill + ease, trust=trust + pull + shift * (variant - 0.5))
+
+
+def classes(frame, rng):
+    """The truth is 1. The AI errs on the first quarter of the items, as a block draws them."""
+    advice = frame["item"] >= round((1 - ACCURACY) * frame["item"].nunique())
+    initial = rng.random(len(frame)) < expit(frame["ease"])
+    follows = rng.random(len(frame)) < expit(frame["trust"])
+    answer = np.where(follows, advice, initial)
+    stated = rng.choice([0.5, 0.7, 0.9], len(frame))
+    answers = {"initial": initial, "advice": advice, "answer": answer, "truth": True}
+    return frame.assign(**answers, probability=stated).astype(dict.fromkeys(answers, int))
+
+
+def numbers(frame, rng):
+    """The truth is 0. A first answer may be very near the advice, which gives huge weights."""
+    advice = rng.normal(0, 1, frame["item"].nunique())[frame["item"]].round(1)
+    initial = rng.normal(0, 2, len(frame)).round(1)
+    answer = initial + expit(frame["trust"]) * (advice - initial) + rng.normal(0, 0.3, len(frame))
+    return frame.assign(initial=initial, advice=advice, answer=answer.round(1), truth=0.0)
+
+
+def level_with_the_ai(frame, rng):
+    """On items of this kind the team is exactly as accurate as the AI, and better than people."""
+    decided = classes(frame, rng)
+    chance = np.where(decided["advice"] == 1, 0.9, 0.3)  # 0.75 * 0.9 + 0.25 * 0.3 = 0.75
+    chance = chance + 0.1 * np.tanh(frame["ease"] - 0.5)
+    return decided.assign(answer=(rng.random(len(frame)) < chance).astype(int), initial=0)
+
+
+def one_study(size, seed):
+    """For each measure, whether it is called different; or NaN if it can't be tested."""
+    rng = np.random.default_rng(seed)
+    frame = trials(*size, rng)
+    found = {}
+    for decided, measures in [(classes(frame, rng), OF_CLASSES), (numbers(frame, rng), OF_NUMBERS)]:
+        for measure in measures:
+            (verdict,) = analysis.compare(decided, outcome=measure, within=size[2])["verdict"]
+            found[measure] = np.nan if verdict == "untestable" else verdict != "unclear"
+    teams = analysis.analyze(level_with_the_ai(frame, rng), within=size[2]).teams
+    return found | {"team against the AI": any(team.against[AI].is_clear for team in teams)}
+
+
+def main(studies=1000):
+    with ProcessPoolExecutor() as pool:
+        for size in SIZES:
+            found = pd.DataFrame(pool.map(partial(one_study, size), range(studies), chunksize=20))
+            found = found.astype(float)
+            print("{} people, {} questions, within: {}".format(*size))
+            for name, rate in found.mean().items():
+                print(f"  {name}: {rate:.1%}, untestable in {found[name].isna().mean():.1%}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
