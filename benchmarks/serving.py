@@ -3,8 +3,8 @@
     python -m benchmarks.serving BUNDLE otree|crowd|kills|million|withdrawals
     python -m benchmarks.serving TABLE decisions
 
-BUNDLE comes from `explain lsat`. TABLE has the columns review, sentiment, prediction, confidence and
-highlights. For `otree` and `decisions`, OTREE names its command in its own environment.
+BUNDLE comes from `explain lsat`. TABLE has the columns review, sentiment, prediction, confidence
+and highlights. For `otree` and `decisions`, OTREE names its command in its own environment.
 """
 
 import json
