@@ -5,6 +5,7 @@ from surveys.views.participant import entering, taking
 from surveys.views.participant.pictures import picture
 from surveys.views.workbench import (
     accounts,
+    columns,
     editor,
     inspecting,
     jobs,
@@ -27,6 +28,7 @@ study = [
     path("design/file/", editor.edit_file, name="edit_file"),
     path("design/study.yaml", editor.study_file, name="study_file"),
     path("design/part/<part>/", part_editor.edit, name="edit"),
+    path("design/columns/<part>/", columns.of_block, name="block_columns"),
     path("items/", inspecting.items, name="items"),
     path("items/<int:number>/", inspecting.items, name="items"),
     path("preview/", inspecting.preview, name="preview"),
@@ -62,6 +64,7 @@ urlpatterns = [
     path("jobs/<int:job>/", jobs.job, name="job"),
     path("bundles/<int:bundle>/", library.card, name="bundle"),
     path("bundles/<int:bundle>/bundle.zip", library.bundle_zip, name="bundle_zip"),
+    path("bundles/<int:bundle>/columns/", columns.of_table, name="bundle_columns"),
     path("new-study/", studies.new_study, name="new_study"),
     path("studies/<slug:study>/", include(study)),
     path("power/", results.power, name="power"),

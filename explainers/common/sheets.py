@@ -21,6 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from explainers.common.errors import InputError, listing
+from explainers.common.vocabulary import simplified
 
 MOST_BYTES = 2 * 2**30
 MOST_ROWS = 5_000_000
@@ -157,7 +158,8 @@ def regularity(rows: list[list[str]]) -> float:
     return max((count for width, count in widths.items() if width > 1), default=0) / len(rows)
 
 
-def excel_cells(path: Path, sheet: str | None) -> pd.DataFrame:
+def excel_cells(path: Path, sheet: str | None, how: str = "with --sheet") -> pd.DataFrame:
+    """`how` says how a sheet is chosen."""
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
             raise InputError(f"{path.name} unpacks to more than the limit of 2 GiB.")
@@ -171,8 +173,7 @@ def excel_cells(path: Path, sheet: str | None) -> pd.DataFrame:
         sheet = tables[0]
     if sheet not in tables:
         raise InputError(
-            f"Choose a sheet of {path.name} with --sheet. Tables are on: "
-            f"{listing(tables) or 'none'}."
+            f"Choose a sheet of {path.name} {how}. Tables are on: {listing(tables) or 'none'}."
         )
     return sheets[sheet]
 
@@ -230,10 +231,6 @@ def named(body: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     table = body.set_axis(names, axis=1)
     table.attrs["text"] = True
     return table
-
-
-def simplified(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def matching_columns(table: pd.DataFrame, name: str) -> list[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from explainers.common.cells import level_key, per_distinct
 from explainers.common.errors import InputError, listing
-from explainers.common.sheets import simplified
+from explainers.common.vocabulary import simplified
 from explainers.data.columns import MOST_LEVELS
 from explainers.data.features import Category
 from explainers.items.nested import quoted, required, unlike
@@ -20,6 +20,7 @@ WHOLE = re.compile(r"^\+?(-?\d+)[.,]0{1,2}$")
 TRUTH_VALUES = {"true": "1", "false": "0"}
 LETTER = re.compile(r"\(?([a-z])\)?")
 MOST_OPTIONS = 26
+Way = Callable[[int, str], str | None]  # from an item and its cell to an option
 OPTIONS_EXAMPLE = '["first option", "second option"]'
 
 
@@ -105,7 +106,7 @@ class Options:
     def chosen(self, cells: pd.Series, others: list[pd.Series]) -> pd.Series:
         """Each cell as its option's text. The `others` may show how positions are counted."""
         rows = list(zip(cells.index, cells.tolist(), strict=True))
-        ways = [self.by_text, self.by_column, self.by_letter]
+        ways: list[Way] = [self.by_text, self.by_column, self.by_letter]
         hits = [sum(way(item, cell) is not None for item, cell in rows) for way in ways]
         way = ways[hits.index(max(hits))]
         if max(hits) < len(rows) and (first := self.first_position(cells, others, max(hits))):
@@ -141,9 +142,7 @@ class Options:
         letter = LETTER.fullmatch(level_key(cell))
         return self.at(item, string.ascii_lowercase.index(letter[1])) if letter else None
 
-    def first_position(
-        self, cells: pd.Series, others: list[pd.Series], hits: int
-    ) -> Callable[[int, str], str | None] | None:
+    def first_position(self, cells: pd.Series, others: list[pd.Series], hits: int) -> Way | None:
         """Positions count from 0 if one is 0, and from 1 if one is the number of options."""
         own = positions(cells)
         if own is None or 2 * hits > len(cells):

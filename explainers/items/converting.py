@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from collections.abc import Sequence
 
 import pyarrow as pa
 from cachetools import LRUCache, cached
@@ -13,7 +14,7 @@ from explainers.bundle.reader import Bundle
 from explainers.bundle.spaces import OpenedManifest
 from explainers.bundle.tables import ITEM_TYPES, NO_AIDS, Tables
 from explainers.common.errors import InputError, listing
-from explainers.common.sheets import simplified
+from explainers.common.vocabulary import simplified
 from explainers.items.aids import read_aid
 from explainers.items.answers import Answers, read_answers
 from explainers.items.classes import Options
@@ -109,7 +110,11 @@ def refuse_other_readings(bundle: Bundle, reading: Reading) -> None:
         "advice": manifest.aids_in("prediction")[:1],
         "options": ["options"] if "options" in bundle.tables.items.column_names else [],
     }
-    given = {"truth": [reading.truth], "advice": [reading.advice], "options": reading.options}
+    given: dict[str, Sequence[str | None]] = {
+        "truth": [reading.truth],
+        "advice": [reading.advice],
+        "options": reading.options,
+    }
     for field, names in own.items():
         if any(name and simplified(name) not in map(simplified, names) for name in given[field]):
             hint = f"It has {names[0]!r}, so" if names else "It has none, so"

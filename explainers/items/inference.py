@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from explainers.common.sheets import simplified
+from explainers.common.vocabulary import simplified
 from explainers.data.columns import MOST_LEVELS
 from explainers.items.attaching import names_a_file
 from explainers.items.classes import class_key
@@ -18,7 +18,6 @@ from explainers.items.reading import ColumnForm, ItemForm
 SAMPLE = 200  # cells, spread over the column
 FEW = 9  # of those, whose lists are looked into
 LONGEST_LEVEL = 60  # characters
-ADVICE_NAMES = ["prediction", "advice"]
 CONFIDENCE = re.compile(r"(ai|model|pred(icted|iction)?)?(conf(idence)?|certainty)")
 PREDICTION = re.compile(r"^pred|predict|advice|^top(\d|k|few)")
 HEATMAP = re.compile(r"heat|salien|cam$|attention|attribution|relevance|occlusion|mask")
@@ -111,7 +110,7 @@ def is_heatmap(table: PlainTable, name: str, sample: list[str], is_shown: bool) 
 def nested_form(
     table: PlainTable, value: Nested, hint: str, classes: Collection[str]
 ) -> ColumnForm | None:
-    entries = value if isinstance(value, list) else [value]
+    entries: list[Any] = value if isinstance(value, list) else [value]
     if all(map(is_number, entries)):
         return "attribution"
     if all(isinstance(entry, str) for entry in entries):

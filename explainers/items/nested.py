@@ -67,7 +67,7 @@ def scored(value: Nested) -> list[tuple[str, float]] | None:
     """Names with their numbers, from {name: number}, [[name, number], ...] or a list of objects
     with a `label` and a `score`. None if it is anything else."""
     if isinstance(value, dict):
-        pairs = [[name, number] for name, number in value.items() if number is not None]
+        pairs: list[Any] = [[name, number] for name, number in value.items() if number is not None]
     else:
         pairs = [labelled(entry) if isinstance(entry, dict) else entry for entry in value]
     if all(isinstance(pair, list) and len(pair) == 2 and is_number(pair[1]) for pair in pairs):

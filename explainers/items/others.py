@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -58,7 +57,7 @@ class Others:
     def answer_cells(self, cells: pd.Series) -> pa.Array:
         """An example's answer is not among this item's own options, so it stays as it is."""
         is_given = (cells.fillna("") != "").to_numpy()
-        values = np.where(is_given, cells, None)
+        values = cells.where(is_given).to_numpy(object, copy=True)
         answers = self.answers
         if answers and is_given.any() and (self.is_change or not answers.options):
             values[is_given] = answers.values(cells[is_given])

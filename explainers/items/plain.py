@@ -15,7 +15,7 @@ from explainers.bundle.reader import Bundle
 from explainers.bundle.tables import AID_TYPES
 from explainers.common.cells import Numbers, read_numbers
 from explainers.common.errors import InputError, listing
-from explainers.common.sheets import simplified
+from explainers.common.vocabulary import simplified
 from explainers.items.nested import quoted
 from explainers.items.reading import ColumnSetting
 
@@ -133,7 +133,8 @@ class PlainTable:
     def read_numbers(self, cells: pd.Series, column: str | None = None) -> Numbers | None:
         """By position. None if they could be read in two ways."""
         plain = self.bundle.manifest.table
-        decimal = self.setting(column or str(cells.name)).decimal or (plain and plain.decimal)
+        own = self.setting(column or str(cells.name)).decimal
+        decimal = own or (plain.decimal if plain else None)
         try:
             return read_numbers(cells.str.strip().reset_index(drop=True), decimal)
         except InputError:

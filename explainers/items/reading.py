@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 
 from explainers.common.vocabulary import Frozen, Label
 
+ADVICE_NAMES = ["prediction", "advice"]  # a column so called needn't be named as the advice
 ItemForm = Literal["number", "category", "text", "markdown", "image"]
 ColumnForm = Literal[
     ItemForm, "prediction", "confidence", "attribution", "spans", "heatmap", "example", "change"

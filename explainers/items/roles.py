@@ -5,12 +5,12 @@ from typing import cast, get_args
 
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError
-from explainers.common.sheets import simplified
+from explainers.common.vocabulary import simplified
 from explainers.items.answers import ranked
 from explainers.items.classes import class_key
-from explainers.items.inference import ADVICE_NAMES, CONFIDENCE, form_of
+from explainers.items.inference import CONFIDENCE, form_of
 from explainers.items.plain import PlainTable
-from explainers.items.reading import ColumnForm, ItemForm, Reading
+from explainers.items.reading import ADVICE_NAMES, ColumnForm, ItemForm, Reading
 
 ITEM_FORMS = get_args(ItemForm)
 

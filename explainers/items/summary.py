@@ -4,7 +4,7 @@ import re
 
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError, listing
-from explainers.common.sheets import simplified
+from explainers.common.vocabulary import simplified
 from explainers.data.columns import ID_NAME
 from explainers.items.answers import Ranked, is_numeric, ranked
 from explainers.items.classes import class_key, in_order

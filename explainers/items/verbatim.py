@@ -37,7 +37,7 @@ def read_verbatim(path: Path, sheet: str | None, as_text: AsText) -> Sheet:
             case "parquet":
                 return from_parquet(path, as_text)
             case "excel":
-                cells = sheets.excel_cells(path, sheet)
+                cells = sheets.excel_cells(path, sheet, "when you upload it, or keep only one")
                 texts = cells.map(lambda cell: unescape(as_text(cell))).astype("str")
                 return Sheet(below_header(texts.set_axis(texts.index + 1)))
             case "json lines":

@@ -37,8 +37,16 @@ class UploadSerializer(serializers.ModelSerializer[Upload]):
         fields = ["id", "project", "name", "columns", "created_at"]
 
 
+class ColumnSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    form = serializers.CharField(help_text="As inferred. A block's `columns` can set another.")
+    role = serializers.CharField(help_text="A guess: show, truth, advice, aid, options or unused.")
+    examples = serializers.ListField(child=serializers.CharField())
+
+
 class BundleSerializer(serializers.ModelSerializer[StoredBundle]):
     reference = serializers.CharField(help_text="What a study file calls this bundle.")
+    columns = ColumnSerializer(many=True, help_text="Only a plain table has them.")
 
     class Meta:
         model = StoredBundle
@@ -51,6 +59,7 @@ class BundleSerializer(serializers.ModelSerializer[StoredBundle]):
             "capabilities",
             "kinds",
             "methods",
+            "columns",
             "created_at",
         ]
 
@@ -148,17 +157,29 @@ class Jobs(Resource):
 
 
 class Bundles(Resource):
-    """Models with their items and explanations."""
+    """Models with their items and explanations, and plain tables."""
 
     queryset = StoredBundle.objects.all()
     serializer_class = BundleSerializer
     parser_classes = [MultiPartParser]
-    rules = READING | {"card": Role.ANALYST, "items": Role.ANALYST, "zip": Role.EDITOR}
+    rules = READING | {
+        "tables": READING["create"],
+        "card": Role.ANALYST,
+        "items": Role.ANALYST,
+        "zip": Role.EDITOR,
+    }
 
     @extend_schema(request=FileSerializer)
     def create(self, request: Request) -> Response:
         """Upload a bundle as a zip."""
         job = receiving.receive_bundle(who=self.who, **self.given(FileSerializer))
+        return self.showing(StoredBundle.objects.get(pk=fetching.outcome(job).made), 201)
+
+    @extend_schema(request=DataFileSerializer, responses={201: BundleSerializer})
+    @action(["post"], detail=False)
+    def tables(self, request: Request) -> Response:
+        """Upload a plain table, or a zip of one with its images. `items` can then name it."""
+        job = receiving.receive_table(who=self.who, **self.given(DataFileSerializer))
         return self.showing(StoredBundle.objects.get(pk=fetching.outcome(job).made), 201)
 
     @extend_schema(responses=dict)

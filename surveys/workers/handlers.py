@@ -26,4 +26,6 @@ HANDLERS: dict[type[kinds.Work], Callable[[Any, Run], kinds.Outcome | None]] = {
     kinds.BundleItems: library.bundle_items,
     kinds.ReadData: library.read_data,
     kinds.ReadBundle: library.read_bundle,
+    kinds.ReadTable: library.read_table,
+    kinds.CheckColumns: library.check_columns,
 }

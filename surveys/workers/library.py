@@ -4,8 +4,11 @@ from dataclasses import asdict
 
 from django.conf import settings
 from django.db import transaction
+from django.urls import reverse
 
 from explainers.common.figures import embedded
+from explainers.common.files import scratch
+from explainers.items.converting import read_as
 from surveys.display.wording import Wording
 from surveys.domain.jobs import kinds
 from surveys.domain.library import browsing, bundles, cards, uploads
@@ -56,6 +59,19 @@ def read_data(work: kinds.ReadData, run: Run) -> kinds.Outcome:
         if not running.update(input=""):  # the file is the upload's from here on
             raise Superseded
     return kinds.Outcome(made=str(upload.pk), location=upload.get_absolute_url())
+
+
+def read_table(work: kinds.ReadTable, run: Run) -> kinds.Outcome:
+    with scratch() as folder:
+        path = uploads.copied(run.job.input, folder / work.name)
+        stored = bundles.add_path(run.job.owner, path, work.sheet or None)
+    page = reverse("bundle_columns" if stored.is_table else "bundle", args=[stored.pk])
+    return kinds.Outcome(made=str(stored.pk), location=page)
+
+
+def check_columns(work: kinds.CheckColumns, run: Run) -> None:
+    bundle = bundles.opened(StoredBundle.objects.get(pk=work.bundle))
+    run.write_json({"items": len(read_as(bundle, work.reading).tables.items)})
 
 
 def read_bundle(work: kinds.ReadBundle, run: Run) -> kinds.Outcome:

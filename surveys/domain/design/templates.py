@@ -12,11 +12,16 @@ NEEDED = {"uncertainty": "a bundle from explain", "concepts": "a concept model"}
 
 
 def suited_to(bundle: StoredBundle) -> list[str]:
+    """None suits a plain table, whose study starts from its columns."""
+    if bundle.is_table:
+        return []
     return [name for name, task in TASK_OF.items() if task.needs in (None, *bundle.capabilities)]
 
 
 def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str) -> Study:
     task = TASK_OF[template]
+    if bundle.is_table:
+        raise InputError("A study of a plain table starts from the page of its columns.")
     if template not in suited_to(bundle):
         raise InputError(f"That template needs {NEEDED[str(task.needs)]}.")
     outline = task.templates[template].outline(bundle.kinds, bundle.methods)

@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from analysis.assumptions import Assumptions
 from explainers.common.vocabulary import Frozen, Kind
+from explainers.items.reading import Reading as TableReading
 
 
 class Work(Frozen):
@@ -111,6 +112,14 @@ class BundleItems(Reading):
     page: int
 
 
+class CheckColumns(Reading):
+    kind = "check columns"
+    title = "Checking the table"
+    depends_on = "nothing"
+    bundle: int
+    reading: TableReading
+
+
 class ParseFile(Reading):
     kind = "parse file"
     title = "Reading the study file"
@@ -164,6 +173,14 @@ class ReadBundle(Action):
     kind = "read bundle"
     title = "Reading the bundle"
     long = True
+
+
+class ReadTable(Action):
+    kind = "read table"
+    title = "Reading the table"
+    long = True
+    name: str
+    sheet: str
 
 
 KINDS: dict[str, type[Work]] = {

@@ -13,16 +13,29 @@ from surveys.models import Job, Project
 from surveys.storage import provisional
 from surveys.tokens import new_token
 
-SUFFIXES = [".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".zip"]
+SUFFIXES = [".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".jsonl", ".ndjson", ".zip"]
+LONGEST_NAME = 180  # bytes
 LARGEST_FILE = 2 * 2**30
 
 
-def receive_data(project: Project, file: "File[Any]", who: str, sheet: str = "") -> Job:
+def name_of(file: "File[Any]") -> PurePath:
     given = PurePath(file.name or "")
-    suffix = given.suffix.lower()
-    if suffix not in SUFFIXES:
+    if given.suffix.lower() not in SUFFIXES:
         raise InputError(f"Upload a file that ends in one of {', '.join(SUFFIXES)}.")
-    name = (slugify(given.stem)[:100] or "data") + suffix
+    return given
+
+
+def receive_table(project: Project, file: "File[Any]", who: str, sheet: str = "") -> Job:
+    """It keeps its file's name, by which a study file can call it."""
+    name = name_of(file).name
+    if len(name.encode()) > LONGEST_NAME:
+        raise InputError("Give the file a shorter name.")
+    return receive(kinds.ReadTable(name=name, sheet=sheet), project, file, new_token(), who)
+
+
+def receive_data(project: Project, file: "File[Any]", who: str, sheet: str = "") -> Job:
+    given = name_of(file)
+    name = (slugify(given.stem)[:100] or "data") + given.suffix.lower()
     return receive(kinds.ReadData(sheet=sheet), project, file, f"{new_token()}-{name}", who)
 
 

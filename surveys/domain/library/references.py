@@ -12,5 +12,5 @@ def find(project: Project, reference: str) -> StoredBundle:
             return bundle
     raise InputError(
         f"The project has no bundle {reference!r}. It has {listing(bundles) or 'none yet'}. "
-        "Upload the bundle, or make it under Models."
+        "Upload the bundle or the table, or make it under Models."
     )

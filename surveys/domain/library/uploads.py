@@ -24,17 +24,16 @@ def summarised(project: Project, stored_file: str, sheet: str) -> Upload:
     _, _, name = stored_file.partition("-")  # after its token
     upload = Upload(project=project, name=name, file=stored_file, sheet=sheet)
     with scratch() as folder:
-        path = copied(upload, folder)
+        path = copied(stored_file, folder / name)
         if not is_archive(path):
             upload.columns = summarise(read_sheet(path, sheet or None))
     refuse_nul(upload.columns, name)
     return upload
 
 
-def copied(upload: Upload, folder: Path) -> Path:
-    path = folder / upload.name
-    with reading(str(upload.file.name)) as stored:
-        disk.require_room(folder, stored.size)
+def copied(stored_file: str, path: Path) -> Path:
+    with reading(stored_file) as stored:
+        disk.require_room(path.parent, stored.size)
         with path.open("wb") as target:
             shutil.copyfileobj(stored, target)
     return path
@@ -72,7 +71,7 @@ def summarise_column(cells: pd.Series, decimal: str | None) -> dict[str, str]:
 
 def fetch(upload: Upload, folder: Path) -> Path:
     """Brings an upload onto this machine. A zip becomes the folder that it holds."""
-    path = copied(upload, folder)
+    path = copied(str(upload.file.name), folder / upload.name)
     if not is_archive(path):
         return path
     unpacked = path.with_suffix("")

@@ -15,6 +15,7 @@ from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block, ItemBlock
 from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.query_lists import by_stored_name
+from surveys.tasktypes.base.table_block import TableBlock
 from surveys.tasktypes.questionnaire.scales import RatingScale
 from surveys.tasktypes.registry import TASK_TYPES, task_of
 from surveys.views.workbench.forms import ChangesForm, PartForm, SchemaForm, one_of, ticks
@@ -37,7 +38,7 @@ class BlockForm(SchemaForm):
         spec = drafts.draft_of(study)
         schema = TASK_TYPES[task_of(part.fields)].block
         self.shared = schema.shared_fields() if issubclass(schema, ItemBlock) else set()
-        omitted = ["task", *BOOKKEEPING, *BLOCK_PAGES, *schema.subparts]
+        omitted = ["task", *BOOKKEEPING, *BLOCK_PAGES, *schema.subparts, "columns"]
         if part.fields.get("repeats"):
             omitted += self.shared
         if not spec.layout.within:
@@ -50,8 +51,13 @@ class BlockForm(SchemaForm):
             help_text="With nothing ticked, everyone gets it.",
         )
         if issubclass(schema, ItemBlock):
-            references = [bundle.reference for bundle in study.project.bundles.all()]
-            self.fields["bundle"] = forms.ChoiceField(choices=[(name, name) for name in references])
+            references = [
+                bundle.reference
+                for bundle in study.project.bundles.defer("columns")
+                if issubclass(schema, TableBlock) or not bundle.is_table
+            ]
+            choices = [(name, name) for name in references]
+            self.fields[schema.bundle_field()] = forms.ChoiceField(choices=choices)
             self.fields["repeats"] = one_of(
                 repeatable(spec, part),
                 part.fields.get("repeats"),

@@ -39,12 +39,14 @@ def design(request: Request, study: Study) -> HttpResponse:
         rearrange(study, path.split("."), action, request.user.username)
         return redirect("design", study.slug)
     spec = drafts.draft_of(study)
+    bundles = study.project.bundles.defer("columns")
     page = {
         "study": study,
         "spec": spec,
         "factors": [(name, list(levels.items())) for name, levels in spec.levels.items()],
         "allocation": design_page.allocation(spec),
         "blocks": [design_page.listed_block(block, spec.layout) for block in spec.blocks],
+        "tables": [bundle.reference for bundle in bundles if bundle.is_table],
         "outcomes": design_page.outcomes(spec),
         "contrasts": design_page.contrasts(spec),
         "cohorts": list(spec.cohorts.items()),

@@ -3,7 +3,7 @@
 from django import forms
 from django.http import QueryDict
 
-from surveys.domain.design import drafts
+from surveys.domain.design import drafts, from_tables
 from surveys.domain.design.editing import NEW
 from surveys.models import Study
 from surveys.studyfile.schema import StudyFile
@@ -56,9 +56,9 @@ def level_form(study: Study, part: Part, data: QueryDict | None) -> PartForm:
     offered: list[str] = []
     for block in drafts.draft_of(study).blocks:
         if isinstance(block, ItemBlock):
-            offered += bundles[block.bundle].methods + block.switches
+            offered += from_tables.offered_aids(bundles[block.bundle], block) + block.switches
     if part.path[0] == "variants":
-        hint = "With nothing ticked, participants see only the labelled examples."
+        hint = "With nothing ticked, participants see no advice and no explanation."
     else:
         hint = "A variant shows all that is ticked for any of its levels."
     saved = part.fields.get("methods", [])

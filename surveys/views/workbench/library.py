@@ -34,6 +34,14 @@ class DataForm(Form):
     )
 
 
+class TableForm(DataForm):
+    file = forms.FileField(
+        label="Table",
+        help_text="A row for each item, with your model's outputs: CSV, Excel, Parquet or JSON "
+        "Lines, or a zip of one with its images.",
+    )
+
+
 class BundleForm(Form):
     file = forms.FileField(label="Bundle", help_text="A bundle's folder, as a zip.")
 
@@ -69,6 +77,13 @@ def add_data(request: Request, data: dict[str, Any]) -> HttpResponse:
     return when_done(request, job)
 
 
+def add_table(request: Request, data: dict[str, Any]) -> HttpResponse:
+    job = receiving.receive_table(
+        data["project"], data["file"], request.user.username, data["sheet"]
+    )
+    return when_done(request, job)
+
+
 def add_bundle(request: Request, data: dict[str, Any]) -> HttpResponse:
     job = receiving.receive_bundle(data["project"], data["file"], request.user.username)
     return when_done(request, job)
@@ -83,19 +98,25 @@ def start_builtin(request: Request, data: dict[str, Any]) -> HttpResponse:
 
 
 WAYS: dict[str, tuple[type[Form], Adding]] = {
+    "table": (TableForm, add_table),
     "data": (DataForm, add_data),
     "builtin": (BuiltinForm, start_builtin),
     "bundle": (BundleForm, add_bundle),
 }
 
 
+def sent_form(request: Request, way: str) -> Form:
+    sent = posted(request, way)
+    form = WAYS[way][0](sent, request.FILES if sent else None, prefix=way)
+    choose_project(form, request)
+    return form
+
+
 @logged_in
 def new_model(request: Request) -> HttpResponseBase:
     page: dict[str, Any] = {"projects": members.projects_of(request.user, Role.EDITOR).exists()}
-    for name, (form_class, add) in WAYS.items():
-        sent = posted(request, name)
-        form = form_class(sent, request.FILES if sent else None, prefix=name)
-        choose_project(form, request)
+    for name, (_, add) in WAYS.items():
+        form = sent_form(request, name)
         if response := form.then(partial(add, request)):
             return response
         page[name] = form

@@ -1,5 +1,6 @@
 """The list of studies, starting one, and a study's live page."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -23,8 +24,10 @@ from surveys.receipts import repeatable
 from surveys.views.shared import base_url, choose_project, paged, posted, require_current
 from surveys.views.waiting import when_done
 from surveys.views.workbench.forms import Form
+from surveys.views.workbench.library import add_table, sent_form
 
 SIMULATED_PARTICIPANTS = 40
+RECENT_TABLES = 5
 
 
 class TemplateForm(Form):
@@ -40,7 +43,7 @@ class TemplateForm(Form):
 
 class FileForm(Form):
     file = forms.FileField(
-        label="Study file", help_text="YAML. Its bundles must be in the project already."
+        label="Study file", help_text="YAML. Its bundles and tables must be in the project already."
     )
 
 
@@ -60,9 +63,11 @@ def home(request: Request) -> HttpResponse:
 @logged_in
 def new_study(request: Request) -> HttpResponseBase:
     who = request.user.username
-    bundles = StoredBundle.objects.filter(
-        project__in=members.projects_of(request.user, Role.EDITOR)
-    )
+    projects = members.projects_of(request.user, Role.EDITOR)
+    stored = StoredBundle.objects.filter(project__in=projects).defer("columns")
+    tables = [bundle for bundle in stored if bundle.is_table]
+    bundles = stored.exclude(pk__in=[table.pk for table in tables])
+    table = sent_form(request, "table")
     suggested = {key: request.GET[key] for key in ["bundle", "template"] if key in request.GET}
     template = TemplateForm(posted(request, "template"), initial=suggested)
     template.fields["bundle"] = forms.ModelChoiceField(bundles, label="Model", empty_label=None)
@@ -79,10 +84,18 @@ def new_study(request: Request) -> HttpResponseBase:
         spec = file_text.parse(decoded(data["file"].read(MOST_BYTES + 1)))
         return redirect("design", studies.create(data["project"], spec, who).slug)
 
-    page = {"template": template, "file": file, "bundles": bundles.exists()}
+    page = {
+        "template": template,
+        "file": file,
+        "table": table,
+        "projects": projects.exists(),
+        "bundles": bundles.exists(),
+        "tables": tables[:RECENT_TABLES],
+    }
     return (
         template.then(from_template)
         or file.then(from_file)
+        or table.then(partial(add_table, request))
         or render(request, "workbench/new_study.html", page)
     )
 

@@ -1,0 +1,61 @@
+"""A plain table's columns: confirmed for a new study, or changed for a block."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from surveys.access import Request, member
+from surveys.domain.design import drafts, editing, from_tables
+from surveys.domain.library import references
+from surveys.models import Role, StoredBundle, Study
+from surveys.tasktypes.base.table_block import TableBlock
+from surveys.views.shared import require_current
+from surveys.views.workbench.column_forms import ColumnsForm
+
+CONFLICT = (
+    "Nothing was saved, and your entries are kept. Saving again replaces this block's columns."
+)
+
+
+@member(Role.EDITOR)
+def of_table(request: Request, bundle: StoredBundle) -> HttpResponse:
+    if not bundle.is_table:
+        return redirect(bundle)
+    form = ColumnsForm(from_tables.summaries(bundle), None, request.POST or None)
+    form.fields["title"] = forms.CharField(max_length=200, help_text="Participants see it.")
+
+    def create(data: dict[str, Any]) -> HttpResponse:
+        study = from_tables.create(bundle, form.reading(), data["title"], request.user.username)
+        return redirect("design", study.slug)
+
+    page = {"bundle": bundle, "form": form}
+    return form.then(create) or render(request, "workbench/table_columns.html", page)
+
+
+@member(Role.EDITOR)
+def of_block(request: Request, study: Study, part: str) -> HttpResponse:
+    spec = drafts.draft_of(study)
+    path = ["blocks", part.removeprefix("blocks.")]
+    block = editing.block_at(spec, path)
+    if not isinstance(block, TableBlock) or block.repeats:
+        raise editing.NoSuchPartError
+    bundle = references.find(study.project, block.bundle)
+    if not bundle.is_table:
+        raise editing.NoSuchPartError
+    saved = block.reading(spec.methods)
+    form = ColumnsForm(from_tables.summaries(bundle), saved, request.POST or None)
+
+    def save(_: dict[str, Any]) -> HttpResponse:
+        try:
+            require_current(request, study)
+            from_tables.change(study, path, bundle, form.reading(), request.user.username)
+        except drafts.ConflictError as conflict:
+            raise drafts.ConflictError(CONFLICT) from conflict
+        messages.success(request, "Saved.")
+        return redirect("design", study.slug)
+
+    page = {"study": study, "bundle": bundle, "form": form}
+    return form.then(save) or render(request, "workbench/block_columns.html", page)
