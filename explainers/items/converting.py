@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 from cachetools import LRUCache, cached
 
+from explainers.bundle.attachments import Attachments
 from explainers.bundle.columns import AnyColumn, CategoryColumn
 from explainers.bundle.layout import value_column
 from explainers.bundle.reader import Bundle
@@ -44,7 +45,12 @@ def weight_in_cache(bundle: Bundle) -> int:
     return min(max(size, CACHED_BYTES // 16), CACHED_BYTES // 2)
 
 
-@cached(LRUCache(CACHED_BYTES, weight_in_cache), key=id_of, lock=threading.Lock())
+def key_in_cache(bundle: Bundle, reading: Reading) -> tuple[str, Attachments]:
+    """Another copy of the table has its files in another place."""
+    return id_of(bundle, reading), bundle.attached
+
+
+@cached(LRUCache(CACHED_BYTES, weight_in_cache), key=key_in_cache, lock=threading.Lock())
 def converted(bundle: Bundle, reading: Reading) -> Bundle:
     roles = assign(bundle, reading)
     table = roles.table

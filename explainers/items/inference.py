@@ -48,7 +48,7 @@ def item_form(table: PlainTable, name: str) -> ItemForm:
         return "markdown"
     if cells.str.len().max() > LONGEST_LEVEL or cells.str.contains("\n").any():
         return "text"
-    are_sentences = cells.str.count(" ").mean() >= 3
+    are_sentences = cells.str.count(" ").mean() >= 2.5
     return "text" if are_sentences or cells.nunique() > MOST_LEVELS else "category"
 
 

@@ -97,7 +97,12 @@ def is_whole(stored: StoredBundle) -> bool:
         return False
 
 
-@cached(LRUCache(maxsize=8), key=lambda stored: stored.digest, lock=threading.Lock())
+def key_in_cache(stored: StoredBundle) -> str:
+    """A table goes on reading from its file, which is replaced if it was damaged."""
+    return str(stored.file.name) if stored.is_table else stored.digest
+
+
+@cached(LRUCache(maxsize=8), key=key_in_cache, lock=threading.Lock())
 def opened(stored: StoredBundle) -> Bundle:
     """A bundle is named by its content, so a cached copy is never stale."""
     with ExitStack() as stack:
