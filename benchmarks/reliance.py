@@ -14,13 +14,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-import analysis
-from analysis.inference.teams import AI
+from analysis.inference.estimator import Estimator, Trials, comparable
+from analysis.plan import ALPHA
+from analysis.tables import reliance
 
 OF_CLASSES = ["agreement", "switched", "over_reliance", "ai_reliance", "self_reliance", "brier"]
 OF_NUMBERS = ["weight_of_advice", "weight_of_advice_clipped"]
 SIZES = [(30, 20, False), (100, 40, False), (40, 40, True)]  # people an arm, questions, within
 ACCURACY = 0.75
+CONTRAST = np.array([-1.0, 1.0])
 
 
 def trials(people, questions, within, rng):
@@ -53,27 +55,43 @@ def numbers(frame, rng):
 
 
 def level_with_the_ai(frame, rng):
-    """On items of this kind the team is exactly as accurate as the AI, and better than people."""
+    """On items of this kind the team is exactly as accurate as the AI."""
     decided = classes(frame, rng)
     chance = np.where(decided["advice"] == 1, 0.9, 0.3)  # 0.75 * 0.9 + 0.25 * 0.3 = 0.75
     chance = chance + 0.1 * np.tanh(frame["ease"] - 0.5)
-    return decided.assign(answer=(rng.random(len(frame)) < chance).astype(int), initial=0)
+    return decided.assign(answer=(rng.random(len(frame)) < chance).astype(int))
+
+
+def is_called_different(frame, y):
+    """By the report's estimator, without its reading of text. NaN if it can't be tested."""
+    table = frame.assign(y=y, cohort="").dropna(subset="y")
+    found = Trials.of(table, [0, 1])
+    rows = comparable(found, CONTRAST)
+    if not len(rows) or not (estimator := Estimator(found[rows], CONTRAST)).can_generalise:
+        return np.nan
+    return estimator.estimate(table[["y"]].to_numpy()[rows]).p().item() < ALPHA
+
+
+def measures(decided, is_class):
+    values = decided.reindex(columns=reliance.ANSWERS + reliance.NUMBERS).astype(float)
+    return reliance.derived(values, values, pd.Series(is_class, decided.index))
 
 
 def one_study(size, seed):
-    """For each measure, whether it is called different; or NaN if it can't be tested."""
     rng = np.random.default_rng(seed)
     frame = trials(*size, rng)
-    found = {}
-    for decided, measures in [(classes(frame, rng), OF_CLASSES), (numbers(frame, rng), OF_NUMBERS)]:
-        for measure in measures:
-            (verdict,) = analysis.compare(decided, outcome=measure, within=size[2])["verdict"]
-            found[measure] = np.nan if verdict == "untestable" else verdict != "unclear"
-    teams = analysis.analyze(level_with_the_ai(frame, rng), within=size[2]).teams
-    return found | {"team against the AI": any(team.against[AI].is_clear for team in teams)}
+    outcomes = measures(classes(frame, rng), True)[OF_CLASSES]
+    outcomes = outcomes.join(measures(numbers(frame, rng), False)[OF_NUMBERS])
+    found = {name: is_called_different(frame, y) for name, y in outcomes.items()}
+
+    advised = frame[frame["variant"] == 1]
+    team = measures(level_with_the_ai(frame, rng), True).loc[advised.index]
+    both = pd.concat([advised.assign(variant=0), advised], ignore_index=True)
+    right = np.append(team["advice_correct"], team["correct"])
+    return found | {"team against the AI": is_called_different(both, right)}
 
 
-def main(studies=1000):
+def main(studies=2000):
     with ProcessPoolExecutor() as pool:
         for size in SIZES:
             found = pd.DataFrame(pool.map(partial(one_study, size), range(studies), chunksize=20))
