@@ -143,8 +143,8 @@ class Wording(Part):
     already_answered: Line = "You had already answered that page, so your first answer stands."
 
     your_task: Line = "Your task"
-    decide: Line = "There are $count questions, one on each page."
-    practice_first: Line = "Before them, you can practise on $count more, which don't count."
+    decide: Line = "Number of questions: $count."
+    practice_first: Line = "Practice questions before them, which don't count: $count."
     with_advice: Line = "An AI offers advice. The decision is yours."
     answer_twice: Line = "First answer on your own. Then comes the advice, and your final answer."
     advice_on_click: Line = "You see the advice only if you ask for it."

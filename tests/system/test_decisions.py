@@ -21,7 +21,7 @@ blocks:
     questions: 2
     reveal: wait
     wait_seconds: 1
-    time_limit: 4
+    time_limit: 5
     confidence: percent
 """
 STORED = """

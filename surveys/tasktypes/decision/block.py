@@ -39,6 +39,9 @@ class Decision(TableBlock):
     stages: list[Stage] = Field(
         ["advised"], description="An answer alone, an answer with advice, or both in turn."
     )
+    alternatives: int = Field(
+        10, ge=1, le=10, description="The most examples or changes that one aid shows."
+    )
     reveal: Literal["at_once", "click", "wait"] = Field(
         "at_once", description="When the advice appears."
     )
@@ -68,9 +71,9 @@ class Decision(TableBlock):
 
     presentation: ClassVar[set[str]] = TableBlock.presentation | {
         *("prompt", "attention", "stages", "reveal", "wait_seconds", "advice_above"),
-        *("confidence", "feedback", "time_limit", "bonus"),
+        *("confidence", "feedback", "time_limit", "bonus", "alternatives"),
     }
-    ample: ClassVar[set[str]] = {"practice"}
+    ample: ClassVar[set[str]] = {"practice", "alternatives"}
     exports: ClassVar[dict[str, str]] = DETAILS
     further_measures: ClassVar[dict[str, str]] = FURTHER_MEASURES
     derived: ClassVar[dict[str, str]] = {name: described(name) for name in MEASURES}

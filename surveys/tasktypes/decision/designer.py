@@ -34,7 +34,10 @@ class DecisionDesigner(Designer[Decision, FrozenDecision]):
         everyone = [name for name in self.block.show if name in manifest.aids]
         ranking = in_page_order([*everyone, *drawing.study.methods], manifest)
         items = sum(drawn.sets, drawn.practice)
-        by_aid = {name: shown_aids(bundle, name, items, words) for name in ranking}
+        by_aid = {
+            name: shown_aids(bundle, name, items, words, alternatives=self.block.alternatives)
+            for name in ranking
+        }
 
         def aids_of(item: int | None) -> ByAid:
             return {name: found.get(item, []) for name, found in by_aid.items()}

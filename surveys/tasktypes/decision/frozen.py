@@ -67,14 +67,21 @@ class FrozenDecision(Material):
 
     def stimuli(self, methods: list[str], question_set: int) -> list[Stimulus]:
         names = self.aid_names(methods)
-        stimuli = explaining(self.overall, names, None)
+        stimuli = self.explaining(self.overall, names, None)
         asked = {"practice": self.practised, "question": self.sets[question_set]}
         for role, cases in asked.items():
             for case in cases:
                 stimuli.append(ShownItem(role, case))
                 if not self.withholds(case):
-                    stimuli += explaining(case.aids, names, case.item)
+                    stimuli += self.explaining(case.aids, names, case.item)
         return stimuli
+
+    def explaining(self, aids: ByAid, names: list[str], item: int | None) -> list[Stimulus]:
+        return [
+            ShownExplanation(shown, name, None, item, rank)
+            for name in names
+            for rank, shown in enumerate(self.given(aids, name))
+        ]
 
     def item_groups(self) -> list[ItemGroup]:
         questions = [Use(case.item) for cases in self.sets for case in cases]
@@ -86,11 +93,3 @@ class FrozenDecision(Material):
 
 def keyed(prefix: str, cases: Sequence[Case]) -> dict[str, Case]:
     return {f"{prefix}{i}": case for i, case in enumerate(cases)}
-
-
-def explaining(aids: ByAid, names: list[str], item: int | None) -> list[Stimulus]:
-    return [
-        ShownExplanation(shown, name, None, item, rank)
-        for name in names
-        for rank, shown in enumerate(aids[name])
-    ]

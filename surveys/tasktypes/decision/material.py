@@ -55,8 +55,14 @@ class Material(FrozenItems):
         above = self.settings.advice_above
         return above is not None and (case.confidence or 0) <= above
 
+    def given(self, aids: ByAid, name: str) -> list[Explanation]:
+        """More may have been drawn, for a variant that gets more alternatives."""
+        return aids[name][: self.settings.alternatives]
+
     def advice_on(self, case: Case, methods: list[str]) -> list[Explanation]:
         if self.withholds(case):
             return []
         names = self.aid_names(methods)
-        return [shown for name in names for shown in case.aids[name] + self.overall[name]]
+        return [
+            shown for name in names for shown in self.given(case.aids, name) + self.overall[name]
+        ]
