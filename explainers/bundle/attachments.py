@@ -35,6 +35,7 @@ class Attached(Frozen):
     kind: Literal["colour", "grey", "array"] | None = None  # None if it has a fault
     height: int = 0  # as it is shown: upright
     width: int = 0
+    sideways: bool = False  # whether the file has its height and width swapped
     fault: str = ""
 
     @property
@@ -68,9 +69,11 @@ def image_fields(data: bytes) -> dict[str, Any]:
             raise InputError(TOO_LARGE)
         image.draft(None, (1, 1))  # a JPEG is decoded at an eighth of its size
         image.load()
-        if image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS:
-            width, height = height, width
-        return {"kind": "grey" if is_grey(image) else "colour", "height": height, "width": width}
+        sideways = image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS
+        kind = "grey" if is_grey(image) else "colour"
+    if sideways:
+        width, height = height, width
+    return {"kind": kind, "height": height, "width": width, "sideways": sideways}
 
 
 def is_grey(image: Image.Image) -> bool:

@@ -74,6 +74,8 @@ def reading_errors(path: Path) -> Iterator[None]:
     except UnicodeDecodeError as error:
         kind = '"CSV UTF-8"' if format_of(path) == "csv" else "UTF-8"
         raise InputError(f"{path.name} is not UTF-8 text. Save it as {kind}.") from error
+    except RecursionError as error:
+        raise InputError(f"{path.name} has a cell whose lists are nested too deeply.") from error
     except (pd.errors.ParserError, csv.Error, zipfile.BadZipFile, pa.ArrowException) as error:
         raise InputError(f"{path.name} can't be read: {str(error).strip()}") from error
 

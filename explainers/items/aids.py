@@ -15,7 +15,7 @@ from explainers.items.heatmaps import heatmap_rows
 from explainers.items.others import Others
 from explainers.items.plain import PlainTable, aid_rows
 from explainers.items.roles import Roles
-from explainers.items.shown import number_feature, number_texts, partner, texts
+from explainers.items.shown import level_labels, number_feature, number_texts, partner, texts
 from explainers.items.spans import span_rows
 
 WEIGHTED = ("attribution", "spans", "heatmap")
@@ -79,7 +79,7 @@ def written(table: PlainTable, name: str, form: str) -> pd.Series:
         feature = number_feature(table, name, numbers)
         return number_texts(feature, numbers.text.dropna().astype(float)).map(feature.readable)
     if form == "category":
-        return cells.replace(table.setting(name).labels)
+        return cells.replace(level_labels(table, name))
     return table.cells[name][cells.index]
 
 

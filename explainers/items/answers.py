@@ -16,6 +16,7 @@ from explainers.items.plain import PlainTable, aid_rows
 from explainers.items.shown import number_feature, number_texts, texts
 
 CODES = [str(code) for code in range(-1, 11)]  # a target with no other numbers has classes
+FRACTION = r"-?[0-9]*[.,][0-9]+(e-[0-9]+)?"
 TOP_FEW = '{"cat": 0.7, "dog": 0.2}'
 
 
@@ -126,17 +127,14 @@ def is_numeric(table: PlainTable, columns: list[Ranked]) -> bool:
         return setting.form == "number"
     if setting.labels or any(column.confidences is not None for column in columns):
         return False
-    if not mostly(
-        [table.are_numbers(pd.Series([cell], name=first.name)) for cell in first.head(9)]
-    ):
+    if not are_nearly_all_numbers(table, first):
         return False
-    codes = set(per_distinct(first, class_key))
-    numbers = {code for code in codes if any(map(str.isdigit, code))}
-    if not numbers <= set(CODES):
-        return True
+    keys = per_distinct(first, class_key)
+    if not set(keys[keys.str.contains("[0-9]")]) <= set(CODES):
+        return not (others and are_many_codes(keys, per_distinct(others[0], class_key)))
     for cells in others:
-        is_fraction = per_distinct(cells, class_key).str.fullmatch(r"-?[0-9]*[.,][0-9]+(e-[0-9]+)?")
-        if len(codes) <= 2:
+        is_fraction = per_distinct(cells, class_key).str.fullmatch(FRACTION)
+        if keys.nunique() <= 2:
             table.refuse(
                 cells,
                 is_fraction,
@@ -146,6 +144,20 @@ def is_numeric(table: PlainTable, columns: list[Ranked]) -> bool:
         if is_fraction.any():
             return True
     return False
+
+
+def are_nearly_all_numbers(table: PlainTable, cells: pd.Series) -> bool:
+    """The few others are then refused with their row."""
+    distinct = cells.drop_duplicates()
+    numbers = table.read_numbers(distinct)
+    return numbers is None or numbers.text.count() > 3 * len(numbers.strays)
+
+
+def are_many_codes(truths: pd.Series, predictions: pd.Series) -> bool:
+    """Small whole numbers that recur, and that the AI mostly gets exactly right."""
+    are_small = pd.concat([truths, predictions]).str.fullmatch("[0-9]{1,3}").all()
+    recur = 3 * truths.nunique() <= len(truths)
+    return bool(are_small and recur and truths.eq(predictions.reindex(truths.index)).mean() > 0.5)
 
 
 def numeric_target(table: PlainTable, name: str, columns: list[pd.Series]) -> Number:

@@ -67,7 +67,8 @@ def require_fit(height: int, width: int, image: Attached) -> None:
         height - 1
     ) < image.height * (width + 1)
     shares_a_side = height == image.height or width == image.width
-    is_exact = (height, width) == (image.height, image.width)
+    as_stored = (image.width, image.height) if image.sideways else None
+    is_exact = (height, width) in [(image.height, image.width), as_stored]
     if not (is_exact or is_square or (is_no_finer and is_in_proportion and not shares_a_side)):
         raise InputError(
             f"a heatmap of {width} x {height} cells (width x height) doesn't fit its image of "

@@ -152,7 +152,7 @@ class PlainTable:
         if numbers is None:
             fault = "{} could have decimals or thousands. Set the column's `decimal` to . or ,"
             self.refuse(cells, cells.str.contains("[.,]"), f"{fault} to say which")
-            raise AssertionError("only a number with a mark can be read in two ways")
+            raise InputError(f"Set the `decimal` of the column {cells.name!r} to . or ,")
         is_stray = pd.Series(numbers.text.index.isin(numbers.strays.index))
         self.refuse(cells, is_stray, "{} is not a number")
         return Numbers(numbers.text.set_axis(cells.index), numbers.unit, numbers.strays)

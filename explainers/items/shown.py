@@ -19,6 +19,7 @@ from explainers.common.errors import InputError, listing
 from explainers.data.columns import as_number
 from explainers.data.features import Number
 from explainers.data.options import Column
+from explainers.items.classes import class_key
 from explainers.items.plain import PlainTable
 from explainers.items.reading import ItemForm
 
@@ -34,11 +35,18 @@ def shown_column(table: PlainTable, name: str, form: ItemForm) -> AnyColumn:
             return TextColumn(form=form, name=name, label=label)
         case "category":
             levels = sorted(table.filled(name).unique())
-            labels = table.setting(name).labels
+            labels = level_labels(table, name)
             return CategoryColumn(name=name, label=label, levels=levels, level_labels=labels)
         case "number":
             feature = number_feature(table, name, table.numbers(table.cells[name]))
             return NumberColumn(**feature.model_dump())
+
+
+def level_labels(table: PlainTable, name: str) -> dict[str, str]:
+    """By each level as the table spells it."""
+    labels = {class_key(level): label for level, label in table.setting(name).labels.items()}
+    levels = table.filled(name).unique()
+    return {level: labels[class_key(level)] for level in levels if class_key(level) in labels}
 
 
 def number_feature(table: PlainTable, name: str, numbers: Numbers) -> Number:

@@ -116,7 +116,8 @@ def likely_role(table: PlainTable, name: str, form: ColumnForm) -> ColumnRole:
 def summary_of(table: PlainTable, name: str, form: ColumnForm, role: ColumnRole) -> ColumnSummary:
     cells = table.filled(name)
     examples = [shortened(cell) for cell in cells.head(200).unique()[:EXAMPLES]]
-    is_short = form in ("category", "number") and cells.nunique() <= MOST_CLASSES
+    is_plain = form in ("category", "number", "prediction") and not any(map(parsed, cells.head(1)))
+    is_short = is_plain and cells.nunique() <= MOST_CLASSES
     levels = in_order(list(cells.unique())) if is_short else []
     return ColumnSummary(name=name, form=form, role=role, examples=examples, levels=levels)
 

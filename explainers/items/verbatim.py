@@ -60,7 +60,11 @@ def framed(rows: Iterable[tuple[int, Any]]) -> pd.DataFrame:
     frames = []
     count = 0
     while batch := dict(islice(rows, BATCH)):
-        frames.append(pd.DataFrame(list(batch.values()), list(batch), dtype="str"))
+        try:
+            frames.append(pd.DataFrame(list(batch.values()), list(batch), dtype="str"))
+        except UnicodeEncodeError as error:
+            half = error.object[max(0, error.start - 30) : error.end]
+            raise InputError(f"A cell has half of a character, at the end of {half!r}.") from error
         count += len(batch)
         check_size(count - sheets.HEAD, len({name for frame in frames for name in frame}))
     if not frames:

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="storedbundle",
+            name="aids",
+            field=models.JSONField(null=True),
+        ),
+        migrations.AddField(
+            model_name="storedbundle",
             name="columns",
             field=models.JSONField(default=list),
         ),

@@ -29,6 +29,7 @@ class StoredBundle(models.Model):
     capabilities = models.JSONField(default=list)
     kinds = models.JSONField()  # of uncertainty
     methods = models.JSONField()
+    aids = models.JSONField(null=True)  # their names; null if it was stored before they were kept
     columns = models.JSONField(default=list)  # of a plain table: what was inferred of each
     file = models.FileField(max_length=300)
     created_at = models.DateTimeField(default=timezone.now)
@@ -46,6 +47,13 @@ class StoredBundle(models.Model):
     @property
     def is_table(self) -> bool:
         return "table" in self.capabilities
+
+    @property
+    def aid_names(self) -> list[str]:
+        if self.aids is not None:
+            return list(self.aids)
+        outputs = ["prediction", "confidence"] if self.capabilities else []
+        return [*outputs, *self.methods]
 
     @property
     def reference(self) -> str:

@@ -16,7 +16,6 @@ from surveys.tasktypes.base.table_block import TableBlock
 
 MOST_AIDS = 10  # that a variant may list
 QUESTIONS = 20
-OUTPUTS = ["prediction", "confidence"]  # the aids that a trained model's bundle has
 
 
 def summaries(table: StoredBundle) -> list[ColumnSummary]:
@@ -28,7 +27,7 @@ def offered_aids(bundle: StoredBundle, block: ItemBlock) -> list[str]:
     if not isinstance(block, TableBlock):
         return list(bundle.methods)
     if not bundle.is_table:
-        return [*OUTPUTS, *bundle.methods]
+        return bundle.aid_names
     taken = {simplified(name) for name in [*block.show, *block.options, block.truth or ""]}
     return [column.name for column in summaries(bundle) if simplified(column.name) not in taken]
 

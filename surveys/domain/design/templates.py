@@ -1,5 +1,6 @@
 """New studies from the templates that task types offer."""
 
+from explainers.bundle.manifest import Capability
 from explainers.common.errors import InputError, validated
 from surveys.domain.design import studies
 from surveys.models import StoredBundle, Study
@@ -8,14 +9,23 @@ from surveys.tasktypes.registry import TASK_TYPES
 
 TASK_OF = {name: task for task in TASK_TYPES.values() for name in task.templates}
 QUESTIONS = {name: task.templates[name].question for name, task in TASK_OF.items()}
-NEEDED = {"uncertainty": "a bundle from explain", "concepts": "a concept model"}
+NEEDED = {
+    None: "a model's predictions",
+    "uncertainty": "a bundle from explain",
+    "concepts": "a concept model",
+}
 
 
 def suited_to(bundle: StoredBundle) -> list[str]:
     """None suits a plain table, whose study starts from its columns."""
     if bundle.is_table:
         return []
-    return [name for name, task in TASK_OF.items() if task.needs in (None, *bundle.capabilities)]
+    return [name for name, task in TASK_OF.items() if has(bundle, task.needs)]
+
+
+def has(bundle: StoredBundle, needed: Capability | None) -> bool:
+    """A template whose task needs no capability still shows the model's predictions."""
+    return needed in bundle.capabilities if needed else "prediction" in bundle.aid_names
 
 
 def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str) -> Study:
@@ -23,7 +33,7 @@ def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str)
     if bundle.is_table:
         raise InputError("A study of a plain table starts from the page of its columns.")
     if template not in suited_to(bundle):
-        raise InputError(f"That template needs {NEEDED[str(task.needs)]}.")
+        raise InputError(f"That template needs {NEEDED[task.needs]}.")
     outline = task.templates[template].outline(bundle.kinds, bundle.methods)
     fields: dict[str, object] = {
         "slug": slug,

@@ -70,6 +70,7 @@ def written(project: Project, bundle: Bundle) -> Iterator[StoredBundle]:
         capabilities=sorted(bundle.manifest.capabilities),
         kinds=list(bundle.manifest.thresholds),
         methods=list(bundle.manifest.methods),
+        aids=list(bundle.manifest.aids),
     )
     if bundle.manifest.table and not stored.pk:
         stored.columns = [column.model_dump() for column in summarise(bundle)]

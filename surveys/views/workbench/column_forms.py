@@ -80,7 +80,8 @@ class Column:
         inferred = ("", f"{form_name(summary.form)} (inferred)")
         self.main.fields["form"] = forms.ChoiceField(choices=[inferred, *choices], required=False)
         wholes = [other.name for other in table if other.form in ("text", "markdown", "image")]
-        classes = [level for other in table if other.role == "truth" for level in other.levels]
+        answers = [other for other in table if other.role in ("truth", "advice")]
+        classes = [level for other in answers for level in other.levels]
         self.more.fields["of"] = one_of(wholes, initial.get("of"), "Inferred", label="Belongs to")
         towards = one_of(
             [PREDICTED, *classes],

@@ -75,8 +75,9 @@ def test_spaces_after_separators_are_padding_if_the_header_has_them(read, tmp_pa
         ("t.csv", "text,kind\n", "header row"),
         ("t.jsonl", '{"text": "a", "kind": "b"}\n\n{"text": "c"}\n', "row 3, column 'kind'"),
         ("t.jsonl", '{"text": "a"}\n{"text": \n', "Line 2 of t.jsonl"),
+        ("t.jsonl", '{"text": "Nice \\ud83d", "kind": "a"}\n', "half of a character"),
     ],
-    ids=["line", "quote", "long", "rows", "empty", "jsonl row", "jsonl"],
+    ids=["line", "quote", "long", "rows", "empty", "jsonl row", "jsonl", "surrogate"],
 )
 def test_a_faulty_file_is_refused_with_its_own_row(read, tmp_path, name, text, refusal):
     (tmp_path / name).write_text(text)

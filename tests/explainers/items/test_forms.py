@@ -68,6 +68,8 @@ def test_a_shown_column_gets_its_form_from_its_cells(read, cells, form, shown):
         ([0, 1], [1.0, 1.0], ["0", "1"], ["1", "1"]),
         ([True, False], [1, 1], ["False", "True"], ["True", "True"]),
         (["a", "A"], ["A", "A"], ["A", "a"], ["A", "A"]),
+        (["1st", "2nd"], ["2nd", "3rd"], ["1st", "2nd", "3rd"], ["2nd", "3rd"]),
+        ([17, 42] * 3, [17, 42] * 3, ["17", "42"], ["17", "42"] * 3),
         (["None", "Mild"], ["None", "None"], ["Mild", "None"], ["None", "None"]),
     ],
 )
