@@ -45,8 +45,11 @@ def unlike(value: object, example: str) -> InputError:
 
 def quoted(value: object) -> str:
     """For a message."""
+    if isinstance(value, str) and len(value) > LONGEST_QUOTE:
+        return repr(f"{value[:LONGEST_QUOTE]}…")
     text = repr(value)
-    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    is_short = isinstance(value, str) or len(text) <= LONGEST_QUOTE
+    return text if is_short else f"{text[:LONGEST_QUOTE]}…"
 
 
 def texts_in(value: Any) -> Iterator[str]:

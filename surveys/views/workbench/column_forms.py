@@ -29,8 +29,8 @@ ROLES: dict[ColumnRole, str] = {
 }
 FORM_NAMES = {
     "markdown": "Markdown",
-    "attribution": "scores for features",
-    "spans": "highlights in a text",
+    "attribution": "feature scores",
+    "spans": "highlights",
     "example": "similar examples",
     "change": "a changed item",
 }
@@ -87,7 +87,7 @@ class Column:
             [PREDICTED, *classes],
             initial.get("towards"),
             "Not stated",
-            label="Weights above zero speak for",
+            label="Above zero speaks for",
         )
         if summary.form in ("spans", "attribution", "heatmap"):
             del self.more.fields["towards"]
