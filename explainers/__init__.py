@@ -4,8 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from explainers.bundle.external import Explanations, write_bundle
     from explainers.common.errors import InputError
+    from explainers.external.explanations import Explanations
+    from explainers.external.writing import write_bundle
     from explainers.items.importing import write_table
     from explainers.models.own import mc_dropout
     from explainers.training.explaining import explain, read_data, training_tensors
@@ -13,14 +14,14 @@ if TYPE_CHECKING:
 
 # Loaded on first use: the web process imports this package's light modules, and must not get torch.
 MODULE_OF = {
-    "Explanations": "bundle.external",
+    "Explanations": "external.explanations",
     "InputError": "common.errors",
     "explain": "training.explaining",
     "load": "training.run",
     "mc_dropout": "models.own",
     "read_data": "training.explaining",
     "training_tensors": "training.explaining",
-    "write_bundle": "bundle.external",
+    "write_bundle": "external.writing",
     "write_table": "items.importing",
 }
 __all__ = [

@@ -6,7 +6,7 @@ from explainers.common.errors import InputError
 from explainers.common.yamlfile import read_text
 from explainers.data.builtin import NAMES
 from studyplatform.home import SHIPPED, kept_secret
-from surveys.domain.design import opening, studies
+from surveys.domain.design import from_files, opening, studies
 from surveys.domain.jobs import training
 from surveys.models import Job, Project, Status
 from surveys.studyfile.schema import StudyFile
@@ -14,11 +14,13 @@ from surveys.studyfile.text import parse
 from surveys.tasktypes.base.block import ItemBlock
 
 RESEARCHER = "researcher"
-FILES = ["tabular.yaml", "paired.yaml", "mnist.yaml", "concepts.yaml"]  # in order of training
+FOLDER = SHIPPED / "examples"
+# In order of training. The first needs none.
+FILES = ["reviews.yaml", "tabular.yaml", "paired.yaml", "mnist.yaml", "concepts.yaml"]
 
 
 def spec_in(example: str) -> StudyFile:
-    return parse(read_text(SHIPPED / "examples" / example))
+    return parse(read_text(FOLDER / example))
 
 
 def researcher_password() -> str:
@@ -30,8 +32,9 @@ def researcher_password() -> str:
 
 
 def jobs_for(project: Project, example: str) -> list[Job]:
-    """The jobs that make an example's bundles."""
-    datasets = [block.bundle for block in spec_in(example).blocks if isinstance(block, ItemBlock)]
+    """The jobs that make an example's bundles. A table beside it needs none."""
+    sources = [block.bundle for block in spec_in(example).blocks if isinstance(block, ItemBlock)]
+    datasets = [source for source in sources if not (FOLDER / source).is_file()]
     return [job_for(project, dataset) for dataset in dict.fromkeys(datasets)]
 
 
@@ -52,7 +55,8 @@ def open_example(project: Project, example: str, base: str) -> str:
     try:
         study = project.studies.filter(slug=spec.slug).first()
         if study is None:
-            study = studies.create(project, spec, "demo")
+            stored = from_files.with_bundles_added(project, spec, [FOLDER])
+            study = studies.create(project, stored, "demo")
         if study.status == Status.DRAFT:
             opening.open_study(study, "demo")
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The whole product on one machine, with the paper's studies."""
+"""The whole product on one machine, with a decision study and the paper's studies."""
 
 import signal
 import subprocess

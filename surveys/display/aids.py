@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
+from explainers.bundle.views import is_of
 from explainers.common.vocabulary import Kind
 from surveys.display import photos, predictions
 from surveys.display.contents import naming_item, picture_space
@@ -42,6 +43,14 @@ def shown_aids(
     for item in items:
         found.setdefault(item, [] if None in found else [MISSING])
     return found
+
+
+def is_for_any_item(bundle: Bundle, name: str) -> bool:
+    """As opposed to an aid that explains a kind of uncertainty, mostly of rejected items."""
+    aids = bundle.tables.aids
+    if not bundle.manifest.uncertainty or "kind" not in aids.column_names:
+        return True
+    return aids["kind"].filter(is_of(aids, [name])).null_count > 0
 
 
 def aid_rows(bundle: Bundle, name: str, items: list[int], kind: Kind | None) -> pd.DataFrame:

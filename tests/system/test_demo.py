@@ -44,6 +44,7 @@ def run_demo(installation, port):
     ) as demo:
         printed = read_until(demo.process.stdout, "/studies/tabular/results/")
         assert "I agree" in httpx.get(f"{demo.url}/s/tabular/", timeout=TIMEOUT).text
+        assert "I agree" in httpx.get(f"{demo.url}/s/reviews/", timeout=TIMEOUT).text
         check_ctrl_c_ends_everything(demo)
     return printed
 

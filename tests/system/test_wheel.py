@@ -15,6 +15,11 @@ from studyplatform import home
 assert "site" in home.SHIPPED.parts
 assert (home.SHIPPED / "examples/mnist.yaml").exists()
 home.prepare()
+from studyplatform import examples
+from surveys.domain.accounts.members import named_project
+
+opened = examples.open_example(named_project("Examples"), "reviews.yaml", "")
+assert "is open" in opened, opened
 client = django.test.Client(headers={"host": "localhost"})
 assert client.get("/login/").status_code == 200
 assert client.get("/static/base.css").status_code == 200

@@ -28,13 +28,22 @@ def has(bundle: StoredBundle, needed: Capability | None) -> bool:
     return needed in bundle.capabilities if needed else "prediction" in bundle.aid_names
 
 
+def methods_for(bundle: StoredBundle, needed: Capability | None) -> list[str]:
+    """Only the task that needs a concept model can show its methods."""
+    if "concepts" in bundle.capabilities and not needed:
+        return []
+    if bundle.capabilities:
+        return list(bundle.methods)
+    return [name for name in bundle.aid_names if name not in ("prediction", "confidence")]
+
+
 def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str) -> Study:
     task = TASK_OF[template]
     if bundle.is_table:
         raise InputError("A study of a plain table starts from the page of its columns.")
     if template not in suited_to(bundle):
         raise InputError(f"That template needs {NEEDED[task.needs]}.")
-    outline = task.templates[template].outline(bundle.kinds, bundle.methods)
+    outline = task.templates[template].outline(bundle.kinds, methods_for(bundle, task.needs))
     fields: dict[str, object] = {
         "slug": slug,
         "title": title,

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from explainers.bundle.reader import Bundle
-from explainers.bundle.spaces import space_of
 from explainers.common.vocabulary import Kind
 from surveys.display import rendering
-from surveys.display.aids import shown_aids
+from surveys.display.aids import is_for_any_item, shown_aids
 from surveys.display.forms import Content, Explanation, Verdict
 from surveys.display.verdicts import certainty_verdict
 from surveys.display.wording import Wording
@@ -94,7 +93,7 @@ def explained(
     for method in methods:
         if method not in manifest.aids or manifest.aids[method].form == "concepts":
             continue
-        if kind and method in manifest.methods and space_of(manifest.columns):
+        if kind and method in manifest.methods and not is_for_any_item(bundle, method):
             by_item = explainer(bundle, kind).explanations(method, items)
         else:
             by_item = shown_aids(bundle, method, items, WORDS, kind)

@@ -14,7 +14,6 @@ from django.core.files import File
 from django.db import transaction
 
 from explainers.bundle.reader import Bundle, open_bundle
-from explainers.bundle.spaces import space_of
 from explainers.common.errors import InputError
 from explainers.items.converting import read_as
 from explainers.items.importing import imported
@@ -34,7 +33,7 @@ def add(project: Project, source: str | Path | IO[bytes]) -> StoredBundle:
     """For a bundle from outside: whatever can't be shown is refused now, not in a later study."""
     bundle = open_bundle(source)
     bundle.attached.require_as_listed()
-    space = space_of(bundle.manifest.columns)
+    space = None
     if bundle.manifest.uncertainty or bundle.manifest.concepts:
         space = bundle.manifest.space  # their tasks show only what a model takes
     if space and (space.type == "table" or not bundle.manifest.concepts):  # photos have any size

@@ -43,6 +43,11 @@ class Forecast(ItemBlock):
     ample: ClassVar[set[str]] = {"alternatives", "practice"}
 
     @property
+    def has_own_design(self) -> bool:
+        """Whether the study file sets `context_by`, so that no other may take its place."""
+        return "context_by" in self.model_fields_set or self.context_by != "neighbours"
+
+    @property
     def paired(self) -> bool:
         return self.context_by == "paired"
 
@@ -81,6 +86,7 @@ def outline(
         variants[method] = [method]
     if placebo:
         variants["placebo"] = ["placebo"]
-    return Outline(
-        variants, {"task": task, "uncertainty": kinds[0], "questions": 20 if within else 10}, within
-    )
+    block: dict[str, Any] = {"task": task}
+    if kinds:
+        block["uncertainty"] = kinds[0]
+    return Outline(variants, block | {"questions": 20 if within else 10}, within)

@@ -50,5 +50,5 @@ def rules(check: dict[str, Any]) -> Section:
 
 def changes(check: dict[str, Any]) -> Section:
     rows = [[row["block"], row["method"], row["all_items"]] for row in check["changed_features"]]
-    title = "What each method changes, over all rejected items:"
+    title = "What each method changes, over all rejected items (without uncertainty, over all):"
     return Section(title, "", ["Block", "Method", "Features"], rows)

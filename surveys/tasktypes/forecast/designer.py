@@ -38,11 +38,7 @@ class ForecastDesigner(Designer[Settings, FrozenForecast], Generic[Settings]):
         manifest = pool.bundle.manifest
         picked = selection.forecast_items(pool, drawing)
         explained = [pool.ids[item] for item in picked.explained]
-        by_method = {
-            method: target.explainer().explanations(method, explained)
-            for method in drawing.study.methods
-            if method in manifest.methods
-        }
+        by_method = {method: target.explanations(method, explained) for method in target.shown}
 
         def explanations(item_id: int | None) -> ByMethod:
             return {method: found.get(item_id, []) for method, found in by_method.items()}
@@ -68,10 +64,10 @@ class ForecastDesigner(Designer[Settings, FrozenForecast], Generic[Settings]):
                 context=[example(item) for item in asked.beside],
             )
 
-        return FrozenForecast(
+        frozen = FrozenForecast(
             settings=self.block,
             **target.asking(pool.table).model_dump(exclude_unset=True),
-            offers=list(manifest.methods),
+            offers=[*target.offers, *manifest.spare],
             changing=manifest.changing_methods,
             about=target.words.term(manifest.about),
             context=[example(item) for item in picked.context],
@@ -79,6 +75,9 @@ class ForecastDesigner(Designer[Settings, FrozenForecast], Generic[Settings]):
             practice=[question(asked) for asked in picked.practice],
             sets=[[question(asked) for asked in questions] for questions in picked.sets],
         )
+        if target.everyone:  # otherwise it stays unwritten, as it is in versions already frozen
+            return frozen.model_copy(update={"everyone": target.everyone})
+        return frozen
 
     def measures(self, frozen: FrozenForecast) -> list[str]:
         rated = any(block.confidence for block in self.block.variations())

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from explainers.bundle.columns import CategoryColumn, NumberColumn
 from explainers.bundle.quality import hardly_ever_unsure
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import listing
 from explainers.common.vocabulary import Kind
 from explainers.data.schema import Table
+from surveys.display.aids import is_for_any_item
 from surveys.display.changes import feature_changes
 from surveys.display.forms import Change, Explanation, Missing
 from surveys.tasktypes.base.designer import Inspection, Setting
@@ -21,10 +23,11 @@ from surveys.tasktypes.forecast.pool import ForecastPool
 
 
 def inspect(pool: ForecastPool, picked: Picked, frozen: Material, inspection: Inspection) -> None:
-    methods = offered(frozen, inspection.study.methods)
+    methods = offered(frozen, frozen.with_everyones(inspection.study.methods))
     for fault in faults(pool, picked, frozen, inspection.study):
         inspection.say("error", f"{frozen.name}: {fault}")
-    for warning in [*method_warnings(pool.bundle, frozen, methods), *key_warnings(frozen)]:
+    warnings = [*method_warnings(pool.bundle, frozen, methods), *key_warnings(frozen)]
+    for warning in [*warnings, *column_warnings(pool)]:
         inspection.say("warning", f"{frozen.name}: {warning}")
 
     kind = pool.block.uncertainty
@@ -42,7 +45,7 @@ def inspect(pool: ForecastPool, picked: Picked, frozen: Material, inspection: In
 
 
 def offered(frozen: Material, methods: list[str]) -> list[str]:
-    return [method for method in methods if method in frozen.offers]
+    return [method for method in methods if method in frozen.overall]
 
 
 def all_shown(frozen: Material, method: str) -> list[Explanation]:
@@ -66,10 +69,12 @@ def faults(pool: ForecastPool, picked: Picked, frozen: Material, study: Setting)
     for method in offered(frozen, study.methods):
         if any(isinstance(each, Change) and each.is_empty for each in all_shown(frozen, method)):
             yield f"{method!r} shows a change that changes nothing."
+        if method in pool.target.for_any_item:
+            continue
         still_rejected = bundle.explained(method, kind)["uncertainty"] > bundle.threshold(kind)
         if method in ("clue", "clue-clear") and still_rejected.any():
             yield f"{method!r} holds CLUEs about which the model is still uncertain."
-    if contradicts_itself(bundle, kind):
+    if pool.has_uncertainty and contradicts_itself(bundle, kind):
         yield "the bundle calls the same values both certain and uncertain, so a label is false."
 
 
@@ -87,18 +92,50 @@ def contradicts_itself(bundle: Bundle, kind: Kind) -> bool:
 
 
 def method_warnings(bundle: Bundle, frozen: Material, methods: list[str]) -> Iterator[str]:
-    if sentence := hardly_ever_unsure(bundle):
+    if bundle.manifest.uncertainty and (sentence := hardly_ever_unsure(bundle)):
         yield sentence
     for method in methods:
         missing = sum(isinstance(shown, Missing) for shown in all_shown(frozen, method))
         if missing:
             yield f"{method!r} has nothing for {missing} of the context items; the page says so."
-        info = bundle.manifest.methods[method]
-        if info.form == "attribution" and not info.caption:
+        aid = bundle.manifest.aids[method]
+        if aid.form not in ("attribution", "spans") or aid.caption or aid.towards:
+            continue
+        if is_for_any_item(bundle, method):
+            yield (
+                f"nothing tells participants what the weights of {method!r} speak for. Give it "
+                "`towards` or a `caption`, or say it in the block's `intro`."
+            )
+        else:
             yield (
                 f"nothing tells participants what the scores of {method!r} attribute. Write the "
                 "bundle again with `of`, or say it in the block's `intro`."
             )
+
+
+def column_warnings(pool: ForecastPool) -> Iterator[str]:
+    """A table's shown column may be another of the model's outputs. Learners would find that."""
+    columns = pool.bundle.manifest.columns
+    if pool.has_distances or len(columns) == 1:
+        return
+    for position, column in enumerate(columns):
+        cells = pool.contents.str[position].dropna()
+        if isinstance(column, NumberColumn):
+            cells = cells.astype(float)
+        elif not isinstance(column, CategoryColumn) or 2 * cells.nunique() > len(cells):
+            continue
+        if len(cells) and separates(cells, pool.table["label"]):
+            yield f"“{column.label}” is shown with each question, and alone gives its answer away."
+
+
+def separates(cells: pd.Series, labels: pd.Series) -> bool:
+    """Whether each value has one label and, of numbers, each label has its own range."""
+    if labels[cells.index].groupby(cells).nunique().max() > 1:
+        return False
+    if not pd.api.types.is_float_dtype(cells):
+        return True
+    ordered = labels[cells.sort_values().index]
+    return bool(ordered.ne(ordered.shift()).sum() == ordered.nunique())
 
 
 def key_warnings(frozen: Material) -> Iterator[str]:

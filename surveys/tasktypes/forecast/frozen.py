@@ -50,6 +50,7 @@ class FrozenForecast(Material):
         return reading + 20 * block.practice + 5 * block.attention + each_question * block.questions
 
     def stimuli(self, methods: list[str], question_set: int) -> list[Stimulus]:
+        methods = self.with_everyones(methods)
         stimuli = self.explaining(self.overall, methods, item=None, for_item=None)
         stimuli += self.examples(self.context, methods, for_item=None)
         asked = {"practice": self.practised, "question": self.sets[question_set]}

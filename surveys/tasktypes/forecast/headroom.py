@@ -18,6 +18,10 @@ from surveys.tasktypes.forecast.pool import ForecastPool
 REDRAWS = 30  # other draws on which each block is judged
 CLOSENESS_WARNING = 0.7  # of pairs of questions that distance alone orders rightly; chance is half
 CONSTANT_WARNING = 0.65
+UNJUDGED = (
+    "texts and photos have no distance between them, so its context is random and this check "
+    "can't judge whether labels alone leave room for an explanation to help. Run a pilot."
+)
 PROGRAMS = {
     "nearest_example": "copies the nearest example",
     "class_average": "compares with each label's average",
@@ -41,6 +45,9 @@ class Rules:
 
 def inspect(pool: ForecastPool, picked: Picked, frozen: Material, inspection: Inspection) -> None:
     name = frozen.name
+    if not pool.has_distances:
+        inspection.say("note", f"{name}: {UNJUDGED}")
+        return
     others = selection.redraws(pool, REDRAWS)
     inspect_ceiling(pool, picked, others, name, inspection)
 

@@ -47,7 +47,9 @@ def quizzes(pool: ForecastPool, picked: Picked, methods: list[str]) -> list[Quiz
         return [quiz(picked.context, [question.item for question in picked.scored])]
     changing = pool.bundle.manifest.changing_methods
     return [
-        quiz(pair_for(question.beside, methods, changing), [question.item])
+        quiz(
+            pair_for(question.beside, [*pool.target.everyone, *methods], changing), [question.item]
+        )
         for question in picked.scored
     ]
 
@@ -86,7 +88,7 @@ def accuracies(pool: ForecastPool, picked: Picked, methods: list[str]) -> dict[s
 
 def at_ceiling(pool: ForecastPool, picked: Picked) -> bool:
     """Whether a learner gets nearly all of this draw right with no explanation."""
-    enough = len(picked.scored) >= FEWEST_JUDGED
+    enough = pool.has_distances and len(picked.scored) >= FEWEST_JUDGED
     return enough and max(accuracies(pool, picked, []).values()) >= CEILING
 
 

@@ -39,6 +39,7 @@ class Picked:
     context: list[int]  # shared by all questions; empty in a paired block
     practice: list[Asked]
     sets: list[list[Asked]]
+    explains_all: bool = False  # both items beside a paired question, and not just the first
 
     @property
     def scored(self) -> list[Asked]:
@@ -51,7 +52,8 @@ class Picked:
     @property
     def explained(self) -> list[int]:
         """The context items that are shown with their explanations."""
-        return self.context + [item for question in self.questions for item in question.beside[:1]]
+        count = 2 if self.explains_all else 1
+        return self.context + [item for q in self.questions for item in q.beside[:count]]
 
     @property
     def items(self) -> list[int]:
@@ -276,10 +278,16 @@ class Paired(Matched):
         return Asked(item, partner, self.certain_for(item))
 
     def certain_for(self, item: int) -> int:
-        """The first free one from a place that the question's key, a hash, points to."""
-        certain = np.flatnonzero(self.picker.free & ~self.pool.rejected)
-        if not len(certain):
+        """The first free one from a place that the question's key, a hash, points to.
+
+        Without uncertainty, any item will do.
+        """
+        is_certain = ~self.pool.rejected | (not self.pool.has_uncertainty)
+        certain = np.flatnonzero(self.picker.free & is_certain)
+        if not len(certain) and self.pool.has_uncertainty:
             raise self.picker.shortage("certain")
+        if not len(certain):
+            raise InputError("it needs three items for each question; ask fewer questions")
         start = self.pool.keys[item] % len(self.pool.ids)
         chosen = int(certain[np.searchsorted(certain, start) % len(certain)])
         self.picker.free[chosen] = False

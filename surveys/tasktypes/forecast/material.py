@@ -32,6 +32,7 @@ class Material(FrozenItems):
     tolerance: float | None = None  # how far off that number may be
     scale: str = ""  # tells participants the range and the tolerance
     changing: list[str] = []  # the methods that show another item
+    everyone: list[str] = []  # the aids that need no variant to list them
     overall: ByMethod  # explanations of the whole model
     context: list[ContextItem]
     practice: list[QuestionItem]
@@ -53,13 +54,18 @@ class Material(FrozenItems):
         """More may have been drawn, for a block that repeats this one."""
         return self.practice[: self.settings.practice]
 
+    def with_everyones(self, methods: list[str]) -> list[str]:
+        """All the aids that a variant with these methods sees."""
+        shared = self.everyone if self.settings.explained else []
+        return list(dict.fromkeys([*shared, *methods]))
+
     def shown_by(self, methods: list[str], explanations: ByMethod) -> list[Explanation]:
         """More may have been drawn, for a variant that gets more alternatives."""
         most = self.settings.alternatives
         return [shown for method in methods for shown in explanations.get(method, [])[:most]]
 
     def own_context(self, question: QuestionItem, methods: list[str]) -> list[ContextItem]:
-        return pair_for(question.context, methods, self.changing)
+        return pair_for(question.context, self.with_everyones(methods), self.changing)
 
 
 def pair_for(pair: list[T], methods: list[str], changing: list[str]) -> list[T]:

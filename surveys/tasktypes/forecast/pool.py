@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from surveys.tasktypes.base.pool import Pool, distinct, keys_of
+from explainers.bundle.views import is_of
+from explainers.common.errors import InputError
+from surveys.tasktypes.base.pool import Pool, distinct, key_of_cells, keys_of
+from surveys.tasktypes.forecast import geometry
 from surveys.tasktypes.forecast.block import Forecast
 from surveys.tasktypes.forecast.target import Target
 
 AT_ONCE = 256  # columns of distances that are held in double precision
+MOST_PAIRED = 2_000  # items, where any can be the partner of any other
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,8 @@ class Changed:
     items: np.ndarray  # (m,) the item that each explains
     methods: np.ndarray  # (m,)
     answers: np.ndarray  # (m,) the model's verdict on each
-    points: np.ndarray  # (m, dimensions)
+    known: np.ndarray  # (m,) whether the bundle has that verdict
+    points: np.ndarray  # (m, dimensions), of which there are none without distances
     keys: np.ndarray  # (m,)
     rows_of: dict[int, np.ndarray]  # for an item's id, its rows here, best first
 
@@ -35,11 +40,34 @@ class ForecastPool(Pool):
     @classmethod
     def of(cls, target: Target[Forecast], question_sets: int) -> "ForecastPool":
         table = distinct(target.bundle, target.candidates(question_sets), target.block.pins)
+        if target.block.paired and not target.bundle.manifest.uncertainty:
+            share = MOST_PAIRED // table["label"].nunique()
+            table = table[table["pinned"] | (table.groupby("label").cumcount() < share)]
         return cls(target.bundle, table, target)
 
     @property
     def block(self) -> Forecast:
         return self.target.block
+
+    @property
+    def has_uncertainty(self) -> bool:
+        return self.bundle.manifest.uncertainty is not None
+
+    @cached_property
+    def has_distances(self) -> bool:
+        return geometry.has_distances(self.bundle)
+
+    @cached_property
+    def design(self) -> str:
+        """The block's `context_by`. Without distances, it is random."""
+        if self.has_distances or self.block.context_by == "random":
+            return self.block.context_by
+        if self.block.has_own_design:
+            raise InputError(
+                f"`context_by: {self.block.context_by}` needs a distance between items, and texts "
+                "and photos have none; set it to `random`"
+            )
+        return "random"
 
     @cached_property
     def truths(self) -> list[str]:
@@ -47,6 +75,9 @@ class ForecastPool(Pool):
 
     @cached_property
     def rejected(self) -> np.ndarray:
+        """Those that get explanations and questions near them. Without uncertainty, all do."""
+        if not self.has_uncertainty:
+            return np.ones(len(self.ids), bool)
         return self.bundle.is_rejected(self.block.uncertainty)[self.ids].to_numpy()
 
     @cached_property
@@ -71,7 +102,13 @@ class ForecastPool(Pool):
         return np.asarray(np.abs(answers - truths).round(12) <= self.tolerance)
 
     @cached_property
+    def contents(self) -> pd.Series:
+        return self.bundle.items["content"][self.ids]
+
+    @cached_property
     def points(self) -> np.ndarray:
+        if not self.has_uncertainty:
+            return geometry.points_of(self.bundle, self.contents, self.contents)
         rows = self.bundle.items.index.get_indexer(self.table.index)
         return self.bundle.points(self.bundle.values[rows])
 
@@ -92,41 +129,68 @@ class ForecastPool(Pool):
 
     @cached_property
     def explanations(self) -> pd.DataFrame:
-        """The bundle's, of this pool's items and this block's kind of uncertainty."""
+        """The bundle's, of this pool's items and this block's kind of uncertainty, or of none."""
         table = self.bundle.explanations
-        return table[(table["kind"] == self.block.uncertainty) & table["item"].isin(self.ids)]
+        is_wanted = table["kind"] == self.block.uncertainty
+        is_wanted |= table["method"].isin(self.target.for_any_item)
+        return table[is_wanted & table["item"].isin(self.ids)]
 
     @cached_property
     def changed(self) -> Changed:
         table = self.explanations.dropna(subset="content").sort_values("rank", kind="stable")
-        values = self.bundle.unpack(table["content"])
+        contents = table["content"]
+        truths = self.target.truths_after(table)
+        if self.has_uncertainty:
+            values = self.bundle.unpack(contents)
+            keys = keys_of(values)
+            points = self.bundle.points(values)
+        else:
+            keys = np.array(list(map(key_of_cells, contents)), np.int64)
+            points = np.empty((len(table), 0))
+            if self.has_distances:
+                points = geometry.points_of(self.bundle, contents, self.contents)
         return Changed(
             items=self.table.index.get_indexer(pd.Index(table["item"])),
             methods=table["method"].to_numpy(str),
-            answers=self.comparable(self.target.truths_after(table)),
-            points=self.bundle.points(values),
-            keys=keys_of(values),
+            answers=self.comparable(truths),
+            known=truths.notna().to_numpy(),
+            points=points,
+            keys=keys,
             rows_of=table.groupby("item").indices,
         )
 
     @cached_property
     def coverage(self) -> dict[str, set[int]]:
         """For each method that explains any of the pool's items, those items."""
-        return {
-            str(method): set(self.table.index.get_indexer(pd.Index(rows["item"])).tolist())
-            for method, rows in self.explanations.groupby("method")
-        }
+        explained = {str(name): rows["item"] for name, rows in self.explanations.groupby("method")}
+        aids = self.bundle.tables.aids
+        for name in self.target.for_any_item:
+            explained[name] = aids["item"].filter(is_of(aids, [name])).to_pandas()
+        found = {name: self.table.index.isin(items) for name, items in explained.items()}
+        return {name: set(np.flatnonzero(has).tolist()) for name, has in found.items() if has.any()}
+
+    @cached_property
+    def aid_counts(self) -> np.ndarray:
+        """For each item, how many of the aids that anyone sees have something for it."""
+        counts = np.zeros(len(self.ids), int)
+        for name in self.target.shown:
+            counts[list(self.coverage.get(name, []))] += 1
+        return counts
 
     def changes(self, item: int) -> np.ndarray:
         return self.changed.rows_of.get(self.ids[item], np.empty(0, int))
 
     def shown_changes(self, item: int, methods: list[str]) -> list[int]:
-        """The rows of `changed` that a variant with these methods shows beside the item."""
+        """The rows of `changed` that a variant with these methods shows beside the item.
+
+        Those without the model's verdict are left out, since they teach no answer.
+        """
         rows = self.changes(item)
         return [
             row
-            for method in methods
+            for method in dict.fromkeys([*self.target.everyone, *methods])
             for row in rows[self.changed.methods[rows] == method][: self.block.alternatives]
+            if self.changed.known[row]
         ]
 
     def revealed(self, items: list[int]) -> np.ndarray:

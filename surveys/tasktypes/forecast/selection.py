@@ -27,7 +27,7 @@ def forecast_items(pool: ForecastPool, drawing: Drawing) -> Picked:
     pinned_context = pool.positions(block.context_pins)
     attempts = draws(pool, drawing.rng(block.seed), given, pinned_context, ATTEMPTS)
     first = next(attempts)
-    methods = drawing.study.methods
+    methods = pool.target.shown
     good = (draw for draw in chain([first], attempts) if workable(pool, draw, methods))
     picked = next(good, first)
     sets = [[question.item for question in questions] for questions in picked.sets]
@@ -65,21 +65,26 @@ def draw_once(
 ) -> Picked:
     block = pool.block
     context = [] if block.paired else context_items(pool, picker, pinned_context)
-    design = DESIGNS[block.context_by](pool, picker, context, sum(given.sets, []))
+    design = DESIGNS[pool.design](pool, picker, context, sum(given.sets, []))
     sets = []
     for pinned, tally in zip(given.sets, given.tallies, strict=True):
         wanted = picker.quota(pinned, block.questions, tally)
         sets.append(picker.shuffled(design.questions(pinned, wanted)))
     practice = design.questions([], picker.quota([], block.practice, Counter()))
-    return Picked(context, picker.shuffled(practice), sets)
+    return Picked(context, picker.shuffled(practice), sets, bool(pool.target.for_any_item))
 
 
 def context_items(pool: ForecastPool, picker: Picker, pinned: list[int]) -> list[int]:
-    """At random, with even labels and strata. Half are rejected: methods explain those."""
+    """At random, with even labels and strata. Half are rejected: methods explain those.
+
+    Without uncertainty, they are items that the aids have something for.
+    """
     items = list(pinned)
     rejected = pool.rejected.astype(int)
     for label in picker.quota(pinned, pool.block.context, Counter()):
         options = least_used(picker.require(label), rejected, items)
+        if not pool.has_uncertainty:
+            options &= pool.aid_counts == pool.aid_counts[options].max()
         options = least_used(options, 2 * pool.strata + rejected, items)
         items.append(picker.take(options))
     return picker.shuffled(items)
@@ -114,4 +119,5 @@ def as_picked(pool: ForecastPool, frozen: Material) -> Picked:
         context=positions(frozen.context),
         practice=[asked(question) for question in frozen.practice],
         sets=[[asked(question) for question in questions] for questions in frozen.sets],
+        explains_all=bool(pool.target.for_any_item),
     )

@@ -7,6 +7,7 @@ from typing import ClassVar
 from django.http import QueryDict
 from pydantic import BaseModel
 
+from surveys.display.overlaying import overlaid
 from surveys.display.wording import fill
 from surveys.tasktypes.base.attention import Attention
 from surveys.tasktypes.base.scoring import AnswerKey
@@ -23,15 +24,16 @@ class Context(Step):
         return self.block.context
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:
-        context = [
-            dict(example) | {"explanations": self.block.shown_by(methods, example.explanations)}
-            for example in self.examples(methods)
-        ]
+        aids = self.block.with_everyones(methods)
+        context = []
+        for example in self.examples(methods):
+            shown = overlaid(example, self.block.shown_by(aids, example.explanations))
+            context.append(dict(shown.content) | {"explanations": shown.beside})
         return {
             "material": self.block,
             "paired": self.block.settings.paired,
             "context": context,
-            "overall": self.block.shown_by(methods, self.block.overall),
+            "overall": self.block.shown_by(aids, self.block.overall),
         }
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from explainers.bundle.reader import Bundle
 from explainers.common.vocabulary import Frozen
-from surveys.display.forms import Verdict
+from surveys.display.aids import shown_aids
+from surveys.display.forms import Explanation, Verdict
 from surveys.display.rendering import Explainer
 from surveys.display.wording import Wording
 from surveys.tasktypes.base.scoring import Option
@@ -33,6 +34,7 @@ class Target(ABC, Generic[Settings]):
     block: Settings
     bundle: Bundle
     words: Wording
+    listed: tuple[str, ...] = ()  # by any variant
 
     @abstractmethod
     def candidates(self, question_sets: int) -> pd.DataFrame:
@@ -53,6 +55,34 @@ class Target(ABC, Generic[Settings]):
     def tolerance(self) -> float | None:
         """How far off a number may be. None where participants choose among options."""
         return None
+
+    @property
+    def for_any_item(self) -> list[str]:
+        """The aids on offer that explain no uncertainty. They stand beside every context item."""
+        return []
+
+    @property
+    def offers(self) -> list[str]:
+        """What a variant may list."""
+        return list(self.bundle.manifest.methods)
+
+    @property
+    def everyone(self) -> list[str]:
+        """The aids that need no variant to list them."""
+        return []
+
+    @property
+    def shown(self) -> list[str]:
+        """The aids that anyone sees."""
+        names = dict.fromkeys([*self.everyone, *self.listed])
+        return [name for name in names if name in self.offers]
+
+    def explanations(self, aid: str, items: list[int]) -> dict[int | None, list[Explanation]]:
+        """What it shows beside each of these items and, under None, above all of them."""
+        if aid in self.for_any_item:
+            most = self.block.alternatives
+            return shown_aids(self.bundle, aid, items, self.words, alternatives=most)
+        return self.explainer().explanations(aid, items)
 
     def verdicts(self, rows: pd.DataFrame, changed: bool) -> list[Verdict]:
         return [self.verdict(truth, changed) for truth in self.truths_after(rows)]

@@ -1,11 +1,13 @@
 """Which predictions are clear enough to ask about, and how they are put to participants."""
 
 from decimal import Decimal
+from functools import cached_property
 
 import pandas as pd
 
 from explainers.common.errors import InputError
 from explainers.data.schema import Number
+from surveys.display.aids import is_for_any_item
 from surveys.display.forms import Verdict
 from surveys.display.wording import fill
 from surveys.tasktypes.base.designer import Setting
@@ -28,17 +30,47 @@ def bands(numbers: pd.Series) -> pd.Series:
 
 
 class Prediction(Target[ForecastPrediction]):
+    @cached_property
+    def offers(self) -> list[str]:
+        """Each example's verdict gives its prediction already."""
+        manifest = self.bundle.manifest
+        said = [] if self.has_top_few else manifest.aids_in("prediction")[:1]
+        names = [name for name in manifest.aids if name not in said + manifest.aids_in("concepts")]
+        if not manifest.uncertainty:
+            return names
+        # Such blocks have always been frozen with just the methods on offer.
+        wanted = {*manifest.methods, *self.block.show, *self.listed}
+        return [name for name in names if name in wanted]
+
+    @property
+    def has_top_few(self) -> bool:
+        names = self.bundle.manifest.aids_in("prediction")
+        return bool(names) and bool(self.bundle.aid(names[0])["rank"].any())
+
+    @cached_property
+    def for_any_item(self) -> list[str]:
+        return [name for name in self.offers if is_for_any_item(self.bundle, name)]
+
+    @property
+    def everyone(self) -> list[str]:
+        return [name for name in self.block.show if name in self.offers]
+
     def candidates(self, question_sets: int) -> pd.DataFrame:
         items = self.bundle.items
         if "prediction" not in items or items["prediction"].isna().any():
-            raise InputError("the bundle has no prediction for its items")
+            raise InputError(
+                "the bundle has no prediction for its items. In a table, name its column with "
+                "`advice`"
+            )
+        if "options" in items:
+            raise InputError("a prediction can't be forecast among options that differ by item")
         table = items["prediction"].to_frame("truth").assign(stratum="", askable=True)
         if self.bundle.manifest.require_target().type == "number":
             table["label"] = bands(table["truth"].astype(float))
         else:
             table["label"] = table["truth"]
             if "confidence" in items:
-                table["askable"] = items["confidence"] >= BORDERLINE
+                table["askable"] = ~(items["confidence"] < BORDERLINE)
         table = self.without_rare_labels(table, question_sets)
         if table["label"].nunique() < 2:
             raise InputError(
@@ -103,4 +135,4 @@ class Prediction(Target[ForecastPrediction]):
 
 class PredictionDesigner(ForecastDesigner[ForecastPrediction]):
     def target(self, study: Setting) -> Prediction:
-        return Prediction(self.block, study.bundle(self.block), study.words)
+        return Prediction(self.block, study.bundle(self.block), study.words, tuple(study.methods))

@@ -8,7 +8,6 @@ from surveys.tasktypes.prediction.block import ForecastPrediction
 PREDICTION = TaskType(
     ForecastPrediction,
     FrozenForecast,
-    needs="uncertainty",  # half of its context is rejected items
     templates={
         "prediction": StudyTemplate(
             "Does an explanation help people forecast the model's prediction?",

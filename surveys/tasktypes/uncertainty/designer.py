@@ -68,4 +68,4 @@ class Uncertainty(Target[ForecastUncertainty]):
 
 class UncertaintyDesigner(ForecastDesigner[ForecastUncertainty]):
     def target(self, study: Setting) -> Uncertainty:
-        return Uncertainty(self.block, study.bundle(self.block), study.words)
+        return Uncertainty(self.block, study.bundle(self.block), study.words, tuple(study.methods))

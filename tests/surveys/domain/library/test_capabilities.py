@@ -51,7 +51,7 @@ def test_its_items_can_be_read(plain):
 
 @pytest.mark.parametrize(
     ("task", "missing"),
-    [("uncertainty", "uncertainty"), ("prediction", "uncertainty"), ("concepts", "attributes")],
+    [("uncertainty", "uncertainty"), ("concepts", "attributes")],
 )
 def test_a_task_names_what_it_lacks(project, plain, task, missing):
     with pytest.raises(InputError, match=f"'plain' has no {missing}"):
