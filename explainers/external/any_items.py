@@ -97,7 +97,9 @@ def as_table(
     frame: pd.DataFrame, name: str, options: Options, images: Path | None
 ) -> Iterator[PlainTable]:
     """Whole numbers stay whole where some are missing."""
-    rows = frame.reset_index(drop=True).convert_dtypes(infer_objects=False, convert_string=False)
+    rows = frame.reset_index(drop=True)
+    for column in rows.select_dtypes("floating"):
+        rows[column] = rows[column].convert_dtypes()
     given = {column: options.columns.get(column, ColumnOption()) for column in frame.columns}
     settings = {column: setting_of(option) for column, option in given.items()}
     with imported(rows, name, images=images) as bundle:
