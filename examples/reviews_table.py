@@ -36,7 +36,7 @@ def highlights(review: str) -> str:
 counts = vectorizer.transform(test["review"])
 table = test.assign(
     prediction=model.predict(counts),
-    confidence=model.predict_proba(counts).max(axis=1).round(2),
+    confidence=model.predict_proba(counts).max(axis=1).round(6),
     highlights=test["review"].map(highlights),
 )
 table.to_csv(HERE / "reviews.csv", index=False)

@@ -106,12 +106,13 @@ class Directions:
         if outputs is None or totals is None:
             return []
         if isinstance(self.target, Number):
-            return [PREDICTED] if follows(totals, outputs.predictions.to_numpy(float)) else []
-        return [
-            towards
-            for towards, scales in outputs_by_class(outputs, self.target).items()
-            if any(follows(totals, scale) for scale in scales)
-        ]
+            scales = {PREDICTED: [outputs.predictions.to_numpy(float)]}
+        else:
+            scales = outputs_by_class(outputs, self.target)
+        found = [name for name in scales if any(follows(totals, each) for each in scales[name])]
+        if not found and any(is_shuffled(totals, each) for name in scales for each in scales[name]):
+            raise InputError(f"its scores add up to the outputs of other rows. {SAME_ORDER}")
+        return found
 
     def require_same_model(self) -> None:
         observed = self.weights.observed
@@ -178,3 +179,10 @@ def follows(totals: np.ndarray, output: np.ndarray) -> bool:
     if known.sum() < FEWEST_ROWS:
         return False
     return bool((totals - output)[known].std() < LARGEST_RESIDUAL * output[known].std())
+
+
+def is_shuffled(totals: np.ndarray, output: np.ndarray) -> bool:
+    """Whether they would follow the output in another order, and are far from it in this one."""
+    if not np.isfinite(output).all() or not follows(np.sort(totals), np.sort(output)):
+        return False
+    return bool(abs(np.corrcoef(totals, output)[0, 1]) < LEAST_CORRELATION)

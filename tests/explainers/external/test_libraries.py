@@ -114,6 +114,13 @@ def test_shap_of_rows_in_another_order_is_refused(write, rows, granted, as_array
         )
 
 
+def test_a_bare_array_in_another_order_is_known_by_its_sums(write, rows):
+    model = LinearRegression().fit(rows, rows["income"])
+    values = shap.LinearExplainer(model, rows).shap_values(rows.sort_index())
+    with pytest.raises(InputError, match="add up to the outputs of other rows"):
+        write(rows, rows["income"], model=model, explanations={"it": values})
+
+
 def test_shap_of_several_classes_needs_their_order(write, rows, granted):
     values = shap.TreeExplainer(forest(rows, granted))(rows)
     with pytest.raises(InputError, match="nothing says which is which"):
