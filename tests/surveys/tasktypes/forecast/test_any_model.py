@@ -153,6 +153,13 @@ def test_a_bundle_is_offered_the_studies_that_can_open(project, tmp_path, option
         assert check.of_draft(templates.create(name, stored, name, "Loans", "test")).errors == []
 
 
+def test_such_a_bundle_has_a_card(project, owner, tmp_path):
+    stored = stored_loans(project, tmp_path, uncertainty=lambda rows: {"total": rows["debt"]})
+    assert "Start a study" in owner.get(stored.get_absolute_url(), follow=True).text
+    stored = stored_loans(project, tmp_path, overwrite=True)
+    assert "Start a study" in owner.get(stored.get_absolute_url(), follow=True).text
+
+
 def test_beside_an_uncertainty_an_aid_for_any_item_explains_every_example(project, tmp_path):
     stored = stored_loans(project, tmp_path, uncertainty=lambda rows: {"total": rows["debt"]})
     study = templates.create("prediction", stored, "pilot", "Loans", "test")
