@@ -33,6 +33,12 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def peak_megabytes(processes):
+    """The most that any of them has ever held."""
+    statuses = [Path(f"/proc/{process.pid}/status").read_text() for process in processes]
+    return max(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) / 1024
+
+
 class Service:
     """A process with its children. It can be killed outright and started again."""
 
@@ -69,9 +75,11 @@ class Service:
         return [process for process in self.family() if "spawn_main" in " ".join(process.cmdline())]
 
     def web_megabytes(self):
-        """The most that any of them has ever held."""
-        statuses = [Path(f"/proc/{web.pid}/status").read_text() for web in self.web_processes()]
-        return max(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) / 1024
+        return peak_megabytes(self.web_processes())
+
+    def most_megabytes(self):
+        """Of all its processes that are still running."""
+        return peak_megabytes(self.family())
 
     __enter__ = start
 
