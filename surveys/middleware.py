@@ -18,7 +18,7 @@ POLICY = (
     "'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-UPLOADS = {"/models/new/", "/api/uploads/", "/api/bundles/"}
+UPLOADS = {"/models/new/", "/new-study/", "/api/uploads/", "/api/bundles/", "/api/bundles/tables/"}
 LARGEST_UPLOAD = 2 * 2**30 + 2**16  # with room for the form around the file
 MULTIPART = "multipart/form-data"
 SURVEY_PAGE = re.compile(r"/p/([0-9a-f]{32})/")
