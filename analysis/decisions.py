@@ -50,3 +50,10 @@ def described(name: str) -> str:
     """For a codebook."""
     measure = MEASURES[name]
     return measure.meaning + (f" Empty where {measure.undefined}." if measure.undefined else "")
+
+
+def defined(name: str) -> str:
+    """To end a sentence with."""
+    measure = MEASURES[name]
+    meaning = measure.meaning[0].lower() + measure.meaning[1:]
+    return meaning + (f" It is undefined where {measure.undefined}." if measure.undefined else "")

@@ -16,7 +16,7 @@ from scipy.special import expit
 
 from analysis.inference.estimator import Estimator, Trials, comparable
 from analysis.plan import ALPHA
-from analysis.tables import reliance
+from analysis.tables import decision_measures
 
 OF_CLASSES = ["agreement", "switched", "over_reliance", "ai_reliance", "self_reliance", "brier"]
 OF_NUMBERS = ["weight_of_advice", "weight_of_advice_clipped"]
@@ -73,8 +73,10 @@ def is_called_different(frame, y):
 
 
 def measures(decided, is_class):
-    values = decided.reindex(columns=reliance.ANSWERS + reliance.NUMBERS).astype(float)
-    return reliance.derived(values, values, pd.Series(is_class, decided.index))
+    values = decided.reindex(columns=decision_measures.ANSWERS + decision_measures.NUMBERS).astype(
+        float
+    )
+    return decision_measures.derived(values, values, pd.Series(is_class, decided.index))
 
 
 def one_study(size, seed):

@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.decisions import MEASURES
 from analysis.inference.groups import summarise
-from analysis.tables.decided import Decided
+from analysis.tables.decision_groups import Decided
 
 SHARES = [
     *("correct", "initial_correct", "advice_correct", "agreement", "switched"),

@@ -10,7 +10,7 @@ from analysis.inference.families import judged
 from analysis.inference.verdicts import Finding
 from analysis.plan import Outcome
 from analysis.tables.answers import Answers
-from analysis.tables.decided import Decided, Key
+from analysis.tables.decision_groups import Decided, Key
 
 TEAM = "the team"
 PEOPLE = "people alone"
@@ -72,7 +72,8 @@ def effects_of(decided: Decided, key: Key, primary: Answers) -> list[Effect]:
     team = rows.assign(y=rows[measure], variant=TEAM)
     effects = []
     for rival, theirs in rivals.items():
-        table = pd.concat([team, theirs.assign(variant=rival)]).dropna(subset="y")
+        table = pd.concat([team, theirs.assign(variant=rival)])
+        table = table.drop(table.index[table["y"].isna()])  # by line, so from both sides of a pair
         if table["variant"].nunique() == 2:
             outcome = Outcome(measure=measure)
             answers = replace(primary, table=table, outcome=outcome, has_items=True, before=None)
@@ -82,10 +83,16 @@ def effects_of(decided: Decided, key: Key, primary: Answers) -> list[Effect]:
 
 
 def people_alone(decided: Decided, key: Key, measure: str) -> pd.DataFrame:
-    """The group's own first answers or, without those, its block's one variant with no advice."""
+    """The group's own first answers or, without those, its block's one variant with no advice.
+
+    Two groups' errors can't be compared once the clock has chosen which of them are known.
+    """
     rows = decided.groups[key]
     block, _ = key
     controls = [decided.groups[other] for other in decided.unadvised if other[0] == block]
-    if rows["has_both_answers"].any() or len(controls) != 1:
+    has_lost_errors = measure == "error" and any(
+        (group["timed_out"] == 1).any() for group in [rows, *controls]
+    )
+    if rows["has_both_answers"].any() or len(controls) != 1 or has_lost_errors:
         return rows.assign(y=rows[f"initial_{measure}"])
     return controls[0].assign(y=controls[0][measure])

@@ -34,6 +34,7 @@ def paragraph(dataset: Dataset, flow: pd.DataFrame, reliability: pd.DataFrame, t
         planned.allocation(layout, PAST) if primary.planned else "",
         questions(dataset.trials),
         planned.outcomes(outcomes, PAST),
+        *decisions(dataset),
         *(
             scoring(scale, reliability[reliability["scale"] == name])
             for name, scale in scales.items()
@@ -74,6 +75,18 @@ def questions(trials: Answers) -> str:
         f"For {trials.name}, the median participant answered {each:g} of "
         f"{table['item'].nunique():,} items."
     )
+
+
+def decisions(dataset: Dataset) -> list[str]:
+    table = dataset.decided.table
+    if table.empty:
+        return []
+    sentences = [planned.definitions([answers.outcome for answers in dataset.outcomes])]
+    if dataset.primary is not dataset.trials:
+        sentences.append(questions(dataset.primary))
+    if table["advice_correct"].notna().any():
+        sentences.append(f"The AI was right in {table['advice_correct'].mean():.0%} of the trials.")
+    return sentences
 
 
 def scoring(scale: Scale, reliability: pd.DataFrame) -> str:

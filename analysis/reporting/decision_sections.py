@@ -111,7 +111,7 @@ def table_of(means: pd.DataFrame, headings: dict[str, str], title: str, note: st
 
 
 def cell(row: Any) -> str:
-    is_share = row.measure in SHARES
+    is_share = row.measure in SHARES or row.measure.endswith(("probability", "overconfidence"))
     if row.measure in OF_THE_AI or row.measure == "advised":
         return with_unit(row.mean, is_share)
     return with_span(row.mean, row.ci_low, row.ci_high, is_share)
@@ -142,6 +142,11 @@ def beating_both(results: Results) -> Section:
         "kind, and allow for "
     )
     note += "repeated looks." if results.answers.status.sequential else "all tests in this table."
+    if (results.decisions.query("measure == 'timed_out'")["mean"] > 0).any():
+        note += (
+            " A trial with no first answer, or with no number, is left out on both sides. A class "
+            "that wasn't chosen in time is wrong."
+        )
     header, names = group_names([(team.block, team.variant) for team in teams])
     header += ["Against people alone", "Against the AI", "The team is"]
     rows = [name + team_cells(team) for name, team in zip(names, teams, strict=True)]

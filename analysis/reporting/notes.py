@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from analysis.decisions import MEASURES
+from analysis.decisions import MEASURES, defined
 from analysis.inference.comparisons import Tests
 from analysis.plan import ALPHA, COHORT
 from analysis.stopping import CAVEATS, Stopping
@@ -87,6 +87,10 @@ def on_undefined(dataset: Dataset) -> list[str]:
     """How many decisions an outcome leaves out."""
     decisions = dataset.decided.table
     notes = []
+    if dataset.decided.problem:
+        notes.append(
+            f"The column 'advice' was not read as an AI's advice. {dataset.decided.problem}"
+        )
     for answers in dataset.outcomes:
         measure = MEASURES.get(answers.outcome.measure)
         used = answers.included
@@ -95,9 +99,8 @@ def on_undefined(dataset: Dataset) -> list[str]:
             continue
         alike = decisions.merge(used[["block", "variant"]].drop_duplicates())
         notes.append(
-            f"{answers.name} is undefined in {len(alike) - len(used):,} of {len(alike):,} "
-            f"decisions, which are left out: {measure.undefined}, or an answer is missing. "
-            f"Elsewhere it is {measure.meaning[0].lower()}{measure.meaning[1:]}"
+            f"{answers.name} is {defined(answers.outcome.measure)} That, or a missing answer, "
+            f"leaves out {len(alike) - len(used):,} of {len(alike):,} decisions."
         )
     return notes
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from analysis.decisions import MEASURES, defined
 from analysis.formats import in_words
 from analysis.inference import contrasts
 from analysis.layout import ONLY_FACTOR, Layout
@@ -48,6 +49,12 @@ def outcomes(planned: Sequence[Outcome], tense: Tense) -> str:
         return f"The outcome {tense.was} {primary}."
     rest = f"the secondary one {tense.was}" if len(others) == 1 else f"secondary ones {tense.were}"
     return f"The primary outcome {tense.was} {primary}, and {rest} {in_words(others)}."
+
+
+def definitions(planned: Sequence[Outcome]) -> str:
+    """Of those that are measures of decisions."""
+    names = dict.fromkeys(outcome.measure for outcome in planned if outcome.measure in MEASURES)
+    return " ".join(f"For each trial, {name} is {defined(name)}" for name in names)
 
 
 def comparisons(layout: Layout, pairs: Sequence[Pair], tense: Tense) -> str:

@@ -12,8 +12,8 @@ from analysis.protocol import Protocol, Scale
 from analysis.tables import design
 from analysis.tables.answers import Answers
 from analysis.tables.columns import optional_column, read_exclusions
-from analysis.tables.decided import Decided
-from analysis.tables.deciding import OBSERVED
+from analysis.tables.decision_columns import OBSERVED
+from analysis.tables.decision_groups import Decided
 from analysis.tables.measures import Measures
 from analysis.tables.options import Options
 from analysis.tables.outcomes import OutcomeReader

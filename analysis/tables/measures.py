@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.decisions import MEASURES
 from analysis.protocol import Scale
 from analysis.tables.columns import optional_column, read_labels, read_outcomes
-from analysis.tables.deciding import OBSERVED
+from analysis.tables.decision_columns import OBSERVED
 from analysis.tables.design import check_one_per_participant
 from analysis.tables.source import Source
 from explainers.common.cells import read_numbers

@@ -28,6 +28,10 @@ class OutcomeReader:
     def source(self) -> Source:
         return self.measures.source
 
+    @property
+    def may_hold_decisions(self) -> bool:
+        return bool(len(self.source.decisions) or self.source.why_no_decisions)
+
     def require(self, name: str) -> None:
         if name != COHORT and not self.measures.knows(name):
             find_column(self.source.text, name)
@@ -37,7 +41,7 @@ class OutcomeReader:
         if outcome in self.planned:
             return outcome
         measure = outcome.measure
-        may_derive = measure in MEASURES or (outcome.is_accuracy and len(self.source.decisions))
+        may_derive = measure in MEASURES or (outcome.is_accuracy and self.may_hold_decisions)
         if may_derive and not self.measures.knows(measure):
             require_derivable(self.source, measure)
         if not self.measures.knows(measure):
@@ -103,12 +107,14 @@ class OutcomeReader:
 
 
 def require_derivable(source: Source, measure: str) -> None:
-    if not matching_columns(source.text, measure):
-        raise InputError(
-            f"There is no column {measure!r}, and no row to work it out from. For that, decisions "
-            "need the columns 'initial', 'advice', 'answer' and 'truth', all coded alike, and a "
-            f"stated chance needs 'probability'. The columns are {listing(source.text.columns)}."
-        )
+    if matching_columns(source.text, measure):
+        return
+    raise InputError(
+        source.why_no_decisions
+        or f"There is no column {measure!r}, and no row to work it out from. For that, decisions "
+        "need the columns 'initial', 'advice', 'answer' and 'truth', and a stated chance needs "
+        f"'probability'. The columns are {listing(source.text.columns)}."
+    )
 
 
 def baselines(before: pd.DataFrame) -> pd.Series:

@@ -18,7 +18,7 @@ from analysis.tables.columns import (
     read_optional_numbers,
     read_outcomes,
 )
-from analysis.tables.deciding import decisions_in
+from analysis.tables.decision_columns import decisions_in
 from explainers.common.errors import InputError
 from explainers.common.sheets import find_column, matching_columns
 
@@ -51,9 +51,21 @@ class Source:
         return self.labels("block", self.text)
 
     @cached_property
+    def deciding(self) -> pd.DataFrame | InputError:
+        """A table may have an `advice` of another kind, which mustn't stop the rest."""
+        try:
+            return decisions_in(self.text, self.decimal, self.factors)
+        except InputError as error:
+            return error
+
+    @property
     def decisions(self) -> pd.DataFrame:
         """By line, the measures of decisions made with advice. Most tables have none."""
-        return decisions_in(self.text, self.decimal, self.key_columns)
+        return pd.DataFrame() if isinstance(self.deciding, InputError) else self.deciding
+
+    @property
+    def why_no_decisions(self) -> str:
+        return str(self.deciding) if isinstance(self.deciding, InputError) else ""
 
     def derives(self, measure: str) -> bool:
         """Whether it follows from the decisions, and has no column of its own."""

@@ -130,6 +130,7 @@ class Wording(Part):
     optional: Line = "optional"
     required: Line = "Please answer this question."
     not_a_number: Line = "Please enter a number, such as 12 or 3.5."
+    no_separators: Line = "Please leave out any separator between thousands: 12500, or 12.5."
     out_of_range: Line = "Please enter a number from $low to $high."
     off_the_scale: Line = "Please enter a number from $low to $high, in steps of $step."
     your_rating: Line = "Your answer, from $low to $high:"

@@ -21,10 +21,7 @@ Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
 Methods = Annotated[list[Line], BeforeValidator(lambda value: value or []), Field(max_length=10)]
 Factor = Annotated[dict[Name, Methods], Field(min_length=1, max_length=MOST_VARIANTS)]
 
-CONSENT = """\
-This study is about how well people can understand an AI. You will look at some examples and \
-answer questions about them.
-
+TERMS = """\
 Your answers, and how long you take over them, are stored for research and may be published \
 without anything that identifies you. Your IP address is not stored. If a recruiting service sent \
 you here, the id that it gave you is stored too.
@@ -32,6 +29,16 @@ you here, the id that it gave you is stored too.
 Taking part is voluntary. You can stop at any time, and you can withdraw and have your answers \
 deleted with the link at the foot of each page.
 """
+CONSENT = f"""\
+This study is about how well people can understand an AI. You will look at some examples and \
+answer questions about them.
+
+{TERMS}"""
+PLAIN_CONSENT = f"""\
+This study is about how people make decisions. You will look at some cases and answer questions \
+about them.
+
+{TERMS}"""
 INSTRUCTIONS = """\
 The study has one or more parts. Each part begins by telling you about an AI, and then asks you \
 about new cases, one at a time.
@@ -144,17 +151,17 @@ class StudyFile(Part):
         return self
 
     @model_validator(mode="after")
-    def with_fitting_instructions(self) -> Self:
-        if "instructions" not in self.model_fields_set:
-            vars(self)["instructions"] = self.usual_instructions
+    def with_fitting_texts(self) -> Self:
+        usual = self.usual_texts
+        vars(self).update({name: usual[name] for name in usual.keys() - self.model_fields_set})
         return self
 
     @property
-    def usual_instructions(self) -> str:
+    def usual_texts(self) -> dict[str, str]:
         """Someone who is to decide alone mustn't be told of an AI."""
-        return (
-            INSTRUCTIONS if all(block.about_an_ai for block in self.blocks) else PLAIN_INSTRUCTIONS
-        )
+        if all(block.about_an_ai for block in self.blocks):
+            return {"consent": CONSENT, "instructions": INSTRUCTIONS}
+        return {"consent": PLAIN_CONSENT, "instructions": PLAIN_INSTRUCTIONS}
 
     @cached_property
     def promises(self) -> list[Money]:

@@ -17,7 +17,7 @@ from surveys.domain.taking.places import would_extend
 from surveys.domain.taking.survey import Survey, opened_surveys
 from surveys.models import Project, Study
 from surveys.studyfile import repeating, tailoring
-from surveys.studyfile.schema import CONSENT, StudyFile
+from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.base.designer import Finding, Inspection
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
@@ -89,6 +89,7 @@ def inspected(project: Project, written: str) -> Checked:
     if design.errors:
         return Checked(design, inspection.findings, inspection.tables)
     inspect_texts_and_variants(spec, inspection)
+    inspect_repeats(spec, inspection)
     inspect_methods(spec, blocks, inspection)
     survey = design.survey()
     inspect_balance(survey, inspection)
@@ -136,7 +137,7 @@ def methods_in(spec: StudyFile, block: Block) -> dict[str, list[str]]:
 
 
 def inspect_texts_and_variants(spec: StudyFile, inspection: Inspection) -> None:
-    if spec.consent == CONSENT:
+    if spec.consent == spec.usual_texts["consent"]:
         inspection.say(
             "warning", "The consent text is the default one, which names no researcher or contact."
         )
@@ -148,6 +149,17 @@ def inspect_texts_and_variants(spec: StudyFile, inspection: Inspection) -> None:
     for alike in by_look.values():
         if len(alike) > 1:
             inspection.say("warning", f"The variants {listing(alike)} show exactly the same.")
+
+
+def inspect_repeats(spec: StudyFile, inspection: Inspection) -> None:
+    for position, earlier in repeating.originals(spec.blocks).items():
+        is_told = any(block.tells_answers for block in spec.blocks[earlier].variations())
+        if is_told and repeating.sources(spec.blocks, position) == [earlier]:
+            inspection.say(
+                "warning",
+                f"blocks.{position + 1}: it asks again what block {earlier + 1} told the answers "
+                "to, so it measures memory. Give it `matched: true`.",
+            )
 
 
 def inspect_methods(spec: StudyFile, blocks: list[FrozenBlock], inspection: Inspection) -> None:

@@ -15,6 +15,7 @@ from surveys.tasktypes.base.designer import Inspection
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 
 MOST_SIMULATED_QUESTIONS = 200
+FEWEST_DEFINED = 8
 RATING_EFFECT = 0.4  # in standard deviations
 
 
@@ -34,7 +35,8 @@ class Primary:
     outcome: Outcome
     layout: Layout  # of what can be compared on it
     share: float  # of the participants, who get it
-    questions: int  # none for a rating
+    asked: int  # questions; none for a rating
+    questions: int  # of those, on which it is defined
     tests: int
 
     @classmethod
@@ -46,7 +48,9 @@ class Primary:
         layout = measuring.compared(outcome)
         questions = sum(defined_on(block, outcome) for block in blocks)
         tests = len(contrasts.possible(layout, spec.plan.contrasts)) if blocks else 0
-        return cls(outcome, layout, len(layout.arms) / len(spec.layout.arms), questions, tests)
+        asked = sum(block.settings.questions for block in blocks if isinstance(block, FrozenItems))
+        share = len(layout.arms) / len(spec.layout.arms)
+        return cls(outcome, layout, share, asked, questions, tests)
 
     @property
     def factor(self) -> str:
@@ -74,6 +78,13 @@ def inspect_power(survey: Survey, inspection: Inspection) -> PlannedPower | None
     if primary.questions == 1 or not (primary.tests or primary.outcome.baseline):
         inspection.say("warning", "Nothing can be compared without two variants and two questions.")
         return None
+    if primary.questions < min(FEWEST_DEFINED, primary.asked):
+        inspection.say(
+            "warning",
+            f"The primary outcome, {primary.outcome.measure}, rests on about {primary.questions} "
+            f"of {primary.asked} questions, which can show only a huge effect. Ask more, or more "
+            "of those on which it is defined.",
+        )
     places = [cohort.places or 0 for cohort in survey.spec.cohorts.values()]
     if not all(places):
         inspection.say(

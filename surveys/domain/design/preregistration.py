@@ -33,6 +33,7 @@ def of_version(version: Version, survey: Survey) -> str:
     protocol = protocol_of([survey])
     layout = protocol.layout
     has_items = any(isinstance(block, FrozenItems) for block in survey.blocks)
+    has_decisions = any(block.derived for block in survey.spec.blocks)
     analysis = [
         planned.comparisons(layout, protocol.contrasts, FUTURE),
         planned.estimator(layout, has_items, len(survey.spec.cohorts) > 1, FUTURE),
@@ -51,6 +52,7 @@ def of_version(version: Version, survey: Survey) -> str:
         "shown": survey.spec.shown.items(),
         "blocks": [block_text(survey, position) for position in range(len(survey.blocks))],
         "outcomes": planned.outcomes(protocol.outcomes, FUTURE),
+        "definitions": planned.definitions(protocol.outcomes) if has_decisions else "",
         "scales": protocol.scales,
         "cohorts": survey.spec.cohorts.items(),
         "is_sized": all(cohort.places for cohort in survey.spec.cohorts.values()),
@@ -65,7 +67,7 @@ def block_text(survey: Survey, position: int) -> str:
     settings = block.settings
     facts = [f"task: {settings.task}"]
     if isinstance(block, FrozenItems):
-        facts.append(block.settings.summary)
+        facts += [block.settings.summary, *block.facts()]
         if not block.settings.explained:
             facts.append("without explanations")
         if block.settings.repeats:

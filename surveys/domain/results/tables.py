@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from analysis.tables import reliance
+from analysis.tables import decision_measures
 from analysis.tables.export import writer_for
 from explainers.common.progress import Progress, silent
 from surveys import disk
@@ -230,7 +230,7 @@ class Tables:
 
     def with_derived(self, table: pd.DataFrame) -> pd.DataFrame:
         names = list(self.columns.derived)
-        return table.join(reliance.of_export(table)[names]) if names else table
+        return table.join(decision_measures.of_export(table)[names]) if names else table
 
     def write(self, file: IO[bytes], layout: str, form: str) -> None:
         codebook = self.columns.codebook()

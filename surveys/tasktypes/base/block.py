@@ -137,6 +137,11 @@ class Block(Part):
         return True
 
     @property
+    def tells_answers(self) -> bool:
+        """Whether participants learn the right answers to its questions."""
+        return False
+
+    @property
     def promise(self) -> Money | None:
         """The bonus that each right answer earns."""
         return None

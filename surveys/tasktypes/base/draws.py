@@ -67,6 +67,10 @@ class Draws(FrozenItems):
     def seconds(self) -> float:
         return self.shown_as(self.settings, 0).seconds()
 
+    def facts(self) -> list[str]:
+        parts = enumerate(self.draws, 1)
+        return [f"in part {number}, {fact}" for number, draw in parts for fact in draw.facts()]
+
     def item_groups(self) -> list[ItemGroup]:
         """In the order of their pins: part by part, and the questions set by set."""
         if self.own is not None:

@@ -36,6 +36,10 @@ class FrozenBlock(Frozen, ABC):
         """The keys of the steps in which variants differ. A preview shows the first."""
         return self.order(0, Random(0))[:1]  # noqa: S311
 
+    def facts(self) -> list[str]:
+        """What a preregistration should say of its draw."""
+        return []
+
     def measured(self, methods: list[str]) -> list[str]:
         """Those of its `measures` that it yields with these settings and methods."""
         return self.measures

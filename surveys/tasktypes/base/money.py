@@ -9,6 +9,7 @@ from pydantic import AfterValidator
 from surveys.fields import Line
 
 BONUS = "bonus"  # the measure of what an answer earned
+CURRENCY = re.compile(r"[A-Z]{0,2}[$£€¥₹]|[A-Z]{3}|kr\.?|zł")  # never pence or cents
 WRITTEN = re.compile(r"([^\d.,-]*)(\d{1,6}(?:[.,]\d{1,2})?)([^\d.,]*)")
 
 
@@ -20,8 +21,10 @@ class Money(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Money":
         match = WRITTEN.fullmatch(text)
-        if not match or not cls(*match.groups()).currency:
-            raise ValueError("write an amount with its currency, such as £0.05 or 0.05 USD")
+        if not match or not CURRENCY.fullmatch(cls(*match.groups()).currency):
+            raise ValueError(
+                "write an amount with its currency, such as £0.05 or 0.05 USD, and not 5p"
+            )
         return cls(*match.groups())
 
     @property

@@ -32,12 +32,16 @@ def key_of(content: bytes) -> int:
 @cached(LRUCache(maxsize=16), key=lambda bundle: bundle.id)
 def item_keys(bundle: Bundle) -> pd.Series:
     """By the item's id."""
+    return content_keys(bundle, bundle.items["content"])
+
+
+def content_keys(bundle: Bundle, contents: pd.Series) -> pd.Series:
     manifest = bundle.manifest
     if manifest.concepts and manifest.space.type == "picture":  # photos, of any size
-        return bundle.items["content"].map(key_of)
+        return contents.map(key_of)
     if manifest.uncertainty or manifest.concepts:
-        return pd.Series(keys_of(bundle.values), bundle.items.index)
-    return bundle.items["content"].map(key_of_cells)
+        return pd.Series(keys_of(bundle.unpack(contents)), contents.index)
+    return contents.map(key_of_cells)
 
 
 def key_of_cells(content: Any) -> int:

@@ -1,5 +1,6 @@
 """A question with a right answer: one of some options, or a number within a tolerance."""
 
+import re
 from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
@@ -7,7 +8,10 @@ from typing import NamedTuple
 from django.http import QueryDict
 
 from surveys.display.wording import Wording
-from surveys.tasktypes.base.steps import ANSWER, Record, chosen, typed_number
+from surveys.tasktypes.base.steps import ANSWER, InvalidFormError, Record, chosen, typed_number
+
+POINT_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+COARSE = 10  # with such a tolerance, nobody who types 250.000 means three decimals
 
 
 class Option(NamedTuple):
@@ -26,6 +30,10 @@ class AnswerKey:
         if self.tolerance is None:
             values = [option.value for option in self.options]
             return values[chosen(form, ANSWER, values, words)]
+        if self.tolerance >= COARSE and POINT_THOUSANDS.fullmatch(
+            str(form.get(ANSWER, "")).strip()
+        ):
+            raise InvalidFormError({ANSWER: words.no_separators})
         return f"{typed_number(form, ANSWER, words):.15g}"
 
     def error(self, value: str) -> float:

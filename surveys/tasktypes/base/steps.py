@@ -14,7 +14,7 @@ from surveys.display.wording import Wording
 
 ANSWER = "answer"  # the measure of what a question itself asks
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
-MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(([,'\s]\d{3})+([.,]\d+)?|(\.\d{3}){2,}|\.\d{3},\d+)")
 
 
 class InvalidFormError(Exception):
@@ -118,7 +118,9 @@ def typed_number(form: QueryDict, name: str, words: Wording) -> float:
     text = str(form.get(name, "")).strip().replace("\N{MINUS SIGN}", "-")
     if not text:
         raise InvalidFormError({name: words.required})
-    if not NUMBER.fullmatch(text) or MAYBE_THOUSANDS.fullmatch(text):
+    if GROUPED.fullmatch(text):
+        raise InvalidFormError({name: words.no_separators})
+    if not NUMBER.fullmatch(text):
         raise InvalidFormError({name: words.not_a_number})
     number = float(text.replace(",", "."))
     if not math.isfinite(number) or abs(number) > 1e100:

@@ -110,6 +110,10 @@ class Decision(TableBlock):
         return self
 
     @property
+    def tells_answers(self) -> bool:
+        return self.feedback
+
+    @property
     def promise(self) -> Money | None:
         return Money.parse(self.bonus) if self.bonus else None
 
@@ -118,6 +122,11 @@ class Decision(TableBlock):
         facts = [super().summary, " and then ".join(self.stages)]
         if "advised" in self.stages and self.reveal != "at_once":
             facts.append(f"advice after a {self.reveal}")
-        if self.ai_accuracy is not None:
-            facts.append(f"the AI right on {self.ai_accuracy:.0%}")
-        return ", ".join(facts)
+        optional = {
+            f"advice above a confidence of {self.advice_above}": self.advice_above is not None,
+            f"confidence asked as a {self.confidence}": self.confidence != "none",
+            "feedback": self.feedback,
+            f"{self.time_limit} s for each answer": self.time_limit,
+            f"{self.bonus} for each right one": self.bonus,
+        }
+        return ", ".join(facts + [fact for fact, holds in optional.items() if holds])

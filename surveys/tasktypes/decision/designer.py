@@ -17,7 +17,7 @@ from surveys.tasktypes.base.scoring import Option
 from surveys.tasktypes.decision import findings, selection
 from surveys.tasktypes.decision.block import Decision
 from surveys.tasktypes.decision.frozen import FrozenDecision
-from surveys.tasktypes.decision.material import ByAid, Case
+from surveys.tasktypes.decision.material import Advice, ByAid, Case
 
 MOST_OPTIONS = 50
 FIRST_ON_THE_PAGE = ["prediction", "confidence"]
@@ -42,9 +42,22 @@ class DecisionDesigner(Designer[Decision, FrozenDecision]):
         def aids_of(item: int | None) -> ByAid:
             return {name: found.get(item, []) for name, found in by_aid.items()}
 
+        adviser, *other_advisers = manifest.aids_in("prediction")
+        advice = {adviser: best_answers(bundle.items.loc[items])}
+        for name in (name for name in other_advisers if name in ranking):
+            rows = bundle.aid_for(name, items).drop_duplicates("item").set_index("item")
+            advice[name] = best_answers(rows.reindex(items))
+
         def case(item: int) -> Case:
+            row = bundle.items.loc[item]
             return drawing.item(
-                Case, bundle, item, aids=aids_of(item), **facts(bundle, item, words)
+                Case,
+                bundle,
+                item,
+                truth=row["target"],
+                advice={name: by_item[item] for name, by_item in advice.items()},
+                options=self.own_options(list(row.get("options", [])), words),
+                aids=aids_of(item),
             )
 
         target = manifest.require_target()
@@ -57,12 +70,21 @@ class DecisionDesigner(Designer[Decision, FrozenDecision]):
             options=shared_options(bundle, words),
             tolerance=selection.tolerance_of(self.block, bundle),
             unit=words.term(target.unit) if isinstance(target, Number) else "",
+            adviser=adviser,
             everyone=everyone,
             ranking=ranking,
             overall=aids_of(None),
             practice=[case(item) for item in drawn.practice],
             sets=[[case(item) for item in questions] for questions in drawn.sets],
         )
+
+    def own_options(self, texts: list[str], words: Wording) -> list[Option]:
+        """Columns called A, B and so on keep their letters, which an explanation may cite."""
+        letters = self.block.options
+        if len(letters) == len(texts) and all(len(letter) == 1 for letter in letters):
+            pairs = zip(letters, texts, strict=True)
+            return [Option(text, f"{letter}) {words.term(text)}") for letter, text in pairs]
+        return [Option(text, words.term(text)) for text in texts]
 
     def measures(self, frozen: FrozenDecision) -> list[str]:
         showings = [frozen.shown_as(settings, 0) for settings in self.block.variations()]
@@ -84,14 +106,14 @@ def in_page_order(names: Iterable[str], manifest: Manifest) -> list[str]:
     return first + [name for name in known if name not in first]
 
 
-def facts(bundle: Bundle, item: int, words: Wording) -> dict[str, Any]:
-    row = bundle.items.loc[item]
-    confidence = row.get("confidence")
+def best_answers(rows: pd.DataFrame) -> dict[int, Advice]:
+    """`rows` are by item, with a `prediction` and perhaps a `confidence`."""
+    confidences = rows.reindex(columns=["confidence"])["confidence"].to_numpy()
     return {
-        "truth": row["target"],
-        "advice": row["prediction"],
-        "confidence": None if pd.isna(confidence) else float(str(confidence)),
-        "options": [Option(text, words.term(text)) for text in row.get("options", [])],
+        item: Advice(answer, None if pd.isna(confidence) else float(str(confidence)))
+        for item, answer, confidence in zip(
+            rows.index.tolist(), rows["prediction"].fillna(""), confidences, strict=True
+        )
     }
 
 

@@ -12,6 +12,7 @@ from surveys.tasktypes.base.steps import ANSWER, InvalidFormError, chosen
 from surveys.tasktypes.decision.block import Decision
 from surveys.tasktypes.decision.certainty import FIELD, Certainty
 
+LONGEST_NUMBER = 30  # characters that are kept of what is none
 GRACE = 2  # seconds that a page and its form may spend on their way
 
 
@@ -52,7 +53,10 @@ class EntryReader:
         with suppress(InvalidFormError):
             answer = self.answer(form)
             rating = self.rating(form)
-        return Entry("", late=answer or None) if self.is_late else Entry(answer, rating)
+        if answer and not self.is_late:
+            return Entry(answer, rating)
+        typed = "" if self.key.options else str(form.get(ANSWER, ""))
+        return Entry("", late=answer or typed.replace("\0", "")[:LONGEST_NUMBER].strip() or None)
 
     def answer(self, form: QueryDict) -> str:
         answer = self.key.read(form, self.words)

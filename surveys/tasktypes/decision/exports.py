@@ -19,10 +19,16 @@ DETAILS = {
     "opened_after": "The seconds from that page's start until they asked.",
     "initial_seconds": "The time for the first answer. `seconds` covers both, and any wait.",
     "timed_out": "With a time limit: 1 if no final answer came in time. That counts as wrong.",
-    "late_answer": "What was entered after the time limit. It isn't scored.",
+    "late_answer": "What was entered too late, or was no number when time ran out. Unscored.",
+    "late_initial": "The same, in place of a first answer.",
     "tolerance": "For a number: how far off it may be and count as right.",
 }
-ANSWERS = {"initial", "advice", "late_answer"}  # text, as `answer` is; the rest are numbers
+ANSWERS = {
+    "initial",
+    "advice",
+    "late_answer",
+    "late_initial",
+}  # text, as `answer` is; the rest are numbers
 
 
 class Detail(BaseModel):
@@ -35,3 +41,4 @@ class Detail(BaseModel):
     initial_seconds: float | None = None
     timed_out: int | None = None
     late_answer: str | None = None
+    late_initial: str | None = None

@@ -6,9 +6,12 @@ from typing import Any
 
 from analysis.formats import Section
 from explainers.bundle.reader import Bundle
+from explainers.common.errors import listing
 from surveys.display.forms import Missing
 from surveys.tasktypes.base.designer import Inspection
+from surveys.tasktypes.base.pool import item_keys
 from surveys.tasktypes.decision import selection
+from surveys.tasktypes.decision.giveaways import Giveaways
 from surveys.tasktypes.decision.material import Case, Material
 
 TABLE = "advice_accuracy"
@@ -30,8 +33,11 @@ def inspect(frozen: Material, bundle: Bundle, inspection: Inspection) -> None:
     for fault in faults(frozen):
         inspection.say("error", f"{frozen.name}: {fault}")
     warnings = [*on_accuracy(frozen), *on_advice(frozen, bundle, inspection.study.variants)]
-    for warning in [*warnings, *on_aids(frozen, bundle)]:
+    for warning in [*warnings, *on_aids(frozen, bundle), *on_questions(frozen, bundle)]:
         inspection.say("warning", f"{frozen.name}: {warning}")
+
+    for note in notes(frozen, inspection.study.variants):
+        inspection.say("note", f"{frozen.name}: {note}")
 
     own = selection.own_accuracy(selection.judged(frozen.settings, bundle))
     for number, cases in enumerate(frozen.sets, 1):
@@ -78,7 +84,7 @@ def faults(frozen: Material) -> Iterator[str]:
     settings = frozen.settings
     cases = all_cases(frozen)
     has_threshold = any(each.advice_above is not None for each in settings.variations())
-    if has_threshold and any(case.confidence is None for case in cases):
+    if has_threshold and any(case.advice[frozen.adviser].confidence is None for case in cases):
         yield "`advice_above` needs the AI's confidence for every item, in a column of that form."
     if frozen.tolerance is None and (settings.min is not None or settings.tolerance):
         yield "`min`, `max` and `tolerance` are for a number, but its answer is a class."
@@ -108,13 +114,14 @@ def on_accuracy(frozen: Material) -> Iterator[str]:
 
 
 def on_advice(frozen: Material, bundle: Bundle, variants: dict[str, list[str]]) -> Iterator[str]:
-    advice = bundle.manifest.aids_in("prediction")[0]
-    is_listed = advice in frozen.everyone or any(advice in listed for listed in variants.values())
+    advice = frozen.adviser
+    listed = set(frozen.everyone).union(*variants.values())
+    is_listed = bool(listed & set(bundle.manifest.aids_in("prediction")))
     if "advised" in frozen.settings.stages and frozen.settings.explained and not is_listed:
         yield f"nobody sees the AI's answer. List {advice!r} in a variant, or in `show` for all."
     for settings in frozen.settings.variations():
         shown = frozen.model_copy(update={"settings": settings})
-        withheld = [shown.withholds(case) for case in all_cases(frozen)]
+        withheld = [shown.withholds(case, [advice]) for case in all_cases(frozen)]
         if settings.advice_above is not None and len(set(withheld)) == 1:
             yield (
                 f"`advice_above: {settings.advice_above:g}` holds back "
@@ -134,3 +141,27 @@ def on_aids(frozen: Material, bundle: Bundle) -> Iterator[str]:
                 f"nothing tells participants what the weights of {name!r} speak for. Give its "
                 "column `towards` or a `caption`, or say it in the block's `intro`."
             )
+
+
+def on_questions(frozen: Material, bundle: Bundle) -> Iterator[str]:
+    settings = frozen.settings
+    if not (settings.prompt or settings.intro):
+        yield f"participants read only “{frozen.target}”. Ask a question with `prompt`."
+    items = [case.item for case in all_cases(frozen)]
+    told = set().union(*map(Giveaways(bundle).of, items))
+    if given_away := [item for item in items if item_keys(bundle)[item] in told]:
+        yield f"an example tells the right answer of the pinned item {listing(given_away)}."
+
+
+def notes(frozen: Material, variants: dict[str, list[str]]) -> Iterator[str]:
+    cases = frozen.sets[0]
+    for adviser in sorted(set(map(frozen.adviser_of, variants.values())) - {frozen.adviser}):
+        right = sum(not frozen.misleads(case, adviser) for case in cases)
+        yield (
+            f"a variant that sees only {adviser!r} is measured against it. It is right on {right} "
+            f"of {len(cases)} questions, which were drawn by the errors of {frozen.adviser!r}."
+        )
+    promises = [each.promise for each in frozen.settings.variations() if each.promise]
+    if promises:
+        largest = max(promises, key=lambda promise: promise.amount)
+        yield f"a participant can earn up to {largest.alike(largest.amount * len(cases))} here."

@@ -59,6 +59,11 @@ class FrozenDecision(Material):
         reading = 5 * len(cases)
         return 20 + 5 * settings.attention + reading + len(cases) * (answering + waiting)
 
+    def facts(self) -> list[str]:
+        cases = self.sets[0]
+        right = sum(not self.misleads(case) for case in cases)
+        return [f"the AI is right on {right} of {len(cases)}"]
+
     def measured(self, methods: list[str]) -> list[str]:
         return measures.measured(self, methods)
 
@@ -72,7 +77,7 @@ class FrozenDecision(Material):
         for role, cases in asked.items():
             for case in cases:
                 stimuli.append(ShownItem(role, case))
-                if not self.withholds(case):
+                if not self.withholds(case, methods):
                     stimuli += self.explaining(case.aids, names, case.item)
         return stimuli
 

@@ -1,6 +1,7 @@
 """What a decision block shows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -12,9 +13,13 @@ from surveys.tasktypes.decision.block import Decision
 ByAid = dict[str, list[Explanation]]
 
 
-class Case(Item):
-    advice: str  # the AI's answer, as a participant's is stored
+class Advice(NamedTuple):
+    answer: str  # as a participant's is stored; empty if this adviser has none
     confidence: float | None
+
+
+class Case(Item):
+    advice: dict[str, Advice]  # by the name of each aid that is a prediction
     options: list[Option] = []  # where they differ by item
     aids: ByAid
 
@@ -25,6 +30,7 @@ class Material(FrozenItems):
     options: list[Option] = []
     tolerance: float | None = None  # where a number is asked for
     unit: str = ""
+    adviser: str  # the aid by whose errors the items were drawn
     everyone: list[str]  # the aids that need no variant to list them
     ranking: list[str]  # every aid that is shown to anyone, in its order on the page
     overall: ByAid  # about the whole model
@@ -39,8 +45,16 @@ class Material(FrozenItems):
     def key_of(self, case: Case) -> AnswerKey:
         return AnswerKey(case.truth, case.options or self.options, self.tolerance)
 
-    def misleads(self, case: Case) -> bool:
-        return not self.key_of(case).accepts(case.advice)
+    def adviser_of(self, methods: list[str]) -> str:
+        """A variant that sees only another model's prediction is measured against that."""
+        seen = [name for name in self.aid_names(methods) if name in self.sets[0][0].advice]
+        return seen[0] if seen and self.adviser not in seen else self.adviser
+
+    def advice_of(self, case: Case, methods: list[str]) -> Advice:
+        return case.advice[self.adviser_of(methods)]
+
+    def misleads(self, case: Case, adviser: str = "") -> bool:
+        return not self.key_of(case).accepts(case.advice[adviser or self.adviser].answer)
 
     def aid_names(self, methods: list[str]) -> list[str]:
         """What a variant with these methods gets from the AI. With nothing, it decides alone."""
@@ -51,16 +65,16 @@ class Material(FrozenItems):
     def asks_twice(self, methods: list[str]) -> bool:
         return "alone" in self.settings.stages and bool(self.aid_names(methods))
 
-    def withholds(self, case: Case) -> bool:
+    def withholds(self, case: Case, methods: list[str]) -> bool:
         above = self.settings.advice_above
-        return above is not None and (case.confidence or 0) <= above
+        return above is not None and (self.advice_of(case, methods).confidence or 0) <= above
 
     def given(self, aids: ByAid, name: str) -> list[Explanation]:
         """More may have been drawn, for a variant that gets more alternatives."""
         return aids[name][: self.settings.alternatives]
 
     def advice_on(self, case: Case, methods: list[str]) -> list[Explanation]:
-        if self.withholds(case):
+        if self.withholds(case, methods):
             return []
         names = self.aid_names(methods)
         return [

@@ -9,6 +9,7 @@ class Progress(BaseModel):
     """An answer is None until its stage is over, and empty if its time ran out."""
 
     initial: str | None = None
+    late_initial: str | None = None
     revealed: bool = False
     draft: str = ""  # what the form held when the advice was asked for
     answer: str | None = None

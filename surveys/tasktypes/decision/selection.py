@@ -1,7 +1,7 @@
 """Chooses a decision block's items, so that the AI is right as often as the block says."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
@@ -17,6 +17,7 @@ from surveys.tasktypes.base.scoring import usual_tolerance
 from surveys.tasktypes.base.selection import constraints
 from surveys.tasktypes.decision import ordering
 from surveys.tasktypes.decision.block import Decision
+from surveys.tasktypes.decision.giveaways import Giveaways
 
 
 def tolerance_of(block: Decision, bundle: Bundle) -> float | None:
@@ -70,7 +71,12 @@ class Drawn:
 
 @dataclass
 class Chooser:
+    """No item that it takes has its right answer told by an example, its own or another's."""
+
     picker: Picker
+    giveaways: Giveaways
+    taken: set[int] = field(default_factory=set)  # their keys
+    told: set[int] = field(default_factory=set)  # the keys of their examples
 
     @property
     def pool(self) -> Pool:
@@ -90,23 +96,39 @@ class Chooser:
         more_errors = min(max(errors - int(self.wrong[pinned].sum()), 0), free_places)
         items = list(pinned)
         for _ in range(more_errors):
-            options = self.available(self.wrong, "wrong")
-            options = least_used(options, self.classes, [i for i in items if self.wrong[i]])
-            items.append(self.picker.take(least_used(options, self.classes, items)))
+            items.append(self.take(items, wrong=True))
         for _ in range(free_places - more_errors):
-            options = self.available(~self.wrong, "right")
-            items.append(self.picker.take(least_used(options, self.classes, items)))
+            items.append(self.take(items, wrong=False))
         return items[len(pinned) :]
 
-    def available(self, among: np.ndarray, verdict: str) -> np.ndarray:
+    def take(self, beside: list[int], wrong: bool) -> int:
+        while True:
+            options = self.available(wrong)
+            if wrong:
+                options = least_used(options, self.classes, [i for i in beside if self.wrong[i]])
+            item = self.picker.take(least_used(options, self.classes, beside))
+            if not self.giveaways.of(self.pool.ids[item]) & {*self.taken, self.pool.keys[item]}:
+                self.note(item)
+                return item
+
+    def note(self, item: int) -> None:
+        told = self.giveaways.of(self.pool.ids[item])
+        self.taken.add(self.pool.keys[item])
+        self.told |= told
+        self.picker.free &= ~np.isin(self.pool.keys, list(told))
+
+    def available(self, wrong: bool) -> np.ndarray:
+        among = self.wrong == wrong
         options = self.picker.free & among
-        if not options.any():
-            stock = int((among & ~self.picker.barred).sum())
-            raise InputError(
-                f"it needs more than the {stock} different items on which the AI is {verdict} "
-                "that are left; ask for fewer questions or question sets, or change `ai_accuracy`"
-            )
-        return options
+        if options.any():
+            return options
+        stock = int((among & ~self.picker.barred).sum())
+        less = ", less those whose answer an example tells" if len(self.giveaways.examples) else ""
+        raise InputError(
+            f"it needs more than the {stock} different items on which the AI is "
+            f"{'wrong' if wrong else 'right'} that are left{less}; ask for fewer questions or "
+            "question sets, or change `ai_accuracy`"
+        )
 
     def arranged(self, items: list[int]) -> list[int]:
         """As ids, in a random order with the errors spread."""
@@ -122,7 +144,9 @@ def draw(block: Decision, bundle: Bundle, drawing: Drawing) -> Drawn:
     accuracy = own_accuracy(table) if block.ai_accuracy is None else block.ai_accuracy
     pool = Pool(bundle, distinct(bundle, table, block.pins))
     given = constraints(pool, block, drawing)
-    chooser = Chooser(Picker(pool, drawing.rng(block.seed), given.barred))
+    chooser = Chooser(Picker(pool, drawing.rng(block.seed), given.barred), Giveaways(bundle))
+    for item in sum(given.sets, []):
+        chooser.note(item)
 
     # Counted over the whole block, so that its parts' roundings don't add up.
     before = drawing.questions_before
@@ -134,6 +158,7 @@ def draw(block: Decision, bundle: Bundle, drawing: Drawing) -> Drawn:
     practice = chooser.fill([], block.practice, errors_among(block.practice, accuracy))
     drawn = Drawn(chooser.arranged(practice), sets)
     drawing.used = set(pool.table["key"][sum(sets, drawn.practice)])
+    drawing.revealed = pool.table.index[np.isin(pool.keys, list(chooser.told))].tolist()
     if block.order == "table":
         return Drawn(sorted(drawn.practice), [sorted(items) for items in sets])
     return drawn

@@ -16,12 +16,11 @@ from surveys.tasktypes.base.scoring import AnswerKey
 from surveys.tasktypes.base.steps import ANSWER, Record, Reply, Step
 from surveys.tasktypes.decision.block import Decision
 from surveys.tasktypes.decision.certainty import FIELD, Certainty, certainty
-from surveys.tasktypes.decision.entries import Entry, EntryReader
+from surveys.tasktypes.decision.entries import LONGEST_NUMBER, Entry, EntryReader
 from surveys.tasktypes.decision.exports import Detail
 from surveys.tasktypes.decision.material import Case, Material
 from surveys.tasktypes.decision.progress import Progress
 
-LONGEST_DRAFT = 30
 CURIOUS = 0.7  # the share of simulated trials in which advice on a click is opened
 
 
@@ -101,7 +100,7 @@ class Deciding(Step):
             "practice": self.role == "practice",
             "stimulus": layout.content,
             "aids": layout.beside,
-            "withheld": is_advised and self.block.withholds(self.case),
+            "withheld": is_advised and self.block.withholds(self.case, methods),
             "is_news": bool(memo),
             "prompt": fill(prompt, name=self.case.name, target=self.block.target),
             "wait": self.settings.wait_seconds,
@@ -116,7 +115,8 @@ class Deciding(Step):
         """Also the page with the advice, if it is held back. Any first answer will do."""
         if self.phase(methods, Progress()) in (Phase.ALONE, Phase.ADVISED):
             return [""]
-        initial = self.case.advice if "alone" in self.settings.stages else None
+        advice = self.block.advice_of(self.case, methods)
+        initial = advice.answer if "alone" in self.settings.stages else None
         return ["", Progress(initial=initial, revealed=True).model_dump_json()]
 
     def was_offered(self, methods: list[str], progress: Progress) -> bool:
@@ -168,10 +168,10 @@ class Deciding(Step):
         seconds = self.elapsed + self.seconds_used(progress)
         reader = EntryReader(self.settings, self.key, self.certainty, self.words, seconds)
         if phase == Phase.OFFERED and "reveal" in form and not reader.is_late:
-            return self.revealed(progress, draft=str(form.get(ANSWER, ""))[:LONGEST_DRAFT])
+            return self.revealed(progress, draft=str(form.get(ANSWER, ""))[:LONGEST_NUMBER])
         entry = reader.read(form)
         if phase == Phase.FIRST:
-            return self.first_reply(entry)
+            return self.first_reply(entry, methods)
         return self.final_reply(entry, methods, progress)
 
     def end_wait(self, progress: Progress) -> Reply:
@@ -192,26 +192,29 @@ class Deciding(Step):
             return [self.record(prefix + self.certainty.measure, entry.certainty)]
         return []
 
-    def detail(self, entry: Entry, initial_seconds: float | None) -> Detail:
+    def detail(self, methods: list[str], progress: Progress) -> Detail:
+        advice = self.block.advice_of(self.case, methods)
         return Detail(
-            advice=self.case.advice,
-            advice_confidence=self.case.confidence,
+            advice=advice.answer,
+            advice_confidence=advice.confidence,
             tolerance=self.key.tolerance,
-            initial_seconds=initial_seconds,
-            late_answer=entry.late,
+            initial_seconds=progress.initial_seconds,
+            late_initial=progress.late_initial,
         )
 
-    def first_reply(self, entry: Entry) -> Reply:
+    def first_reply(self, entry: Entry, methods: list[str]) -> Reply:
         """It is stored at once, with all that its row needs if no final answer follows."""
         seconds = round(self.elapsed, 3)
-        first = self.record("initial", entry.answer, self.detail(entry, seconds))
+        progress = Progress(initial=entry.answer, initial_seconds=seconds, late_initial=entry.late)
+        first = self.record("initial", entry.answer, self.detail(methods, progress))
         records = [replace(first, truth=self.case.truth), *self.ratings(entry, "initial_")]
-        return Reply(records, memo=Progress(initial=entry.answer, initial_seconds=seconds))
+        return Reply(records, memo=progress)
 
     def final_reply(self, entry: Entry, methods: list[str], progress: Progress) -> Reply:
-        detail = self.detail(entry, progress.initial_seconds)
+        detail = self.detail(methods, progress)
+        detail.late_answer = entry.late
         detail.advised = int(
-            self.was_offered(methods, progress) and not self.block.withholds(self.case)
+            self.was_offered(methods, progress) and not self.block.withholds(self.case, methods)
         )
         if self.settings.reveal == "click" and self.block.aid_names(methods):
             detail.opened = int(progress.revealed)

@@ -17,8 +17,8 @@ def form_for(study: Study, part: Part, data: QueryDict | None) -> PartForm:
     match part.path:
         case []:
             form = SchemaForm(StudyFile, part.fields, data, OWN_PAGES)
-            form.defaults["instructions"] = spec.usual_instructions
-            form.initial["instructions"] = spec.instructions
+            form.defaults |= spec.usual_texts
+            form.initial = form.defaults | part.fields
             return form
         case ["wording"]:
             return SchemaForm(Wording, part.fields, data)

@@ -68,9 +68,29 @@ def test_the_coding_and_spelling_of_classes_do_not_matter():
     assert means(typed) == pytest.approx(BY_HAND)
 
 
-def test_a_truth_that_is_coded_in_another_way_is_refused():
-    with pytest.raises(InputError, match="all coded alike"):
-        analysis.analyze(decisions().assign(truth=1))
+@pytest.mark.parametrize("truths", [[1, 2], [-1, 1]])
+def test_a_truth_that_is_coded_in_another_way_is_refused(truths):
+    frame = decisions().replace({"yes": 1, "no": 0}).assign(truth=truths * 28)
+    with pytest.raises(InputError, match="Code them alike"):
+        analysis.analyze(frame)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"opened": "2024-05-01 10:00"},
+        {"probability": -3},
+        {"advice": [f"Think of {number}" for number in range(56)]},
+        {"truth": "no"},
+    ],
+    ids=["times", "no chances", "free text", "another key"],
+)
+def test_columns_that_only_look_like_decisions_stop_no_other_analysis(columns):
+    frame = decisions().assign(correct=lambda rows: rows["answer"] == "yes", **columns)
+    report = analysis.analyze(frame)
+    assert report.groups["mean"].tolist() == pytest.approx([9 / 14] * 2)
+    assert report.decisions.empty
+    assert "was not read as an AI's advice" in " ".join(report.notes)
 
 
 def test_a_missing_first_answer_is_no_class():
@@ -88,13 +108,14 @@ def test_excluded_participants_do_not_count():
 def test_the_exploratory_tables_cover_every_trial_whatever_the_outcome():
     report = analysis.analyze(decisions(), outcome="over_reliance")
     assert report.details["items"]["item"].nunique() == len(PATTERNS)
-    assert "undefined in 36 of 56 decisions" in " ".join(report.notes)
+    assert "leaves out 36 of 56 decisions" in " ".join(report.notes)
 
 
-def test_a_factor_called_advice_makes_no_decisions():
+@pytest.mark.parametrize("factor", ["advice", "variant"])
+def test_a_condition_called_advice_makes_no_decisions(factor):
     frame = decisions().assign(advice=lambda rows: rows["variant"].map({"a": "yes", "b": "no"}))
     frame["correct"] = frame["answer"] == "yes"
-    assert analysis.analyze(frame, factors=["advice"]).decisions.empty
+    assert analysis.analyze(frame.drop(columns="initial"), factors=[factor]).decisions.empty
 
 
 @pytest.mark.parametrize("stated", [0.8, 80])

@@ -52,3 +52,15 @@ def test_while_recruiting_a_team_has_wider_intervals_and_no_p_values():
     )
     assert interim["p"] is None
     assert interim["ci_low"] < final["ci_low"]
+
+
+def test_running_out_of_time_on_poor_guesses_makes_no_team_better():
+    rng = np.random.default_rng(0)
+    person, item = np.indices((40, 30)).reshape(2, -1)
+    initial = rng.normal(size=len(item)).round(2)
+    timed_out = np.abs(initial) > 1.5
+    frame = pd.DataFrame({"participant": person, "variant": "a", "item": item, "truth": 0})
+    frame = frame.assign(initial=initial, advice=rng.normal(size=30).round(2)[item], tolerance=1)
+    frame = frame.assign(answer=np.where(timed_out, np.nan, initial), timed_out=timed_out)
+    (team,) = analysis.analyze(frame.assign(correct=np.abs(initial) <= 1)).to_dict()["teams"]
+    assert team["effects"][0]["estimate"] == pytest.approx(0)

@@ -1,7 +1,7 @@
 import pytest
 
 from explainers.common.errors import InputError
-from surveys.domain.design import check
+from surveys.domain.design import check, preregistration
 from surveys.domain.design.protocol import protocol_of
 from surveys.domain.taking.survey import survey_of
 from surveys.studyfile import text
@@ -17,6 +17,8 @@ ALONE_AND_ADVISED = {"alone": [], "advice": ["prediction"], "sure": ["prediction
         ({"stages": ["advised", "alone"]}, r"\[alone, advised\]"),
         ({"bonus": 0.05}, "with its currency"),
         ({"bonus": "$0.001"}, "with its currency"),
+        ({"bonus": "5p"}, "not 5p"),
+        ({"bonus": "10 cents"}, "not 5p"),
         ({"bonus": "$0"}, "more than nothing"),
         ({"bonus": "$1", "for": {"clue": {"bonus": "£1"}}}, "can't be in"),
         ({"time_limit": 5, "least_seconds": 5}, "less than `time_limit`"),
@@ -56,4 +58,15 @@ def test_the_power_for_over_reliance_counts_only_the_ais_errors(deciding):
         "plan": {"outcomes": [{"measure": "over_reliance"}]},
     }
     study = deciding(questions=20, study=fields, opened=False)
-    assert check.of_draft(study).planned.assumptions.questions == 4
+    checked = check.of_draft(study)
+    assert checked.planned.assumptions.questions == 4
+    assert any("about 4 of 20 questions" in finding.text for finding in checked.findings)
+    text = preregistration.of_study(study)
+    assert "the AI is right on 16 of 20" in text
+    assert "undefined where the AI is right" in text
+
+
+def test_the_check_warns_of_asking_again_what_feedback_told(project):
+    blocks = [DECISION | {"name": "one", "feedback": True}, DECISION | {"repeats": "one"}]
+    found = check.check(project, spec_of(blocks=blocks)).findings
+    assert any("measures memory" in finding.text for finding in found)

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from itertools import pairwise
 from random import Random
@@ -10,10 +11,11 @@ from explainers.common.errors import InputError
 from surveys.domain.design import check
 from surveys.tasktypes.decision import ordering
 from tests.support import Visitor, item_ids, opened_block
+from tests.surveys.tasktypes.decision.conftest import letters
 
 
 def errors(cases):
-    return [case for case in cases if case.advice != case.truth]
+    return [case for case in cases if case.advice["prediction"].answer != case.truth]
 
 
 def findings(study):
@@ -42,7 +44,7 @@ def test_classes_keep_their_own_shares_if_not_balanced(deciding):
 
 def test_a_numbers_errors_are_too_high_as_often_as_too_low(deciding):
     (cases,) = opened_block(deciding("flats", questions=12)).sets
-    offs = Counter(float(case.advice) - float(case.truth) for case in cases)
+    offs = Counter(float(case.advice["prediction"].answer) - float(case.truth) for case in cases)
     assert offs == {100: 2, -100: 2, 1: 4, -1: 4}
 
 
@@ -108,3 +110,25 @@ def test_spreading_loses_nothing_and_leaves_no_long_run_without_an_error(few, re
     places = [place for place, entry in enumerate(merged) if entry < 0]
     assert sorted(merged) == list(range(-few, rest))
     assert all(b - a <= 2 * (few + rest) / few + 1 for a, b in pairwise([0, *places, len(merged)]))
+
+
+def with_examples(folder):
+    """Each letter's examples are the next two, with their right answers."""
+    table = letters()
+    records = table[["letter", "kind"]].to_dict("records")
+    table["similar"] = [
+        json.dumps(records[row + 1 : row + 3] or records[:1]) for row in table.index
+    ]
+    table.to_csv(folder / "letters.csv", index=False)
+    return {"variants": {"examples": ["prediction", "similar"]}}
+
+
+def test_no_example_tells_the_answer_to_a_question(deciding, tmp_path):
+    block = opened_block(deciding(questions=16, practice=2, study=with_examples(tmp_path)))
+    items = sorted(item_ids([*block.practice, *block.sets[0]]))
+    assert min(later - earlier for earlier, later in pairwise(items)) > 2
+
+
+def test_the_check_says_when_pins_tell_each_others_answers(deciding, tmp_path):
+    study = deciding(pin_questions=[6, 7], study=with_examples(tmp_path), opened=False)
+    assert "tells the right answer of the pinned item '7'" in findings(study)

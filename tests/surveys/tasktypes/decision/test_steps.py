@@ -8,6 +8,7 @@ from surveys.domain.design import simulation
 from surveys.domain.taking.answering import place_of
 from surveys.models import Participant
 from tests.support import Visitor, download, make_study
+from tests.surveys.tasktypes.decision.conftest import letters
 
 BOTH = ["alone", "advised"]
 EXPLAINED = {"variants": {"explained": ["prediction", "confidence", "highlights", "reason"]}}
@@ -45,13 +46,14 @@ def test_advice_is_on_the_page_at_once_by_default(deciding):
 
 
 def test_a_variant_that_lists_nothing_never_hears_of_an_ai(deciding):
-    deciding(stages=BOTH, study={"variants": {"alone": []}, "consent": "Yes?"})
-    visitor = Visitor().agree()
-    pages = []
+    deciding(stages=BOTH, study={"variants": {"alone": []}})
+    visitor = Visitor()
+    pages = [visitor.html]
+    visitor.agree()
     while visitor.is_answering:
         pages.append(visitor.html)
         visitor.advance()
-    assert len(pages) == 1 + 4
+    assert len(pages) == 2 + 4
     assert not any("AI" in page for page in pages)
 
 
@@ -98,7 +100,11 @@ def test_a_row_has_both_answers_their_times_and_their_confidence(deciding, owner
     pass_time(10)
     visitor.send(answer=position_of(visitor, case.truth), confidence=4)
     (row,) = rows(owner).itertuples()
-    assert (row.initial, row.advice, row.answer) == ("ham", case.advice, case.truth)
+    assert (row.initial, row.advice, row.answer) == (
+        "ham",
+        case.advice["prediction"].answer,
+        case.truth,
+    )
     assert (row.initial_probability, row.probability) == (0.5, 0.9)
     assert (row.correct, row.advised) == (1, 1)
     assert row.initial_seconds == pytest.approx(20, abs=4)
@@ -147,7 +153,7 @@ def test_advice_is_held_back_unless_the_ai_is_confident_enough(deciding, owner):
     deciding(advice_above=0.6, questions=10)
     visitor = at_first_case()
     while visitor.is_answering:
-        is_confident = case_of(visitor).confidence == 0.95
+        is_confident = case_of(visitor).advice["prediction"].confidence == 0.95
         assert ("The AI suggests" in visitor.html) == is_confident
         assert ("The AI gives no advice" in visitor.html) != is_confident
         visitor.advance()
@@ -266,7 +272,7 @@ def test_options_may_differ_by_item(deciding, tmp_path, owner):
     deciding(items="quiz.csv", show=["sum"], truth="key", options=["a", "b"])
     visitor = at_first_case()
     item = case_of(visitor).item
-    assert f"is {item + 1}</label>" in visitor.html
+    assert f"b) is {item + 1}</label>" in visitor.html
     visitor.send(answer=1)
     (row,) = rows(owner).itertuples()
     assert (row.advice, row.answer, row.correct) == (f"is {item}", f"is {item + 1}", 1)
@@ -291,3 +297,34 @@ def test_simulated_people_get_through_every_way_of_advising(deciding, owner, tab
     assert len(table) == 40
     assert set(table["timed_out"]) == set(table["opened"].dropna()) == {0, 1}
     assert (table["seconds"][table["variant"] == "wait"] > 60).all()
+
+
+def test_a_variant_is_measured_against_the_model_that_it_saw(deciding, tmp_path, owner):
+    table = letters()
+    table["prediction_b"] = table["prediction"].map({"spam": "ham", "ham": "spam"})
+    table.to_csv(tmp_path / "letters.csv", index=False)
+    deciding(questions=10, study={"variants": {"b": ["prediction_b"]}})
+    visitor = at_first_case()
+    while visitor.is_answering:
+        visitor.send(answer=position_of(visitor, table["prediction_b"][case_of(visitor).item]))
+    assert rows(owner)[["agreement", "advice_correct"]].mean().tolist() == [1, 0.2]
+
+
+def test_what_came_too_late_or_was_no_number_is_kept_unscored(deciding, owner):
+    deciding("flats", stages=BOTH, time_limit=10)
+    visitor = at_first_case()
+    pass_time(20)
+    visitor.send(answer="300")
+    pass_time(10)
+    visitor.send(answer="1 250")
+    (row,) = rows(owner).itertuples()
+    assert (row.late_initial, row.late_answer, row.correct) == (300, "1 250", 0)
+    assert pd.isna([row.initial, row.answer, row.initial_correct]).all()
+
+
+def test_thousands_are_never_read_as_decimals(deciding):
+    deciding("flats")
+    visitor = at_first_case()
+    for typed in ["250,000", "250 000", "250.000", "1.250.000", "1,250.50", "1'250"]:
+        assert "separator between thousands" in visitor.send(answer=typed).html
+    assert visitor.send(answer="250.5").status == 200

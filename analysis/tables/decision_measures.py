@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 ANSWERS = ["initial", "advice", "answer", "truth"]
-NUMBERS = ["tolerance", "correct", "probability", "initial_probability", "initial_seconds"]
+NUMBERS = ["tolerance", "correct", "probability", "initial_probability"]
 
 
 def derived(labels: pd.DataFrame, numbers: pd.DataFrame, is_class: pd.Series) -> pd.DataFrame:
@@ -21,8 +21,7 @@ def derived(labels: pd.DataFrame, numbers: pd.DataFrame, is_class: pd.Series) ->
         return equal(labels[name], labels["truth"]).where(is_class, is_near)
 
     correct = numbers["correct"].fillna(is_right("answer"))
-    ran_out = numbers["initial_seconds"].notna() & labels["initial"].isna()
-    initial_correct = is_right("initial").mask(ran_out, 0)  # as a final answer would be scored
+    initial_correct = is_right("initial")
     advice_correct = is_right("advice")
     measures = {
         "correct": correct,

@@ -13,13 +13,14 @@ Key = tuple[str, str]  # a block and a variant
 @dataclass(frozen=True)
 class Decided:
     table: pd.DataFrame  # from `Source.rows`, with the columns of `Source.decisions`
+    problem: str = ""  # why columns that seem to hold decisions can't be read as such
 
     @classmethod
     def of(cls, source: Source, variants: list[str]) -> "Decided":
         """A trial with only a first answer is no decision, and one whose time ran out is."""
         decisions = source.decisions
         if decisions.empty or source.item is None:
-            return cls(pd.DataFrame())
+            return cls(pd.DataFrame(), source.why_no_decisions)
         decisions = decisions[decisions["has_answer"] | decisions["correct"].notna()]
         table = source.rows(pd.Series(0.0, decisions.index)).join(decisions)
         table = table[table["excluded"] == ""]
