@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import AliasChoices, Field
 
 from explainers.bundle.columns import AnyColumn
 from explainers.common.errors import InputError, listing
@@ -19,6 +20,7 @@ from explainers.items.reading import ItemForm
 
 class ColumnOption(Column):
     type: Literal[ItemForm, "ignore"] | None = None  # type: ignore[assignment]
+    levels: dict[str, str] = Field({}, validation_alias=AliasChoices("levels", "labels"))
 
 
 class Options(Frozen):

@@ -94,7 +94,7 @@ class Subject:
         if not given.kind:
             warnings.warn(
                 f"Nothing shows what the scores of {given.method!r} speak for, so participants "
-                "read only “Above zero” and “Below zero”. Say it with Explanations("
+                "read no more than “Above zero” and “Below zero”. Say it with Explanations("
                 f"{given.method!r}, frame=..., towards=CLASS), or with `of`.",
                 stacklevel=5,
             )

@@ -9,8 +9,9 @@ import pyarrow as pa
 from explainers.bundle.columns import AnyColumn
 from explainers.bundle.manifest import PREDICTED, Aid
 from explainers.common.errors import InputError, listing
-from explainers.items.answers import Answers, confidence_rows
+from explainers.items.answers import Answers
 from explainers.items.attributions import read_attribution
+from explainers.items.confidences import in_own_answer, probabilities, require_own
 from explainers.items.heatmaps import heatmap_rows
 from explainers.items.others import Others
 from explainers.items.plain import PlainTable, aid_rows
@@ -18,7 +19,7 @@ from explainers.items.roles import Roles
 from explainers.items.shown import level_labels, number_feature, number_texts, partner, texts
 from explainers.items.spans import span_rows
 
-WEIGHTED = ("attribution", "spans", "heatmap")
+DIRECTED = ("attribution", "spans", "heatmap", "confidence")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def read_aid(roles: Roles, name: str, shown: list[AnyColumn], answers: Answers |
         case "prediction" if answers:
             rows = answers.prediction_rows(name)
         case "confidence":
-            rows = confidence_rows(table, name)
+            rows = confidence_rows(roles, name, answers)
         case "attribution":
             attribution = read_attribution(table, name, shown)
             rows = attribution.rows
@@ -66,9 +67,29 @@ def read_aid(roles: Roles, name: str, shown: list[AnyColumn], answers: Answers |
             rows = aid_rows(cells.index, text=texts(cells))
             fields["form"] = "markdown" if form == "markdown" else "text"
             fields["label"] = table.label(name)
-    if setting.towards:
+    if setting.towards and form != "confidence":
         fields["towards"] = towards(roles, name, setting.towards, answers)
     return ReadAid(Aid(**fields), rows)
+
+
+def confidence_rows(roles: Roles, name: str, answers: Answers | None) -> pa.Table:
+    """Always in the AI's own answer, even if the column has one class's probability."""
+    table = roles.table
+    values = probabilities(table, table.filled(name))
+    given = table.setting(name).towards
+    level = towards(roles, name, given, answers) if given else None
+    predictions = [column for column, form in roles.forms.items() if form == "prediction"]
+    if level != PREDICTED and predictions and answers and answers.classes:
+        advice = answers.best(roles.advice or predictions[0]).reindex(values.index).dropna()
+        values = values[advice.index]
+        levels = answers.classes.target.levels
+        if level:
+            values = in_own_answer(values, advice, levels, level)
+        else:
+            require_own(table, values, advice, levels)
+    elif level and level != PREDICTED:
+        raise InputError(f"columns.{name}.towards: name the column with the AI's answer too.")
+    return aid_rows(values.index, confidence=pa.array(values))
 
 
 def written(table: PlainTable, name: str, form: str) -> pd.Series:
@@ -85,8 +106,8 @@ def written(table: PlainTable, name: str, form: str) -> pd.Series:
 
 def towards(roles: Roles, name: str, given: str, answers: Answers | None) -> str:
     field = f"columns.{name}.towards"
-    if roles.forms[name] not in WEIGHTED:
-        raise InputError(f"{field}: only attributions, spans and heatmaps have weights.")
+    if roles.forms[name] not in DIRECTED:
+        raise InputError(f"{field}: it is only for attributions, spans, heatmaps and confidences.")
     classes = answers.classes if answers else None
     if classes and (level := classes.level(given)):
         return level

@@ -7,16 +7,20 @@ import pandas as pd
 import pyarrow as pa
 
 from explainers.common.cells import per_distinct
-from explainers.common.errors import InputError, listing
+from explainers.common.errors import listing
 from explainers.data.features import Category, Number
 from explainers.items.classes import Classes, Options, class_key, classes_of, in_order
+from explainers.items.codings import require_one_coding
+from explainers.items.confidences import are_percentages, shares
 from explainers.items.inference import mostly, sample_of
 from explainers.items.nested import parsed, required, scored, unlike
 from explainers.items.plain import PlainTable, aid_rows
-from explainers.items.shown import number_feature, number_texts, texts
+from explainers.items.shown import exact_texts, number_feature, number_texts, texts
 
 CODES = [str(code) for code in range(-1, 11)]  # a target with no other numbers has classes
 FRACTION = r"-?[0-9]*[.,][0-9]+(e-[0-9]+)?"
+MOST_WRITTEN_DECIMALS = 4  # a prediction with more was never rounded
+MOST_DECIMALS = 12
 TOP_FEW = '{"cat": 0.7, "dog": 0.2}'
 
 
@@ -36,7 +40,7 @@ def ranked(table: PlainTable, name: str) -> Ranked:
     items = cells.index.repeat([len(pairs) for pairs in lists])
     answers = [answer.strip() for pairs in lists for answer, _ in pairs]
     chances = pd.Series([chance for pairs in lists for _, chance in pairs], items, float, name)
-    is_percent = chances.groupby(level=0).max().median() > 1
+    is_percent = are_percentages(chances.groupby(level=0).max())
     return Ranked(pd.Series(answers, items, "str", name), shares(table, chances, is_percent))
 
 
@@ -47,22 +51,6 @@ def top_few(cell: str) -> list[tuple[str, float]]:
     if value and isinstance(value, list) and all(isinstance(entry, str | int) for entry in value):
         return [(str(entry), np.nan) for entry in value]
     raise unlike(cell, TOP_FEW)
-
-
-def shares(table: PlainTable, values: pd.Series, is_percent: bool) -> pd.Series:
-    most = 100 if is_percent else 1
-    table.refuse(
-        values, (values < 0) | (values > most), f"the confidence {{}} is not from 0 to {most}"
-    )
-    return (values / 100).round(12) if is_percent else values
-
-
-def confidence_rows(table: PlainTable, name: str) -> pa.Table:
-    numbers = table.numbers(table.filled(name))
-    values = numbers.text.dropna().astype(float)
-    # Ratings from 1 to 10 are no percentages, and one faulty cell doesn't make the others so.
-    is_percent = numbers.unit == "%" or (values.median() > 1 and values.max() > 10)
-    return aid_rows(values.index, confidence=pa.array(shares(table, values, is_percent)))
 
 
 @dataclass(frozen=True)
@@ -84,12 +72,23 @@ class Answers:
             self.table.refuse(cells, levels == "", f"{{}} is none of the classes {known}")
             return levels
         assert isinstance(self.target, Number)  # noqa: S101 (it has no classes and no options)
+        return number_texts(self.target, self.numbers(cells))
+
+    def numbers(self, cells: pd.Series) -> pd.Series:
         numbers = self.table.numbers(cells).text
         self.table.refuse(cells, numbers.isna(), "{} is not a number")
-        return number_texts(self.target, numbers.astype(float))
+        return numbers.astype(float)
 
     def truths(self, name: str) -> pa.Array:
-        return texts(self.values(self.columns[name].answers))
+        """Answers are scored against them, so a number is never rounded."""
+        cells = self.columns[name].answers
+        if isinstance(self.target, Number):
+            return texts(exact_texts(self.target, self.numbers(cells)))
+        return texts(self.values(cells))
+
+    def best(self, name: str) -> pd.Series:
+        """By item: the first of any top few."""
+        return self.values(self.columns[name].answers).groupby(level=0).first()
 
     def prediction_rows(self, name: str) -> pa.Table:
         column = self.columns[name]
@@ -116,7 +115,7 @@ def read_answers(
     if is_numeric(table, list(columns.values())):
         return Answers(table, numeric_target(table, name, cells), columns)
     classes = classes_of(table, name, cells)
-    require_common_classes(table, classes, cells)
+    require_one_coding(table, classes, cells)
     return Answers(table, classes.target, columns, classes)
 
 
@@ -162,21 +161,23 @@ def are_many_codes(truths: pd.Series, predictions: pd.Series) -> bool:
 
 def numeric_target(table: PlainTable, name: str, columns: list[pd.Series]) -> Number:
     """Its decimals are the first column's, or more where the predictions need them."""
-    features = [number_feature(table, name, table.numbers(cells)) for cells in columns]
-    if features[0].decimals or len(features) == 1:
-        return features[0]
-    finest = max(features, key=lambda feature: feature.decimals)
-    return features[0].model_copy(update={"decimals": finest.decimals, "step": finest.step})
+    first, *others = [table.numbers(cells) for cells in columns]
+    target = number_feature(table, name, first)
+    truths = first.text.astype(float).groupby(level=0).first()
+    needed = [decimals_needed(other.text.dropna().astype(float), truths) for other in others]
+    decimals = max(needed, default=0)
+    if decimals <= target.decimals:
+        return target
+    return target.model_copy(update={"decimals": decimals, "step": 10.0**-decimals})
 
 
-def require_common_classes(table: PlainTable, classes: Classes, columns: list[pd.Series]) -> None:
-    """Otherwise the two are coded differently, and the AI would seem always to be wrong."""
-    first, *others = columns
-    known = {classes.level(cell) for cell in first.unique()}
-    for cells in others:
-        if len(cells) and known.isdisjoint(map(classes.level, cells.unique())):
-            raise InputError(
-                f"In {table.name}, {first.name!r} has {listing(first.unique(), 4)} but "
-                f"{cells.name!r} has {listing(cells.unique(), 4)}. Spell the classes alike, or say "
-                f"what each means with the `labels` of {first.name!r}."
-            )
+def decimals_needed(advice: pd.Series, truths: pd.Series) -> int:
+    """All that it was written with. Endless ones are cut at a hundredth of its usual error."""
+    for decimals in range(MOST_WRITTEN_DECIMALS + 1):
+        if advice.round(decimals).equals(advice):
+            return decimals
+    errors = (advice - truths.reindex(advice.index)).abs()
+    usual = errors[errors > 0].median()
+    if pd.isna(usual):
+        return MOST_WRITTEN_DECIMALS
+    return int(np.clip(np.ceil(2 - np.log10(usual)), 0, MOST_DECIMALS))

@@ -109,7 +109,11 @@ def refuse_other_readings(bundle: Bundle, reading: Reading) -> None:
     manifest = bundle.manifest
     fixed = f"{manifest.name!r} is a bundle, not a plain table"
     if reading.columns:
-        raise InputError(f"columns: {fixed}, so its forms can't be set. Leave this out.")
+        raise InputError(
+            f"columns: {fixed}, so leave this out. Set forms and labels where it is written, as "
+            'in write_bundle(..., columns={"target": {"labels": {0: "Benign"}}}). Or replace its '
+            "words in this study, as in `wording: {terms: {0: Benign}}`."
+        )
     has_truth = manifest.target and "target" in bundle.tables.items.column_names
     own = {
         "truth": [manifest.target.name, "target"] if manifest.target and has_truth else [],

@@ -11,6 +11,7 @@ from explainers.common.vocabulary import simplified
 from explainers.data.columns import MOST_LEVELS
 from explainers.items.attaching import names_a_file
 from explainers.items.classes import class_key
+from explainers.items.confidences import look_like_probabilities
 from explainers.items.nested import Nested, is_number, parsed, scored, texts_in
 from explainers.items.plain import PlainTable
 from explainers.items.reading import ColumnForm, ItemForm
@@ -80,7 +81,9 @@ def form_of(
             return "spans"
         if form := max(forms, key=forms.__getitem__, default=None):
             return form
-    if CONFIDENCE.fullmatch(hint) and mostly([cell[0] in "0123456789.-" for cell in sample]):
+    may_be_confidence = CONFIDENCE.fullmatch(hint) or setting.towards
+    are_numeric = mostly([cell[0] in "0123456789.-" and not names_a_file(cell) for cell in sample])
+    if may_be_confidence and are_numeric and look_like_probabilities(table, cells):
         return "confidence"
     are_classes = bool(sample) and all(class_key(cell) in classes for cell in sample)
     if are_classes and PREDICTION.search(hint) and not is_shown:

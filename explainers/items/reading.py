@@ -38,7 +38,9 @@ class ColumnSetting(Frozen):
     unit: Label | None = None
     decimal: Literal[".", ","] | None = Field(None, description="If its numbers leave it open.")
     towards: Label | None = Field(
-        None, description="The class that weights above zero speak for, or `prediction`."
+        None,
+        description="The class that weights above zero speak for, or that a confidence is the "
+        "probability of; or `prediction`.",
     )
     caption: Annotated[str, Field(max_length=1000)] = ""
 

@@ -8,6 +8,7 @@ from explainers.common.errors import InputError
 from explainers.common.vocabulary import simplified
 from explainers.items.answers import ranked
 from explainers.items.classes import class_key
+from explainers.items.confidences import are_probabilities
 from explainers.items.inference import CONFIDENCE, form_of
 from explainers.items.plain import PlainTable
 from explainers.items.reading import ADVICE_NAMES, ColumnForm, ItemForm, Reading
@@ -122,13 +123,17 @@ def refuse_truth(table: PlainTable, truth: str | None, named: dict[str, str]) ->
 
 
 def confidence_columns(table: PlainTable) -> list[str]:
-    candidates = [
+    """The one that is read though nothing lists it. A name alone is no reason to refuse a table."""
+    columns = list(table.cells.columns)
+    stated = [column for column in columns if table.setting(column).form == "confidence"]
+    inferred = [
         column
-        for column in table.cells.columns
-        if table.setting(column).form == "confidence" or CONFIDENCE.fullmatch(simplified(column))
+        for column in columns
+        if CONFIDENCE.fullmatch(simplified(column))
+        and form_of(table, column) == "confidence"
+        and are_probabilities(table, table.filled(column))
     ]
-    candidates.sort(key=lambda column: table.setting(column).form is None)
-    return [column for column in candidates if form_of(table, column) == "confidence"][:1]
+    return (stated + inferred)[:1]
 
 
 def under_spans(

@@ -67,6 +67,16 @@ def number_texts(feature: Number, values: pd.Series) -> pd.Series:
     return values.map(texts).astype("str")
 
 
+def exact_texts(feature: Number, values: pd.Series) -> pd.Series:
+    """At the feature's decimals, or with as many more as a value has."""
+    distinct = values.unique()
+    texts = {
+        value: text if float(text) == value else np.format_float_positional(value, trim="-")
+        for value, text in zip(distinct, feature.text(distinct), strict=True)
+    }
+    return values.map(texts).astype("str")
+
+
 def stored_cells(table: PlainTable, column: AnyColumn, cells: pd.Series) -> dict[str, pa.Array]:
     """The column as a bundle's tables hold it. The cells may be those of examples."""
     key = value_column(column.name)

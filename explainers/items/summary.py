@@ -5,10 +5,10 @@ import re
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError, listing
 from explainers.common.vocabulary import simplified
-from explainers.data.columns import ID_NAME
 from explainers.items.answers import Ranked, is_numeric, ranked
 from explainers.items.classes import class_key, in_order
-from explainers.items.inference import PREDICTION, form_of, sample_of
+from explainers.items.giveaways import Giveaways
+from explainers.items.inference import HEATMAP, PREDICTION, form_of, sample_of
 from explainers.items.nested import parsed
 from explainers.items.plain import FAMILY_MEMBER, PlainTable
 from explainers.items.reading import ColumnForm, ColumnRole, ColumnSummary
@@ -19,7 +19,6 @@ TRUTH = re.compile(
 )
 OPTION = re.compile(r"(option|choice)(s|[a-z]|\d+)")
 WRITTEN_AID = re.compile(r"expla|rationale|reason|justif")
-GIVEAWAY = re.compile(r"correct|error|wrong|residual|loss|split|fold|prob|logit")
 EXAMPLES = 3
 LONGEST_EXAMPLE = 80  # characters
 MOST_CLASSES = 20  # that are offered for labels
@@ -40,10 +39,16 @@ def summarise(bundle: Bundle) -> list[ColumnSummary]:
     families = families_in(table)
     members = {column for name in families for column in table.family(name).values()}
 
+    forms = {name: form_of(table, name, classes) for name in names}
+    has_text_or_photo = any(
+        form in ("text", "markdown", "image") and not is_explanation(name, form)
+        for name, form in forms.items()
+    )
+    giveaways = Giveaways(table, truth, advice, has_text_or_photo)
+
     summaries = []
-    for name in names:
-        form = form_of(table, name, classes)
-        role = "unused" if name in members else likely_role(table, name, form)
+    for name, form in forms.items():
+        role = "unused" if name in members else likely_role(giveaways, name, form)
         if name == advice:
             form = "prediction"
             role = "advice"
@@ -99,18 +104,21 @@ def families_in(table: PlainTable) -> list[str]:
     ]
 
 
-def likely_role(table: PlainTable, name: str, form: ColumnForm) -> ColumnRole:
+def is_explanation(name: str, form: ColumnForm) -> bool:
     hint = simplified(name)
-    if OPTION.fullmatch(hint):
+    return bool(WRITTEN_AID.search(hint) or (form == "image" and HEATMAP.search(hint)))
+
+
+def likely_role(giveaways: Giveaways, name: str, form: ColumnForm) -> ColumnRole:
+    if OPTION.fullmatch(simplified(name)):
         return "options"
-    cells = table.filled(name)
+    cells = giveaways.table.filled(name)
     if cells.empty:
         return "unused"
-    if form not in ITEM_FORMS or WRITTEN_AID.search(hint):
+    if form not in ITEM_FORMS or is_explanation(name, form):
         return "aid"
     is_nested = parsed(cells.iloc[0]) is not None
-    is_identifier = form != "image" and ID_NAME.search(name)
-    return "unused" if is_identifier or is_nested or GIVEAWAY.search(hint) else "show"
+    return "unused" if is_nested or giveaways.include(name, form) else "show"
 
 
 def summary_of(table: PlainTable, name: str, form: ColumnForm, role: ColumnRole) -> ColumnSummary:

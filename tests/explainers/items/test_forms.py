@@ -225,8 +225,16 @@ def test_a_listed_plain_column_is_a_written_aid_under_its_label(read):
         ({"prediction": [None, 1]}, {}, "row 1, column 'prediction': the AI's answer is missing"),
         ({"prediction": [0.8, 0.1]}, {}, "row 1, .* Give the predicted class"),
         ({"prediction": ["yes", "no"]}, {}, "Spell the classes alike"),
-        ({"confidence": [0.9, 1.2]}, {}, "row 2, .* 1.2 is not from 0 to 1"),
-        ({"confidence": [3, 5]}, {}, "row 1, .* not from 0 to 1"),
+        (
+            {"confidence": [0.9, 1.2]},
+            {"listed": ["confidence"]},
+            "row 2, .* 1.2 is not from 0 to 1",
+        ),
+        (
+            {"confidence": [3, 5]},
+            {"columns": {"confidence": {"form": "confidence"}}},
+            "row 1, .* not from 0 to 1",
+        ),
         ({"aid": [[1, 2], [1]]}, {"listed": ["aid"]}, "row 2, .* 1 scores, but 2 columns"),
         ({"aid": [[[0, 5, 1]]] * 2}, {"listed": ["aid"]}, "row 2, .* outside its text of 4"),
         ({"aid": ["[[0, 2, 1]]", "[[0, 2"]}, {"listed": ["aid"]}, "row 2, .* not of the form"),
