@@ -124,6 +124,7 @@ class Heatmap(Frozen):
     ticks: list[str]
     key: Key
     description: str  # for someone who can't see it
+    least: str = ""  # what the pale end means, on a scale without signs
 
 
 class Chance(NamedTuple):
@@ -137,6 +138,7 @@ class Prediction(Frozen):
     text: str
     caption: str
     top: list[Chance] = []  # if the aid has several ranks
+    heading: str = ""  # in place of the text, above a ranking that isn't the advice
 
 
 class Confidence(Frozen):

@@ -9,6 +9,7 @@ from surveys.display import photos
 from surveys.display.contents import image_in
 from surveys.display.forms import Heatmap, Missing
 from surveys.display.meanings import Telling
+from surveys.display.parts import Key
 from surveys.display.scores import score_text
 from surveys.display.wording import fill
 
@@ -39,7 +40,8 @@ def heatmap(telling: Telling, row: pd.Series, plane: np.ndarray) -> Heatmap | Mi
     full = float(np.quantile(sizes[sizes > 0], FULL_COLOUR, method="higher"))
     shares = cells / full if photo.enlarged else smoothed(cells / full)
     shades = np.rint(SHADES * shares.clip(-1, 1)).astype(int)
-    key = telling.key(shades)
+    is_unsigned = not telling.aid.towards and cells.min() >= 0
+    key = Key(words.matters_more, "") if is_unsigned else telling.key(shades)
     sentences = [
         fill(words.strongest_region, meaning=meaning, region=words.regions[peak(sign * cells)])
         for sign, meaning in [(1, key.above), (-1, key.below)]
@@ -54,6 +56,7 @@ def heatmap(telling: Telling, row: pd.Series, plane: np.ndarray) -> Heatmap | Mi
         stripes=layer(np.minimum(2 * shades, 0).clip(-SHADES), WHITE, WHITE) if key.below else "",
         ticks=ticks(cells, full, bool(key.above), bool(key.below)),
         key=key,
+        least=words.matters_less if is_unsigned else "",
         description=" ".join(sentences),
     )
 

@@ -23,6 +23,12 @@ class Telling:
     def caption(self) -> str:
         return self.words.term(self.aid.caption)
 
+    @property
+    def is_advice(self) -> bool:
+        """A bundle's first prediction is the AI's answer, and any other stands beside it."""
+        manifest = self.bundle.manifest
+        return any(manifest.aids[name] is self.aid for name in manifest.aids_in("prediction")[:1])
+
     def heading(self, usual: str) -> str:
         return self.words.term(self.aid.label) or usual
 

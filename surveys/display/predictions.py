@@ -21,13 +21,20 @@ def percent(share: float) -> str:
 
 def prediction(telling: Telling, rows: pd.DataFrame) -> Prediction:
     """Of one item's rows, best first. One row keeps its confidence back: that is another aid."""
-    best = telling.answer(rows["prediction"].iloc[0])
-    text = telling.statement(fill(telling.words.suggests, prediction=best), best)
-    if len(rows) == 1:
-        return Prediction(form="prediction", text=text, caption=telling.caption)
+    words = telling.words
     ranked = rows.head(TOP).reindex(columns=["prediction", "confidence"])
     top = [chance(telling.answer(value), share) for value, share in ranked.to_numpy()]
-    return Prediction(form="prediction", text=text, caption=telling.caption, top=top)
+    if len(top) > 1 and not telling.is_advice:
+        heading = telling.heading(words.ranking)
+        return Prediction(
+            form="prediction", text="", heading=heading, caption=telling.caption, top=top
+        )
+    best = telling.answer(rows["prediction"].iloc[0])
+    sentence = words.suggests if telling.is_advice else words.other_prediction
+    text = telling.statement(fill(sentence, prediction=best), best)
+    return Prediction(
+        form="prediction", text=text, caption=telling.caption, top=top if len(top) > 1 else []
+    )
 
 
 def chance(name: str, share: float) -> Chance:

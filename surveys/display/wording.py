@@ -66,6 +66,8 @@ class Wording(Part):
 
     not_known: Line = "not known"
     suggests: Line = "The AI suggests: $prediction"
+    other_prediction: Line = "Another prediction: $prediction"
+    ranking: Line = "The most likely answers, in order:"
     own_confidence: Line = "The AI's confidence: $percent"
     own_reason: Line = "The AI's explanation:"
     own_highlights: Line = "Words that matter to the AI:"
@@ -73,6 +75,8 @@ class Wording(Part):
     other_features: Line = "$count others, added up"
     above_zero: Line = "Above zero"
     below_zero: Line = "Below zero"
+    matters_less: Line = "Matters less"
+    matters_more: Line = "Matters more"
     speaks_for: Line = "Speaks for “$answer”"
     speaks_against: Line = "Speaks against “$answer”"
     for_prediction: Line = "Speaks for the AI's answer"

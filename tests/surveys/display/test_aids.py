@@ -19,6 +19,7 @@ from tests.surveys.display.material import (
     REVIEW,
     WORDS,
     aid_html,
+    bundle_of,
     cells,
     noise,
     one_item,
@@ -58,6 +59,25 @@ def test_the_top_few_have_their_chances_under_the_aids_label():
     rows = [{"prediction": "ale", "confidence": 0.7}, {"prediction": "stout", "confidence": 0.2}]
     bundle = one_item([PRICE], PRICED, {"form": "prediction", "label": "Guess"}, rows, THREE)
     assert text_of(aid_html(bundle)) == "Guess: ale ale 70% stout 20%"
+
+
+@pytest.mark.parametrize(
+    ("ranks", "text"),
+    [(1, "Another prediction: ale"), (2, "The most likely answers, in order: ale 70% stout 20%")],
+)
+def test_only_the_advice_is_what_the_ai_suggests(ranks, text):
+    top = [{"prediction": "ale", "confidence": 0.7}, {"prediction": "stout", "confidence": 0.2}]
+    rows = [{"aid": "advice", "item": 0, "rank": 0, "prediction": "ale"}]
+    rows += [{"aid": "aid", "item": 0, "rank": rank} | top[rank] for rank in range(ranks)]
+    aids = {"advice": {"form": "prediction"}, "aid": {"form": "prediction"}}
+    bundle = bundle_of([PRICE], [{"item": 0} | PRICED], aids, rows, THREE)
+    assert text_of(aid_html(bundle)) == text
+
+
+def test_a_heatmap_without_signs_runs_from_less_to_more():
+    aid = {"form": "heatmap", "of": "photo", "grid": {"height": 1, "width": 2}}
+    bundle = one_item([PHOTO], cells(photo=noise(0)), aid, [{"heatmap": [[0.0, 1.0]]}])
+    assert "Matters less Matters more" in text_of(aid_html(bundle))
 
 
 @pytest.mark.parametrize(
@@ -182,5 +202,5 @@ def test_scores_of_pixels_are_laid_over_their_image():
     scores = [1.0, *[0.0] * 8] * 3
     item = cells(photo=noise(0, 3, 3, "PNG"))
     heatmap = shown(one_item([column], item, {"form": "attribution"}, [{"scores": scores}]))
-    assert heatmap.description == "Above zero: strongest at the top left."
+    assert heatmap.description == "Matters more: strongest at the top left."
     assert heatmap.ticks == ["0", "3.00"]
