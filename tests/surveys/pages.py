@@ -25,8 +25,6 @@ class FormValues(HTMLParser):
         self.textarea = attributes["name"] if tag == "textarea" else None
         if tag == "select":
             self.select = attributes["name"]
-        elif tag == "datalist":
-            self.select = "suggestions"
         elif tag == "option" and ("selected" in attributes or self.select not in self.values):
             self.values[self.select] = attributes["value"]
         elif tag == "input" and attributes["type"] == "checkbox":

@@ -37,7 +37,9 @@ class Decision(TableBlock):
     )
 
     stages: list[Stage] = Field(
-        ["advised"], description="An answer alone, an answer with advice, or both in turn."
+        ["advised"],
+        examples=[["advised"], ["alone"], ["alone", "advised"]],
+        description="An answer alone, an answer with advice, or both in turn.",
     )
     alternatives: int = Field(
         10, ge=1, le=10, description="The most examples or changes that one aid shows."
@@ -66,8 +68,10 @@ class Decision(TableBlock):
         description="A number this close counts as right. By default, half the right answers' "
         "standard deviation.",
     )
-    min: float | None = Field(None, description="The lowest number that can be entered.")
-    max: float | None = Field(None, description="The highest.")
+    min: float | None = Field(
+        None, title="Lowest answer", description="The lowest number that can be entered."
+    )
+    max: float | None = Field(None, title="Highest answer", description="The highest.")
 
     presentation: ClassVar[set[str]] = TableBlock.presentation | {
         *("prompt", "attention", "stages", "reveal", "wait_seconds", "advice_above"),

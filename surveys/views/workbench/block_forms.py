@@ -18,15 +18,27 @@ from surveys.tasktypes.base.query_lists import by_stored_name
 from surveys.tasktypes.base.table_block import TableBlock
 from surveys.tasktypes.questionnaire.scales import RatingScale
 from surveys.tasktypes.registry import TASK_TYPES, task_of
-from surveys.views.workbench.forms import ChangesForm, PartForm, SchemaForm, one_of, ticks
+from surveys.views.workbench.forms import ChangesForm, Group, PartForm, SchemaForm, one_of, ticks
 from surveys.views.workbench.parts import BLOCK_PAGES, Part
 from surveys.views.workbench.query_forms import QueryForm, scale_form
 
-SECTIONS = {
-    "Who gets it": ["only", "each_level"],
-    "Before and after": ["explained", "repeats", "matched"],
-    "Pace": ["least_seconds", "too_soon"],
-}
+GROUPS = [  # any other field comes first
+    Group(
+        "What the AI shows", ["stages", "reveal", "wait_seconds", "advice_above", "alternatives"]
+    ),
+    Group("Answering", ["confidence", "time_limit", "bonus", "feedback"]),
+    Group("Columns", ["truth", "advice", "show", "options"], is_rare=True),
+    Group("Name and introduction", ["name", "title", "intro"], is_rare=True),
+    Group("Tolerance and limits", ["tolerance", "min", "max"], is_rare=True),
+    Group(
+        "Choice and order of items",
+        ["order", "seed", "balanced", "pin_context", "pin_questions", "avoid"],
+        is_rare=True,
+    ),
+    Group("Who gets it", ["only", "each_level"], is_rare=True),
+    Group("Before and after", ["explained", "repeats", "matched"], is_rare=True),
+    Group("Pace", ["least_seconds", "too_soon"], is_rare=True),
+]
 
 
 class BlockForm(SchemaForm):
@@ -65,14 +77,20 @@ class BlockForm(SchemaForm):
                 help_text="An earlier block of the same task that has a name. This one gets its "
                 "items, and its settings for choosing them replace those here.",
             )
-        for heading, names in SECTIONS.items():
-            self.gather(heading, names)
+        self.gather(groups_for(schema))
 
     def entered(self) -> Document:
         part = super().entered()
         if not part.get("repeats"):
             return part
         return {key: value for key, value in part.items() if key not in self.shared}
+
+
+def groups_for(schema: type[Block]) -> list[Group]:
+    """A block without items is mostly its texts, so those stay in view."""
+    if issubclass(schema, ItemBlock):
+        return GROUPS
+    return [group for group in GROUPS if "intro" not in group.names]
 
 
 def repeatable(spec: StudyFile, part: Part) -> list[str]:
@@ -103,6 +121,7 @@ def variation_form(spec: StudyFile, block: Block, part: Part, data: QueryDict | 
     name = one_of(free, part.fields.get("name"), "Choose one", label="For")
     name.help_text = "Below, change only what should differ from the block's own settings."
     name.required = True
+    form.gather(groups_for(type(block)))
     form.add_first("name", name)
     return form
 

@@ -17,6 +17,7 @@ from explainers.items.reading import (
     ColumnSummary,
     Reading,
 )
+from surveys.fields import Line
 from surveys.views.workbench.forms import Form, Pairs, one_of
 
 ROLES: dict[ColumnRole, str] = {
@@ -34,11 +35,25 @@ FORM_NAMES = {
     "example": "similar examples",
     "change": "a changed item",
 }
+SPEAKS_FOR = "Above zero speaks for"
+PROBABILITY_OF = "Probability of"
+TOWARDS_LABELS = {
+    "spans": SPEAKS_FOR,
+    "attribution": SPEAKS_FOR,
+    "heatmap": SPEAKS_FOR,
+    "confidence": PROBABILITY_OF,
+}
 SHORT_EXAMPLE = 25  # characters
 
 
 def form_name(form: str) -> str:
     return FORM_NAMES.get(form, form)
+
+
+class PromptedReading(Reading):
+    """With the block's question, which is saved along with its columns."""
+
+    prompt: Line | None = None
 
 
 class MainFields(Form):
@@ -87,9 +102,9 @@ class Column:
             [PREDICTED, *classes],
             initial.get("towards"),
             "Not stated",
-            label="Above zero speaks for",
+            label=TOWARDS_LABELS.get(summary.form, f"{SPEAKS_FOR}, or probability of"),
         )
-        if summary.form in ("spans", "attribution", "heatmap"):
+        if summary.form in TOWARDS_LABELS:
             del self.more.fields["towards"]
             self.main.fields["towards"] = towards
         else:
@@ -129,9 +144,18 @@ class ColumnsForm(Form):
             for position, summary in enumerate(table)
         ]
 
+    def ask_for_prompt(self, saved: str | None = None) -> None:
+        self.fields["prompt"] = forms.CharField(
+            max_length=200,
+            initial=saved,
+            label="Question that participants answer",
+            help_text="Such as: Is this review positive or negative?",
+        )
+
     @property
     def has_marked_fields(self) -> bool:
-        return any(column.has_errors for column in self.columns)
+        marked = self.errors.keys() & self.fields.keys()
+        return bool(marked) or any(column.has_errors for column in self.columns)
 
     def is_valid(self) -> bool:
         return super().is_valid() and not self.has_marked_fields
@@ -142,7 +166,7 @@ class ColumnsForm(Form):
         if path.startswith("columns."):
             column = path.removeprefix("columns.").rpartition(".")[0]
             line = f"{column}: {message}"
-        self.add_error(None, line)
+        self.add_error(None, line.replace("`towards`", f"“{PROBABILITY_OF}”"))
 
     def having(self, role: ColumnRole) -> list[str]:
         return [column.summary.name for column in self.columns if column.role == role]
@@ -171,8 +195,9 @@ class ColumnsForm(Form):
             "advice": advice,
             "options": in_saved_order(self.having("options"), self.saved.options),
             "columns": {name: setting for name, setting in settings.items() if setting},
+            "prompt": self.cleaned_data.get("prompt"),
         }
-        return validated(Reading, fields)
+        return validated(PromptedReading, fields)
 
 
 def is_among(name: str, names: Iterable[str | None]) -> bool:

@@ -26,6 +26,7 @@ def of_table(request: Request, bundle: StoredBundle) -> HttpResponse:
         return redirect(bundle)
     form = ColumnsForm(from_tables.summaries(bundle), None, request.POST or None)
     form.fields["title"] = forms.CharField(max_length=200, help_text="Participants see it.")
+    form.ask_for_prompt()
 
     def create(data: dict[str, Any]) -> HttpResponse:
         study = from_tables.create(bundle, form.reading(), data["title"], request.user.username)
@@ -47,6 +48,8 @@ def of_block(request: Request, study: Study, part: str) -> HttpResponse:
         raise editing.NoSuchPartError
     saved = block.reading(spec.methods)
     form = ColumnsForm(from_tables.summaries(bundle), saved, request.POST or None)
+    if "prompt" in type(block).model_fields:
+        form.ask_for_prompt(dict(block)["prompt"])
 
     def save(_: dict[str, Any]) -> HttpResponse:
         try:

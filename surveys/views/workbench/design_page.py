@@ -1,12 +1,21 @@
 """What the Design page says of a draft."""
 
 from dataclasses import dataclass
+from typing import Any
+
+from django.utils.text import Truncator
 
 from analysis.layout import Layout
 from analysis.plan import Outcome, Side
+from explainers.items.reading import ADVICE_NAMES
 from surveys.domain.design import editing
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.table_block import TableBlock
+from surveys.views.workbench.column_forms import is_among
+from surveys.views.workbench.forms import label_of, steps_in_words
+
+LONGEST_VALUE = 60  # characters
 
 
 @dataclass(frozen=True)
@@ -71,10 +80,48 @@ def notes_on(block: Block, layout: Layout) -> list[str]:
     return notes
 
 
+def without_methods(spec: StudyFile) -> str:
+    """What a variant that lists nothing shows."""
+    advising = [
+        block for block in spec.blocks if isinstance(block, TableBlock) and not block.about_an_ai
+    ]
+    if not advising:
+        return "no explanation"
+    for block in advising:
+        if any(is_among(name, [block.advice, *ADVICE_NAMES]) for name in block.show):
+            return "only what everyone sees"
+    return "no advice from the AI"
+
+
+def change_text(name: str, value: Any, schema: dict[str, Any]) -> str:
+    label = label_of(name, schema)
+    match value:
+        case bool():
+            return f"{label}: {'yes' if value else 'no'}"
+        case None | "" | []:
+            return f"{label}: none"
+        case str() if "enum" in schema:
+            return f"{label}: {steps_in_words([value]).lower()}"
+        case list() if "enum" in schema["items"]:
+            return f"{label}: {steps_in_words(value).lower()}"
+        case str():
+            return f"{label}: “{Truncator(value).chars(LONGEST_VALUE)}”"
+        case int() | float():
+            return f"{label}: {value:g}"
+    return f"{label}: its own"
+
+
+def variation(path: str, name: str, block: Block, entry: dict[str, Any]) -> Variation:
+    adjusted = block.adjusted(entry)
+    schemas = type(block).model_json_schema()["properties"]
+    changed = [change_text(field, getattr(adjusted, field), schemas[field]) for field in entry]
+    return Variation(path, name, changed, adjusted)
+
+
 def listed_block(block: Block, layout: Layout) -> ListedBlock:
     path = f"blocks.{block.id}"
     variations = [
-        Variation(f"{path}.for.{editing.step_for(name)}", name, list(entry), block.adjusted(entry))
+        variation(f"{path}.for.{editing.step_for(name)}", name, block, entry)
         for name, entry in sorted(block.for_.items())
     ]
     return ListedBlock(path, block, notes_on(block, layout), variations)

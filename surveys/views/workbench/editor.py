@@ -52,6 +52,7 @@ def design(request: Request, study: Study) -> HttpResponse:
         "cohorts": list(spec.cohorts.items()),
         "tasks": list(TASK_TYPES),
         "changed": drafts.has_changes(study),
+        "without_methods": design_page.without_methods(spec),
         "editing": may_edit(request, study),
         "planning": may_edit(request, study) and not study.current_id,
     }

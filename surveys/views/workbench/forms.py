@@ -1,15 +1,17 @@
 """Forms made from the schema, so that the editor can never drift from the study file."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, TypeVar
 
 from django import forms
 from django.http import HttpResponseBase
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 from pydantic import BaseModel
 
 from explainers.common.errors import InputError
+from explainers.common.vocabulary import simplified
 
 Response = TypeVar("Response", bound=HttpResponseBase)
 
@@ -45,6 +47,9 @@ class Lines(forms.CharField):
         if not isinstance(value, list):
             return value
         return "\n".join("-" if entry is None else str(entry) for entry in value)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return str(self.prepare_value(initial) or "").split() != (data or "").split()
 
     def clean(self, value: Any) -> Any:
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
@@ -112,28 +117,46 @@ def name_field() -> forms.Field:
     )
 
 
-class Suggesting(forms.TextInput):
-    """Any text can be typed, and the browser offers these."""
+class ListChoice(forms.ChoiceField):
+    """One of a few lists, each of which is a sequence of steps."""
 
-    def __init__(self, suggestions: Iterable[str]) -> None:
-        super().__init__({"list": "suggestions", "autocomplete": "off"})
-        self.suggestions = dict.fromkeys(suggestions)
+    def __init__(self, lists: list[list[str]], **options: Any) -> None:
+        choices = [(self.prepare_value(steps), steps_in_words(steps)) for steps in lists]
+        super().__init__(choices=choices, **options)
 
-    def render(self, *arguments: Any, **options: Any) -> SafeString:
-        offers = format_html_join("", '<option value="{}">', [[text] for text in self.suggestions])
-        box = super().render(*arguments, **options)
-        return format_html('{}<datalist id="suggestions">{}</datalist>', box, offers)
+    def prepare_value(self, value: Any) -> Any:
+        return ",".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> Any:
+        chosen = super().clean(value)
+        return chosen.split(",") if chosen else None
+
+
+def in_words(name: str) -> str:
+    """`ai_accuracy` becomes "AI accuracy"."""
+    return capfirst(" ".join("AI" if word == "ai" else word for word in name.split("_")))
+
+
+def steps_in_words(steps: list[str]) -> str:
+    return in_words(", then ".join(steps))
+
+
+def label_of(name: str, schema: dict[str, Any]) -> str:
+    """Its title, unless pydantic made that of its name."""
+    title = schema.get("title", name)
+    return in_words(name) if simplified(title) == simplified(name) else title
 
 
 def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
     kind = schema.get("anyOf", [schema])[0]
     common: dict[str, Any] = {
-        "label": name.replace("_", " ").capitalize(),
+        "label": label_of(name, schema),
         "help_text": schema.get("description", ""),
         "required": False,
     }
     if "enum" in kind:
-        return forms.ChoiceField(choices=[(value, value) for value in kind["enum"]], **common)
+        choices = [(value, in_words(str(value))) for value in kind["enum"]]
+        return forms.ChoiceField(choices=choices, **common)
     match kind["type"]:
         case "boolean" if "anyOf" in schema:
             choices = [("unknown", "The default"), ("true", "Yes"), ("false", "No")]
@@ -146,6 +169,8 @@ def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
             return forms.IntegerField(**common)
         case "number":
             return forms.FloatField(**common)
+        case "array" if "enum" in kind["items"] and "examples" in schema:
+            return ListChoice(schema["examples"], **common)
         case "array":
             lines = Lines if kind["items"].get("type") == "string" else Ids
             common["help_text"] += " One on each line."
@@ -166,6 +191,22 @@ class PartForm(Form):
         return self.cleaned_data
 
 
+@dataclass(frozen=True)
+class Group:
+    """Fields under a heading. Rare ones are folded away until one of them matters."""
+
+    heading: str
+    names: list[str]
+    is_rare: bool = False
+
+
+@dataclass(frozen=True)
+class BoundGroup:
+    group: Group
+    fields: list[forms.BoundField]
+    is_open: bool
+
+
 class SchemaForm(PartForm):
     def __init__(
         self, model: type[BaseModel], current: dict[str, Any], data: Any, omit: Iterable[str] = ()
@@ -182,19 +223,30 @@ class SchemaForm(PartForm):
         self.names = [name for name in properties if name not in omit]
         self.nullable = {name for name, schema in properties.items() if "anyOf" in schema}
         self.sections: dict[str, str] = {}  # headings, by the field that each stands above
+        self.grouped: dict[str, Group] = {}  # by field; they follow the others
         self.types: Mapping[str, Sequence[str]] = {}  # for fields that only some `type` has
 
     def add_first(self, name: str, field: forms.Field) -> None:
         self.fields = {name: field} | self.fields
         self.names.append(name)
 
-    def gather(self, heading: str, names: list[str]) -> None:
-        """Moves those of the fields that it has to its end, under a heading."""
-        present = [name for name in names if name in self.fields]
-        for name in present:
-            self.fields[name] = self.fields.pop(name)
-        if present:
-            self.sections[present[0]] = heading
+    def gather(self, groups: Iterable[Group]) -> None:
+        """Of their fields, those that it has."""
+        self.grouped = {
+            name: group for group in groups for name in group.names if name in self.fields
+        }
+
+    @property
+    def groups(self) -> list[BoundGroup]:
+        bound = []
+        for group, names in groupby(self.grouped, self.grouped.__getitem__):
+            fields = [self[name] for name in names]
+            bound.append(BoundGroup(group, fields, any(map(self.stands_out, fields))))
+        return bound
+
+    def stands_out(self, field: forms.BoundField) -> bool:
+        is_set = field.initial != self.defaults.get(field.name)
+        return bool(field.errors) or is_set or (self.is_bound and field.name in self.changed_data)
 
     def entered(self) -> dict[str, Any]:
         """The part as it now stands. Defaults that weren't written out stay unwritten."""

@@ -1,5 +1,6 @@
 """The forms for the analysis plan, and for its outcomes and contrasts."""
 
+from django import forms
 from django.http import QueryDict
 
 from analysis.plan import COHORT, Outcome, Plan
@@ -7,10 +8,16 @@ from surveys.display.wording import Wording
 from surveys.domain.design.level_names import names_of
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block, ItemBlock
-from surveys.views.workbench.forms import PartForm, SchemaForm, Suggesting, one_of, ticks
+from surveys.views.workbench.forms import PartForm, SchemaForm, one_of, ticks
 from surveys.views.workbench.parts import PLAN_LISTS, Part
 
-TRIAL_MEASURES = ["correct", "error", "confidence", "seconds"]
+TRIAL_MEASURES = {
+    "correct": "1 if the answer was right.",
+    "error": "A number's distance from the right one.",
+    "confidence": "The rating that came with the answer.",
+    "seconds": "The time for a question.",
+}
+Choices = list[tuple[str, str]]
 
 
 def scores(block: Block) -> list[str]:
@@ -37,12 +44,36 @@ def plan_form(spec: StudyFile, part: Part, data: QueryDict | None) -> PartForm:
     return form
 
 
+def measures(spec: StudyFile, saved: str) -> list[tuple[str, Choices]]:
+    """Under headings, each with its meaning. What is saved stays on offer."""
+    blocks = variations(spec)
+    groups = {
+        "Answers": TRIAL_MEASURES,
+        "Worked out from answers": {
+            name: meaning for block in blocks for name, meaning in block.derived.items()
+        },
+        "Scales and ratings": {name: "" for block in blocks for name in scores(block)},
+        "Also recorded": {
+            name: meaning
+            for block in blocks
+            for name, meaning in block.added_columns().items()
+            if name in block.numeric_exports
+        },
+    }
+    if not any(saved in group for group in groups.values()):
+        groups["As saved"] = {saved: ""}
+    return [
+        (heading, [(name, f"{name}: {text}" if text else name) for name, text in group.items()])
+        for heading, group in groups.items()
+        if group
+    ]
+
+
 def outcome_form(spec: StudyFile, part: Part, data: QueryDict | None) -> PartForm:
-    measures = TRIAL_MEASURES + [name for block in variations(spec) for name in scores(block)]
     named = [block.name for block in spec.blocks if block.name]
     form = SchemaForm(Outcome, part.fields, data)
-    measures += [name for block in spec.blocks for name in block.derived]
-    form.fields["measure"].widget = Suggesting(measures)
+    form.fields["measure"].widget = forms.Select(choices=measures(spec, form.initial["measure"]))
+    form.fields["measure"].help_text = "A scale or a rating is offered once a block has it."
     form.fields["block"] = one_of(
         named,
         part.fields.get("block"),

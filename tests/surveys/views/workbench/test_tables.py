@@ -1,6 +1,7 @@
 """From a researcher's table to an open study: in the browser, the API and the command line."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -32,7 +33,7 @@ def upload(client, project, file, page="/new-study/"):
 
 
 def confirm(client, page, **changes):
-    form = FormValues(page.text).values | {"title": "Pilot"} | changes
+    form = FormValues(page.text).values | {"title": "Pilot", "prompt": "Good or bad?"} | changes
     return client.post(page.request["PATH_INFO"], form)
 
 
@@ -72,6 +73,55 @@ def test_a_faulty_row_is_named_and_the_entries_are_kept(project, owner):
     assert "My reviews.csv, row 5, column &#x27;highlights&#x27;" in refused.text
     assert FormValues(refused.text).values["c0-label"] == "<b>Tasting note</b>"
     assert not project.studies.exists()
+
+
+def test_the_question_is_asked_for_and_can_be_changed(confirmed, owner):
+    assert draft().blocks[0].prompt == "Good or bad?"
+    assert "required" in edit(owner, "columns/blocks.1/", prompt="").text
+    edit(owner, "columns/blocks.1/", prompt="Did they like it?")
+    assert draft().blocks[0].prompt == "Did they like it?"
+
+
+def test_the_page_offers_to_convert_one_class_s_probability(project, owner):
+    frame = reviews(40)
+    is_positive = frame["prediction"] == "positive"
+    frame["confidence"] = frame["confidence"].where(is_positive, 1 - frame["confidence"])
+    page = upload(owner, project, reviews_file(frame))
+    assert "Set its “Probability of” to &#x27;positive&#x27;" in confirm(owner, page).text
+    assert confirm(owner, page, **{"c3-towards": "positive"}).status_code == 302
+
+
+def open_groups(page):
+    return re.findall('<details class="group" open><summary>(.*?)<', page.text)
+
+
+def test_rare_settings_are_folded_until_they_are_set_or_wrong(confirmed, owner):
+    assert open_groups(owner.get(DESIGN + "part/blocks.1/")) == ["Columns"]
+    assert open_groups(edit(owner, "part/blocks.1/", least_seconds=-1)) == ["Columns", "Pace"]
+    edit(owner, "part/blocks.1/", seed=3)
+    assert "Choice and order of items" in open_groups(owner.get(DESIGN + "part/blocks.1/"))
+
+
+def test_a_block_s_settings_are_chosen_in_words(confirmed, owner):
+    page = owner.get(DESIGN + "part/blocks.1/").text
+    for words in [">AI accuracy<", ">At once<", '"alone,advised">Alone, then advised<']:
+        assert words in page
+    edit(owner, "part/blocks.1/", stages="alone,advised")
+    assert draft().blocks[0].stages == ["alone", "advised"]
+
+
+def test_the_design_page_says_what_each_variant_gets(confirmed, owner):
+    changes = {"stages": "alone,advised", "reveal": "wait", "wait_seconds": 20}
+    edit(owner, "part/blocks.1.for.~/", name="advice", **changes)
+    page = owner.get(DESIGN).text
+    assert "no advice from the AI" in page
+    for words in ["Stages: alone, then advised", "Reveal: wait", "Wait seconds: 20"]:
+        assert words in page
+
+
+def test_an_outcome_is_picked_by_its_meaning(confirmed, owner):
+    page = owner.get(DESIGN + "part/plan.outcomes.~/").text
+    assert '<option value="over_reliance">over_reliance: 1 if the final answer' in page
 
 
 def test_a_block_s_columns_can_be_changed(confirmed, owner):
