@@ -40,7 +40,7 @@ def heatmap(telling: Telling, row: pd.Series, plane: np.ndarray) -> Heatmap | Mi
     full = float(np.quantile(sizes[sizes > 0], FULL_COLOUR, method="higher"))
     shares = cells / full if photo.enlarged else smoothed(cells / full)
     shades = np.rint(SHADES * shares.clip(-1, 1)).astype(int)
-    is_unsigned = not telling.aid.towards and cells.min() >= 0
+    is_unsigned = telling.are_unsigned(cells)
     key = Key(words.matters_more, "") if is_unsigned else telling.key(shades)
     sentences = [
         fill(words.strongest_region, meaning=meaning, region=words.regions[peak(sign * cells)])

@@ -47,6 +47,10 @@ class Telling:
         above, below = self.directions()
         return Key(above if (weights > 0).any() else "", below if (weights < 0).any() else "")
 
+    def are_unsigned(self, weights: np.ndarray) -> bool:
+        """Like attention or Grad-CAM, they say only how much each part matters."""
+        return not self.aid.towards and bool(weights.min() >= 0)
+
     def directions(self) -> Key:
         """The same for every item, so they never tell what the model predicts for one."""
         words = self.words

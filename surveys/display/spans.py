@@ -7,7 +7,7 @@ import pandas as pd
 
 from surveys.display.forms import Missing
 from surveys.display.meanings import Telling
-from surveys.display.parts import Marked, Spans
+from surveys.display.parts import Key, Marked, Spans
 from surveys.display.wording import fill
 
 SHADES = 5  # survey.css has a class for each
@@ -27,7 +27,8 @@ def spans(telling: Telling, row: pd.Series) -> Spans | Missing:
 
     shades = shades_of(weights)
     pieces = [Marked(text[start:end], int(shades[start])) for start, end in runs(shades)]
-    key = telling.key(shades)
+    is_unsigned = telling.are_unsigned(weights)
+    key = Key(telling.words.matters_more, "") if is_unsigned else telling.key(shades)
     sentences = [
         fill(telling.words.strongest_words, meaning=meaning, words=strongest(text, sign * weights))
         for sign, meaning in [(1, key.above), (-1, key.below)]

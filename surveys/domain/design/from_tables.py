@@ -51,8 +51,8 @@ def ladder(reading: Reading) -> dict[str, list[str]]:
         )
     variants: dict[str, list[str]] = {"alone": []}
     for count, aid in enumerate(reading.listed, 1):
-        name = "advice" if aid == reading.advice else f"with-{slugify(aid)[:40]}"
-        if name in variants or name == "with-":
+        name = "advice" if aid == reading.advice else slugify(aid)[:40]
+        if not name or name in variants:
             name = f"aids-{count}"
         variants[name] = reading.listed[:count]
     return variants

@@ -107,6 +107,11 @@ def test_overlapping_spans_add_up_and_count_code_points():
     )
 
 
+def test_highlights_without_signs_say_only_that_words_matter():
+    spans = shown(highlighted("so good", [(0, 2, 0.5), (3, 7, 1.0)]))
+    assert spans.description == "Matters more, strongest first: “good”, “so”."
+
+
 @settings(max_examples=15)
 @given(st.text(min_size=1, max_size=30), st.lists(st.tuples(st.floats(0, 1), st.integers(-3, 3))))
 def test_highlights_never_change_the_text(text, marks):

@@ -58,8 +58,8 @@ def test_an_uploaded_table_becomes_a_ladder_of_variants(confirmed):
     assert draft().variants == {
         "alone": [],
         "advice": ["prediction"],
-        "with-confidence": ["prediction", "confidence"],
-        "with-highlights": ["prediction", "confidence", "highlights"],
+        "confidence": ["prediction", "confidence"],
+        "highlights": ["prediction", "confidence", "highlights"],
     }
     opening.open_study(confirmed, "test")
     assert Visitor().agree().finish().record.state == "finished"
