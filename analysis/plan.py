@@ -8,6 +8,8 @@ from explainers.common.vocabulary import Frozen, Label
 
 ALPHA = 0.05
 COHORT = "cohort"  # as a moderator
+STRATUM = "item_stratum"  # the column with kinds of item of which a design draws a fixed number
+FEWEST_IN_A_STRATUM = 4  # items; with fewer, its variance is too uncertain for a test to hold
 
 Side = Label | Annotated[list[Label], Field(min_length=1, max_length=50)]  # several are averaged
 Pair = tuple[Side, Side]  # the second less the first

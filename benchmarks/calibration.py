@@ -69,7 +69,7 @@ HEADER = [
 def two_groups(treated, questions):
     """Everyone answers every question. `treated` marks who gets the second variant."""
     person, item = np.indices((len(treated), questions)).reshape(2, -1)
-    trials = Trials(person, item, np.zeros_like(person), treated[person].astype(int))
+    trials = Trials.alike(person, item, treated[person].astype(int))
     return Imagined(trials, PAIR, np.array([False, True]))
 
 

@@ -43,7 +43,8 @@ def classes(frame, rng):
     answer = np.where(follows, advice, initial)
     stated = rng.choice([0.5, 0.7, 0.9], len(frame))
     answers = {"initial": initial, "advice": advice, "answer": answer, "truth": True}
-    return frame.assign(**answers, probability=stated).astype(dict.fromkeys(answers, int))
+    decided = frame.assign(**answers, probability=stated, item_stratum=advice)
+    return decided.astype(dict.fromkeys(answers, int))
 
 
 def numbers(frame, rng):
@@ -51,15 +52,8 @@ def numbers(frame, rng):
     advice = rng.normal(0, 1, frame["item"].nunique())[frame["item"]].round(1)
     initial = rng.normal(0, 2, len(frame)).round(1)
     answer = initial + expit(frame["trust"]) * (advice - initial) + rng.normal(0, 0.3, len(frame))
-    return frame.assign(initial=initial, advice=advice, answer=answer.round(1), truth=0.0)
-
-
-def level_with_the_ai(frame, rng):
-    """On items of this kind the team is exactly as accurate as the AI."""
-    decided = classes(frame, rng)
-    chance = np.where(decided["advice"] == 1, 0.9, 0.3)  # 0.75 * 0.9 + 0.25 * 0.3 = 0.75
-    chance = chance + 0.1 * np.tanh(frame["ease"] - 0.5)
-    return decided.assign(answer=(rng.random(len(frame)) < chance).astype(int))
+    answers = {"initial": initial, "advice": advice, "answer": answer.round(1), "truth": 0.0}
+    return frame.assign(**answers, item_stratum="")
 
 
 def is_called_different(frame, y):
@@ -82,15 +76,11 @@ def measures(decided, is_class):
 def one_study(size, seed):
     rng = np.random.default_rng(seed)
     frame = trials(*size, rng)
-    outcomes = measures(classes(frame, rng), True)[OF_CLASSES]
-    outcomes = outcomes.join(measures(numbers(frame, rng), False)[OF_NUMBERS])
-    found = {name: is_called_different(frame, y) for name, y in outcomes.items()}
-
-    advised = frame[frame["variant"] == 1]
-    team = measures(level_with_the_ai(frame, rng), True).loc[advised.index]
-    both = pd.concat([advised.assign(variant=0), advised], ignore_index=True)
-    right = np.append(team["advice_correct"], team["correct"])
-    return found | {"team against the AI": is_called_different(both, right)}
+    found = {}
+    for decided, names in [(classes(frame, rng), OF_CLASSES), (numbers(frame, rng), OF_NUMBERS)]:
+        outcomes = measures(decided, is_class=names is OF_CLASSES)
+        found |= {name: is_called_different(decided, outcomes[name]) for name in names}
+    return found
 
 
 def main(studies=2000):

@@ -6,7 +6,8 @@ V_people is how the sum would vary with other people on these items, and V_items
 vary with other items. Each also holds the noise of single answers, V_both, so that is taken off
 once. With complete data this is the quasi-F test; the same sums serve when answers are missing.
 All of a person's answers are added up before they are squared, so a difference within people is
-paired.
+paired. Where a fixed number of items is drawn from each stratum, other items would differ only
+within those, so V_items and V_both are sums over the strata.
 """
 
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from scipy import sparse
 
 from analysis.inference.codes import combined, summing_matrix
 from analysis.inference.intervals import Spread
+from analysis.inference.strata import Stratum, strata_of
 
 NEGLIGIBLE_VARIANCE = 1e-20  # of an outcome of about 1; anything less is rounding error
 
@@ -59,6 +61,7 @@ class Codes:
     item: np.ndarray
     group: np.ndarray
     arm: np.ndarray
+    stratum: np.ndarray
 
 
 class WeightedSum:
@@ -88,9 +91,21 @@ class WeightedSum:
         meetings = summing_matrix(combined(codes.person, codes.item))
         bessel = np.sqrt(cell_size / np.maximum(cell_size - 1, 1))
         self.meeting_weights = (meetings * (weight * bessel)).tocsr()  # (meetings, answers)
-        self.meetings_of = ((people @ meetings.T) > 0).astype(float).tocsr()  # (people, meetings)
-        meeting_share = meetings @ (items.T @ self.item_share) / meetings.sum(1)
-        self.meetings_by_share = (self.meetings_of * meeting_share).tocsr()
+        meetings_of = ((people @ meetings.T) > 0).astype(float).tocsr()  # (people, meetings)
+        meetings_on = ((items @ meetings.T) > 0).astype(float).tocsr()  # (items, meetings)
+        self.strata = []
+        for is_member in strata_of(codes.item, codes.stratum):
+            share = self.item_share * is_member
+            lost_df = 1 + (item_means - 1) * is_member.mean()
+            stratum = Stratum(
+                items=np.flatnonzero(is_member),
+                share=share[is_member],
+                df=max(is_member.sum() - lost_df, 1),
+                is_whole=bool(is_member.all()),
+                meetings_of=(meetings_of * (is_member @ meetings_on)).tocsr(),
+                meetings_by_share=(meetings_of * (share @ meetings_on)).tocsr(),
+            )
+            self.strata.append(stratum)
 
         self.members = ((summing_matrix(codes.arm) @ people.T) > 0).astype(float)  # (arms, people)
         person_df = people @ (1 - 1 / cell_size) / people.sum(1)
@@ -98,31 +113,28 @@ class WeightedSum:
 
     def estimate(self, y: np.ndarray) -> Estimate:
         """For outcomes y (answers, studies)."""
-        item_df = max(self.item_df, 1)
-        bessel = len(self.item_share) / item_df
         item_sums = self.item_weights @ y
         value = item_sums.sum(0)
-        v_items = bessel * ((item_sums - self.item_share[:, None] * value) ** 2).sum(0)
-
-        # V_people and V_both are (arms, studies), as each arm has its own degrees of freedom.
         residual = y - self.pool_of_answer @ (self.pool_means @ y)
         meeting_sums = self.meeting_weights @ residual
-        person_sums = self.meetings_of @ meeting_sums
-        v_people = self.members @ person_sums**2
+        person_parts = [stratum.meetings_of @ meeting_sums for stratum in self.strata]
+        person_sums = np.sum(person_parts, axis=0)
 
-        # For each person, sum((meeting's sum - item's share * person's sum)^2), multiplied out.
-        squares = self.meetings_of @ meeting_sums**2
-        products = 2 * person_sums * (self.meetings_by_share @ meeting_sums)
-        squared_sums = person_sums**2 * (self.item_share**2).sum()
-        v_both = bessel * (self.members @ (squares - products + squared_sums))
+        # V_people and V_both are (arms, studies), as each arm has its own degrees of freedom.
+        v_people = self.members @ person_sums**2
+        v_items = noise = item_terms = np.zeros_like(value)
+        for stratum, person_part in zip(self.strata, person_parts, strict=True):
+            spread = stratum.spread_of_items(item_sums, value)
+            v_both = self.members @ stratum.spread_of_people(meeting_sums, person_part, person_sums)
+            v_items = v_items + spread
+            noise = noise + v_both.sum(0)
+            item_terms = item_terms + (spread**2 + (v_both**2 / self.arm_df).sum(0)) / stratum.df
 
         fixed_variance = v_people.sum(0)
-        noise = v_both.sum(0)
         # Other items can only add to the variance, and the noise is there for certain.
         variance = np.max([fixed_variance + v_items - noise, fixed_variance, noise], axis=0)
 
         people_terms = (v_people**2 / self.arm_df).sum(0)
-        item_terms = (v_items**2 + (v_both**2 / self.arm_df).sum(0)) / item_df
         return Estimate(
             value=value,
             general=Spread(variance, satterthwaite_df(variance, people_terms + item_terms)),
@@ -135,8 +147,8 @@ def satterthwaite_df(variance: np.ndarray, terms: np.ndarray) -> np.ndarray:
     return np.maximum(variance**2 / np.maximum(terms, 1e-300), 1)
 
 
-def mean(person: np.ndarray, item: np.ndarray) -> WeightedSum:
+def mean(person: np.ndarray, item: np.ndarray, stratum: np.ndarray) -> WeightedSum:
     """The plain mean of one group's answers."""
     weight = np.full(len(item), 1 / len(item))
     one_group = np.zeros_like(item)
-    return WeightedSum(weight, Codes(person, item, group=one_group, arm=one_group))
+    return WeightedSum(weight, Codes(person, item, one_group, one_group, stratum))

@@ -4,7 +4,7 @@ A cell is a variant, or a variant at one time or in one kind of person. Items we
 cohort weighs by its precision. The estimator doesn't need telling what varies within people.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.sparse import csgraph
 
 from analysis.inference import crossed
 from analysis.inference.codes import codes, combined, distinct_per, mean_of_means, summing_matrix
+from analysis.plan import STRATUM
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,27 @@ class Trials:
     item: np.ndarray
     cohort: np.ndarray
     cell: np.ndarray
+    stratum: np.ndarray  # of the item
+
+    @classmethod
+    def alike(cls, person: np.ndarray, item: np.ndarray, cell: np.ndarray) -> "Trials":
+        """In one cohort, on one kind of item."""
+        return cls(person, item, np.zeros_like(person), cell, np.zeros_like(item))
 
     @classmethod
     def of(cls, table: pd.DataFrame, cells: list[str]) -> "Trials":
         """Each row's `variant` is one of the cells."""
         cell = pd.Categorical(table["variant"], cells).codes.astype(int)
-        return cls(codes(table["participant"]), codes(table["item"]), codes(table["cohort"]), cell)
+        return cls(
+            person=codes(table["participant"]),
+            item=codes(table["item"]),
+            cohort=codes(table["cohort"]),
+            cell=cell,
+            stratum=codes(table[STRATUM]),
+        )
 
     def __getitem__(self, rows: np.ndarray) -> "Trials":
-        return Trials(self.person[rows], self.item[rows], self.cohort[rows], self.cell[rows])
+        return Trials(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @cached_property
     def arm(self) -> np.ndarray:
@@ -76,9 +89,8 @@ class Estimator:
         is_rotated = (distinct_per(combined(trials.person, trials.item), trials.cell) == 1).all()
         # Taking out people's means also takes out the mean of each batch of items that rotates.
         batches = distinct_per(arm, trials.cell).max() if self.is_within and is_rotated else 1
-        self.sum = crossed.WeightedSum(
-            weight, crossed.Codes(trials.person, trials.item, group, arm), item_means=int(batches)
-        )
+        layout = crossed.Codes(trials.person, trials.item, group, arm, trials.stratum)
+        self.sum = crossed.WeightedSum(weight, layout, item_means=int(batches))
         if self.is_within:
             self.item_means = mean_of_means(combined(arm, trials.item), trials.cell)
             self.person_means = mean_of_means(trials.person, trials.cell)

@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.inference import crossed
 from analysis.inference.codes import codes
 from analysis.inference.intervals import NO_INTERVAL, Interval, t_quantile, wilson
+from analysis.plan import STRATUM
 from analysis.tables.answers import Answers
 
 
@@ -64,7 +65,7 @@ def interval_for_mean(table: pd.DataFrame, binary: bool, fewest_levels: int) -> 
         return NO_INTERVAL
     mean = table["y"].mean()
     varies = table["y"].nunique() > 1
-    layout = crossed.mean(codes(table["participant"]), codes(table["item"]))
+    layout = crossed.mean(codes(table["participant"]), codes(table["item"]), codes(table[STRATUM]))
     estimate = layout.estimate(table[["y"]].to_numpy())
     spread = estimate.general if table["item"].nunique() > 1 else estimate.fixed
     variance = spread.variance.item()

@@ -39,9 +39,9 @@ def imagine(assumed: Assumptions, people: int, questions: int) -> Imagined:
     cell = person // people * periods + (person + period) % periods
     if not assumed.is_two_by_two:
         is_tested = cell < 2
-        trials = Trials(person, item, np.zeros_like(person), cell)[is_tested]
+        trials = Trials.alike(person, item, cell)[is_tested]
         return Imagined(trials, np.array([-1.0, 1.0]), np.array([False, True]))
-    trials = Trials(person, item, np.zeros_like(person), cell)
+    trials = Trials.alike(person, item, cell)
     if assumed.interaction:
         return Imagined(trials, np.array([1.0, -1.0, -1.0, 1.0]), np.arange(4) == 3)
     return Imagined(trials, np.array([-0.5, -0.5, 0.5, 0.5]), np.arange(4) >= 2)

@@ -41,6 +41,7 @@ def paragraph(dataset: Dataset, flow: pd.DataFrame, reliability: pd.DataFrame, t
         ),
         planned.comparisons(layout, dataset.contrasts, PAST),
         planned.estimator(layout, has_items, has_cohorts, PAST),
+        planned.strata(PAST) if any(each.has_strata for each in dataset.outcomes) else "",
         planned.baselines(layout, outcomes, PAST),
         planned.equivalence(outcomes, PAST),
         planned.moderation(list(dataset.moderators), PAST),

@@ -8,6 +8,8 @@ from analysis.descriptives.advice import SHARES
 from analysis.formats import NOTHING, Section, amount, span, with_span, with_unit
 from analysis.inference.teams import AI, PEOPLE, Team
 from analysis.inference.verdicts import Finding
+from analysis.plan import STRATUM
+from analysis.reporting.effect_sections import STRATIFIED
 from analysis.reporting.results import Results
 
 INTERVALS = "With 95% intervals for people and questions both; they are no test."
@@ -142,6 +144,8 @@ def beating_both(results: Results) -> Section:
         "kind, and allow for "
     )
     note += "repeated looks." if results.answers.status.sequential else "all tests in this table."
+    if results.dataset.decided.table[STRATUM].nunique() > 1:
+        note += f" {STRATIFIED}"
     if (results.decisions.query("measure == 'timed_out'")["mean"] > 0).any():
         note += (
             " A trial with no first answer, or with no number, is left out on both sides. A class "

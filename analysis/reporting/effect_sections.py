@@ -11,6 +11,10 @@ TWO_INTERVALS = (
     "The second holds only for these very questions. Variants are compared question by question "
     "within cohorts; a cohort with fewer than two people in one of them is left out."
 )
+STRATIFIED = (
+    "Questions of this kind have the same mix of strata as these: in a study of decisions, the AI "
+    "is right just as often."
+)
 PAIRED = "Differences within people are paired, among those who answered in each variant compared."
 ADJUSTED = "Where an outcome has a baseline, differences are adjusted for each person's own."
 PRACTICE = (
@@ -71,6 +75,7 @@ def method_note(findings: list[Finding]) -> str:
     outcomes = [finding.effect.answers for finding in findings]
     notes = {
         TWO_INTERVALS: any(answers.has_items for answers in outcomes),
+        STRATIFIED: any(answers.has_strata for answers in outcomes),
         PAIRED: any(answers.layout.within for answers in outcomes),
         ADJUSTED: any(each.before is not None and len(each.variants) > 1 for each in outcomes),
     }

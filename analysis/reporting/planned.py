@@ -7,7 +7,7 @@ from analysis.decisions import MEASURES, defined
 from analysis.formats import in_words
 from analysis.inference import contrasts
 from analysis.layout import ONLY_FACTOR, Layout
-from analysis.plan import Outcome, Pair
+from analysis.plan import FEWEST_IN_A_STRATUM, Outcome, Pair
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,15 @@ def estimator(layout: Layout, has_items: bool, has_cohorts: bool, tense: Tense) 
     if layout.within:
         text += f". Within-subject contrasts {tense.were} paired"
     return f"{text}."
+
+
+def strata(tense: Tense) -> str:
+    return (
+        f"A fixed number of items {tense.was} drawn from each stratum (for decisions, those on "
+        "which the AI is right and those on which it is wrong), so inferences are to items in that "
+        f"mix. Their variance {tense.was} estimated within strata wherever each had "
+        f"{FEWEST_IN_A_STRATUM} items or more."
+    )
 
 
 def baselines(layout: Layout, planned: Sequence[Outcome], tense: Tense) -> str:

@@ -13,6 +13,7 @@ if (any(answers$stopping %in% c("resized", "refilled", "early", "unplanned"))) {
   message("The sample wasn't as first planned: if the results decided it, the p-values are too small.")
 }
 if (is.null(answers[["role"]])) answers$role <- rep("question", nrow(answers))
+if (is.null(answers[["item_stratum"]])) answers$item_stratum <- rep("", nrow(answers))
 if (length(unique(answers$version)) > 1) answers$cohort <- paste0(answers$cohort, ", version ", answers$version)
 answers <- answers[answers$excluded == "", ]
 
@@ -29,7 +30,7 @@ measured <- function(measure, rows) {
   trials <- rows[rows$role == "question", ]
   scale <- scales[scales$scale == measure, ]
   if (any(trials[[measure]] != "")) {
-    d <- cbind(trials[c("participant", "cohort", "variant", "block", "item")], y = as.numeric(trials[[measure]]))
+    d <- cbind(trials[c("participant", "cohort", "variant", "block", "item", "item_stratum")], y = as.numeric(trials[[measure]]))
     return(transform(d[!is.na(d$y), ], has_items = TRUE))
   }
   d <- rows[rows$role == "questionnaire" & rows$answer != "", ]
@@ -43,7 +44,8 @@ measured <- function(measure, rows) {
     d$y <- ave(d$y, time)
     d <- d[!duplicated(time) & size(time) == table(scale$block)[d$block], ]
   }
-  data.frame(d[c("participant", "cohort", "variant", "block", "y")], item = rep(measure, nrow(d)), has_items = rep(FALSE, nrow(d)))
+  data.frame(d[c("participant", "cohort", "variant", "block", "y")], item = rep(measure, nrow(d)),
+             item_stratum = rep("", nrow(d)), has_items = rep(FALSE, nrow(d)))
 }
 
 outcome_rows <- function(test) {
@@ -71,6 +73,12 @@ comparable <- function(d, cells) {
   d
 }
 
+# The items of each stratum. If one has under four, or an item is in two, they all count as one.
+strata <- function(d) {
+  items <- lapply(split(d$item, d$item_stratum), unique)
+  if (min(lengths(items)) < 4 || anyDuplicated(unlist(items))) list(unique(d$item)) else items
+}
+
 # A contrast with its two variances: for people and items both random, and for people alone.
 estimate <- function(d, y) {
   group <- key(d$cohort, d$cell)
@@ -85,22 +93,31 @@ estimate <- function(d, y) {
   }
   value <- sum(w * y)
   share <- tapply(abs(w), d$item, sum) / sum(abs(w))
-  item_df <- length(share) - batches
-  bessel <- length(share) / max(item_df, 1)
-  v_items <- bessel * sum((tapply(w * y, d$item, sum) - share * value)^2)
+  excess <- tapply(w * y, d$item, sum) - share * value
 
   centre <- ifelse(peers > 1, ave(y, group, d$item), ave(y, group))
   u <- w * (y - centre) * sqrt(peers / pmax(peers - 1, 1))
   person <- function(x, FUN = sum) tapply(x, d$participant, FUN)
   by_arm <- function(x) tapply(x, person(arm, function(a) a[1]), sum)
   own <- person(u)
-  squares <- person(u * ave(u, key(d$participant, d$item), FUN = sum))
   v_people <- by_arm(own^2)
-  v_both <- bessel * by_arm(squares - 2 * own * person(u * share[d$item]) + own^2 * sum(share^2))
   f <- pmax(by_arm(person(1 - 1 / peers, mean)), 1)
-  v <- c(max(sum(v_people) + v_items - sum(v_both), sum(v_people), sum(v_both)), sum(v_people))
-  terms <- sum(v_people^2 / f) + c((v_items^2 + sum(v_both^2 / f)) / max(item_df, 1), 0)
-  list(value = value, v = v, df = pmax(v^2 / terms, 1), item_df = item_df)
+
+  parts <- sapply(strata(d), function(items) {
+    n <- length(items)
+    df <- max(n - 1 - (batches - 1) * n / length(share), 1)
+    bessel <- (n / df)^(if (n == length(share)) 1 else 2)
+    v_items <- bessel * sum((excess[items] - mean(excess[items]))^2)
+    part <- u * (d$item %in% items)
+    squares <- person(part * ave(u, key(d$participant, d$item), FUN = sum))
+    about_zero <- squares - 2 * own * person(part * share[d$item]) + own^2 * sum(share[items]^2)
+    v_both <- bessel * by_arm(about_zero - (person(part) - own * sum(share[items]))^2 / n)
+    c(items = v_items, both = sum(v_both), terms = (v_items^2 + sum(v_both^2 / f)) / df)
+  })
+  total <- rowSums(parts)
+  v <- c(max(sum(v_people) + total[["items"]] - total[["both"]], sum(v_people), total[["both"]]), sum(v_people))
+  terms <- sum(v_people^2 / f) + c(total[["terms"]], 0)
+  list(value = value, v = v, df = pmax(v^2 / terms, 1), item_df = length(share) - batches)
 }
 
 # Analysis of covariance, with one slope fitted to the means of everyone who counts.

@@ -6,10 +6,10 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.layout import Layout
-from analysis.plan import Outcome
+from analysis.plan import STRATUM, Outcome
 from analysis.stopping import Stopping
 
-LABELS = ["cohort", "block", "answer", "truth", "excluded"]
+LABELS = ["cohort", "block", "answer", "truth", "excluded", STRATUM]
 NUMBERS = ["seconds", "confidence", "chance", "variant_order"]
 
 # A study in which people correct a concept model has all of these, and any other ignores them.
@@ -54,6 +54,10 @@ class Answers:
     def binary(self) -> bool:
         is_rating = self.planned and not self.has_items  # it may hold only 1s so far
         return not is_rating and bool(self.table["y"].isin([0, 1]).all())
+
+    @property
+    def has_strata(self) -> bool:
+        return self.table[STRATUM].nunique() > 1
 
     @property
     def name(self) -> str:

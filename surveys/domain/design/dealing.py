@@ -16,7 +16,13 @@ class Dealt:
 
     parts: list[FrozenItems] = field(default_factory=list)
     used: set[int] = field(default_factory=set)  # the key of each item
+    told: set[int] = field(default_factory=set)  # and of each whose right answer an aid tells
     labels: dict[int, Counter[str]] = field(default_factory=dict)  # of each set's questions
+
+    @property
+    def claimed(self) -> set[int]:
+        """What no other block may show."""
+        return self.used | self.told
 
 
 def deal(block: ItemBlock, count: int, study: Setting, around: Surroundings) -> Dealt:
@@ -36,6 +42,7 @@ def deal(block: ItemBlock, count: int, study: Setting, around: Surroundings) -> 
         dealt.parts.append(frozen)
         drawing.questions_before += part.questions
         dealt.used |= drawing.used
+        dealt.told |= drawing.told
         for question_set, labels in enumerate(drawing.labels):
             dealt.labels.setdefault(question_set, Counter()).update(labels)
         shown += [use.item for group in frozen.item_groups() for use in group.uses]

@@ -83,13 +83,13 @@ class Drawer:
         around = block.drawn_around or self.first_surroundings()
         dealt = self.deal(position, around, self.study.words)
         others = self.claimed_by_others(block)
-        if dealt.used & others:
+        if dealt.claimed & others:
             keys = item_keys(bundle)
             items = keys[keys.isin(others)].drop_duplicates().index.tolist()
             around = around.model_copy(update={"items": items})
             dealt = self.deal(position, around, self.study.words)
 
-        self.users |= dict.fromkeys(dealt.used, position)
+        self.users |= dict.fromkeys(dealt.claimed, position)
         for question_set, labels in dealt.labels.items():
             self.tallies.setdefault(question_set, Counter()).update(labels)
         self.parts[position] = dealt.parts

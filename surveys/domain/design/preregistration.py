@@ -4,7 +4,7 @@ import json
 
 from django.template.loader import render_to_string
 
-from analysis.plan import Plan
+from analysis.plan import STRATUM, Plan
 from analysis.protocol import Protocol
 from analysis.reporting import planned
 from analysis.reporting.planned import FUTURE
@@ -34,9 +34,11 @@ def of_version(version: Version, survey: Survey) -> str:
     layout = protocol.layout
     has_items = any(isinstance(block, FrozenItems) for block in survey.blocks)
     has_decisions = any(block.derived for block in survey.spec.blocks)
+    has_strata = any(STRATUM in block.exports for block in survey.spec.blocks)
     analysis = [
         planned.comparisons(layout, protocol.contrasts, FUTURE),
         planned.estimator(layout, has_items, len(survey.spec.cohorts) > 1, FUTURE),
+        planned.strata(FUTURE) if has_strata else "",
         planned.baselines(layout, protocol.outcomes, FUTURE),
         planned.equivalence(protocol.outcomes, FUTURE),
         planned.moderation(protocol.moderators, FUTURE),

@@ -50,6 +50,7 @@ class Drawing:
     used: set[int] = field(default_factory=set)  # the key of each item that it took
     labels: list[Counter[str]] = field(default_factory=list)  # of each set's questions
     revealed: list[int] = field(default_factory=list)  # items whose values its explanations show
+    told: set[int] = field(default_factory=set)  # the key of each whose right answer they tell
     part: int = 0  # which of a within-subject block's parts is being drawn
     questions_before: int = 0  # in its earlier parts
 

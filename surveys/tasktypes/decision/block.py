@@ -9,7 +9,7 @@ from surveys.fields import Line
 from surveys.tasktypes.base.money import Amount, Money
 from surveys.tasktypes.base.pacing import MOST_SECONDS
 from surveys.tasktypes.base.table_block import TableBlock
-from surveys.tasktypes.decision.exports import ANSWERS, DETAILS, FURTHER_MEASURES
+from surveys.tasktypes.decision.exports import DETAILS, FURTHER_MEASURES, TEXTS
 
 Stage = Literal["alone", "advised"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -81,7 +81,7 @@ class Decision(TableBlock):
     exports: ClassVar[dict[str, str]] = DETAILS
     further_measures: ClassVar[dict[str, str]] = FURTHER_MEASURES
     derived: ClassVar[dict[str, str]] = {name: described(name) for name in MEASURES}
-    numeric_exports: ClassVar[set[str]] = {*DETAILS, *FURTHER_MEASURES} - ANSWERS
+    numeric_exports: ClassVar[set[str]] = {*DETAILS, *FURTHER_MEASURES} - TEXTS
     about_an_ai: ClassVar[bool] = False
 
     @field_validator("confidence", mode="before")

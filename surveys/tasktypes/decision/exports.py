@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from analysis.plan import STRATUM
 from surveys.tasktypes.base.money import BONUS
 
 FURTHER_MEASURES = {
@@ -22,19 +23,16 @@ DETAILS = {
     "late_answer": "What was entered too late, or was no number when time ran out. Unscored.",
     "late_initial": "The same, in place of a first answer.",
     "tolerance": "For a number: how far off it may be and count as right.",
+    STRATUM: "`AI right` or `AI wrong`. Each set of questions has a fixed number of each.",
 }
-ANSWERS = {
-    "initial",
-    "advice",
-    "late_answer",
-    "late_initial",
-}  # text, as `answer` is; the rest are numbers
+TEXTS = {"initial", "advice", "late_answer", "late_initial", STRATUM}  # the rest are numbers
 
 
 class Detail(BaseModel):
     advice: str
     advice_confidence: float | None
     tolerance: float | None
+    item_stratum: str
     advised: int | None = None
     opened: int | None = None
     opened_after: float | None = None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analysis.formats import Section
+from analysis.plan import FEWEST_IN_A_STRATUM
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import listing
 from surveys.display.forms import Missing
@@ -25,8 +26,8 @@ HEADER = [
 ]
 NOTE = "Participants meet the AI at its accuracy on their own questions, so report that one."
 NOTICEABLE = 0.005  # a difference between a stated accuracy and the drawn one
-FEWEST_ERRORS = 3
 WEIGHTED = ["spans", "attribution"]
+PLAIN = ["text", "markdown", "image"]
 
 
 def inspect(frozen: Material, bundle: Bundle, inspection: Inspection) -> None:
@@ -106,10 +107,11 @@ def on_accuracy(frozen: Material) -> Iterator[str]:
                 f"the AI is right on {len(cases) - errors} of {len(cases)} questions "
                 f"({drawn:.0%}), since their number or the pins don't allow {stated:.0%}."
             )
-        if errors < FEWEST_ERRORS and frozen.ranking and frozen.tolerance is None:
+        if errors < FEWEST_IN_A_STRATUM and frozen.ranking and frozen.tolerance is None:
             yield (
                 f"the AI errs on only {errors} of {len(cases)} questions, which says little about "
-                "over-reliance. Ask more, or lower `ai_accuracy`."
+                f"over-reliance. With under {FEWEST_IN_A_STRATUM} errors in all, intervals are "
+                "also up to twice as wide. Ask more, or lower `ai_accuracy`."
             )
 
 
@@ -119,6 +121,7 @@ def on_advice(frozen: Material, bundle: Bundle, variants: dict[str, list[str]]) 
     is_listed = bool(listed & set(bundle.manifest.aids_in("prediction")))
     if "advised" in frozen.settings.stages and frozen.settings.explained and not is_listed:
         yield f"nobody sees the AI's answer. List {advice!r} in a variant, or in `show` for all."
+    yield from on_plain_aids(frozen, bundle, variants)
     for settings in frozen.settings.variations():
         shown = frozen.model_copy(update={"settings": settings})
         withheld = [shown.withholds(case, [advice]) for case in all_cases(frozen)]
@@ -126,6 +129,21 @@ def on_advice(frozen: Material, bundle: Bundle, variants: dict[str, list[str]]) 
             yield (
                 f"`advice_above: {settings.advice_above:g}` holds back "
                 f"{'all' if withheld[0] else 'none'} of the advice."
+            )
+
+
+def on_plain_aids(
+    frozen: Material, bundle: Bundle, variants: dict[str, list[str]]
+) -> Iterator[str]:
+    """Only the researcher knows whether a text or a picture is the AI's."""
+    if any("with_advice" in each.wording for each in frozen.settings.variations()):
+        return
+    for variant, methods in variants.items():
+        names = frozen.aid_names(methods)
+        if names and all(bundle.manifest.aids[name].form in PLAIN for name in names):
+            yield (
+                f"{variant!r} sees only {listing(names)}, as an AI's advice. If it is a fact about "
+                "the item, put it in `show`, or replace `with_advice` and the like in `wording`."
             )
 
 

@@ -75,7 +75,7 @@ class Chooser:
 
     picker: Picker
     giveaways: Giveaways
-    taken: set[int] = field(default_factory=set)  # their keys
+    taken: set[int] = field(default_factory=set)  # their keys, and those of other blocks' items
     told: set[int] = field(default_factory=set)  # the keys of their examples
 
     @property
@@ -144,7 +144,9 @@ def draw(block: Decision, bundle: Bundle, drawing: Drawing) -> Drawn:
     accuracy = own_accuracy(table) if block.ai_accuracy is None else block.ai_accuracy
     pool = Pool(bundle, distinct(bundle, table, block.pins))
     given = constraints(pool, block, drawing)
-    chooser = Chooser(Picker(pool, drawing.rng(block.seed), given.barred), Giveaways(bundle))
+    picker = Picker(pool, drawing.rng(block.seed), given.barred)
+    elsewhere = set(pool.keys[pool.alike(drawing.around.items)])
+    chooser = Chooser(picker, Giveaways(bundle), taken=elsewhere)
     for item in sum(given.sets, []):
         chooser.note(item)
 
@@ -158,7 +160,9 @@ def draw(block: Decision, bundle: Bundle, drawing: Drawing) -> Drawn:
     practice = chooser.fill([], block.practice, errors_among(block.practice, accuracy))
     drawn = Drawn(chooser.arranged(practice), sets)
     drawing.used = set(pool.table["key"][sum(sets, drawn.practice)])
-    drawing.revealed = pool.table.index[np.isin(pool.keys, list(chooser.told))].tolist()
+    told = pool.table[np.isin(pool.keys, list(chooser.told))]
+    drawing.revealed = told.index.tolist()
+    drawing.told = set(told["key"])
     if block.order == "table":
         return Drawn(sorted(drawn.practice), [sorted(items) for items in sets])
     return drawn

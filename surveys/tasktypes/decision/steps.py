@@ -198,6 +198,7 @@ class Deciding(Step):
             advice=advice.answer,
             advice_confidence=advice.confidence,
             tolerance=self.key.tolerance,
+            item_stratum="AI wrong" if self.block.misleads(self.case) else "AI right",
             initial_seconds=progress.initial_seconds,
             late_initial=progress.late_initial,
         )

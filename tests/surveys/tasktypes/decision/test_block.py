@@ -63,6 +63,7 @@ def test_the_power_for_over_reliance_counts_only_the_ais_errors(deciding):
     assert any("about 4 of 20 questions" in finding.text for finding in checked.findings)
     text = preregistration.of_study(study)
     assert "the AI is right on 16 of 20" in text
+    assert "estimated within strata" in text
     assert "undefined where the AI is right" in text
 
 

@@ -11,7 +11,7 @@ from tests.surveys.domain.results.test_package import R_SCRIPT, comparisons_in, 
 
 VARIANTS = {"alone": [], "advice": ["prediction"], "sure": ["prediction", "confidence"]}
 OUTCOMES = {
-    "letters": ["over_reliance", "switched", "brier", "opened"],
+    "letters": ["over_reliance", "correct", "switched", "brier", "opened"],
     "flats": ["weight_of_advice", "initial_error", "gain_over_ai"],
 }
 
@@ -31,7 +31,7 @@ def test_the_report_its_export_and_r_agree_on_every_planned_measure(simulated, o
     report = json.loads((tmp_path / "report.json").read_text())
     effects = pd.DataFrame(report["effects"])
     planned = [outcome["measure"] for outcome in report["outcomes"]]
-    assert effects["outcome"].unique().tolist() == planned
+    assert effects["outcome"].replace("accuracy", "correct").unique().tolist() == planned
     assert effects["p"].notna().all()
     assert [team["variant"] for team in report["teams"]] == ["advice", "sure"]
 
@@ -41,8 +41,12 @@ def test_the_report_its_export_and_r_agree_on_every_planned_measure(simulated, o
         [row["mean"] for row in report["decisions"]]
     )
 
+    exported = pd.read_csv(tmp_path / "answers.csv")
+    assert exported["item_stratum"].eq("AI right").eq(exported["advice_correct"]).all()
+    assert "estimated within strata" in again.paragraphs["methods"]
+
     explained = set(pd.read_csv(tmp_path / "codebook.csv")["column"])
-    assert set(pd.read_csv(tmp_path / "answers.csv").columns) <= explained
+    assert set(exported.columns) <= explained
 
     in_r = comparisons_in(output_of(R_SCRIPT, tmp_path))
     assert in_r["p"].tolist() == pytest.approx(effects["p"].tolist())

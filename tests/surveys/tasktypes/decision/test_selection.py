@@ -11,7 +11,7 @@ from explainers.common.errors import InputError
 from surveys.domain.design import check
 from surveys.tasktypes.decision import ordering
 from tests.support import Visitor, item_ids, opened_block
-from tests.surveys.tasktypes.decision.conftest import letters
+from tests.surveys.tasktypes.decision.conftest import BLOCKS, letters
 
 
 def errors(cases):
@@ -129,6 +129,28 @@ def test_no_example_tells_the_answer_to_a_question(deciding, tmp_path):
     assert min(later - earlier for earlier, later in pairwise(items)) > 2
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_example_tells_an_answer_in_another_block_or_period(deciding, tmp_path, seed):
+    block = {"task": "decision", "questions": 8} | BLOCKS["letters"]
+    variants = {"plain": ["prediction"]} | with_examples(tmp_path)["variants"]
+    deciding(study={"variants": variants, "within": True, "blocks": [block] * 2, "seed": seed})
+    items = sorted(items_answered())
+    assert len(items) == 16
+    assert min(later - earlier for earlier, later in pairwise(items)) > 2
+
+
 def test_the_check_says_when_pins_tell_each_others_answers(deciding, tmp_path):
     study = deciding(pin_questions=[6, 7], study=with_examples(tmp_path), opened=False)
     assert "tells the right answer of the pinned item '7'" in findings(study)
+
+
+def test_the_check_says_when_a_plain_column_alone_passes_for_advice(deciding):
+    variants = {"fact": ["reason"], "both": ["prediction", "reason"]}
+    found = findings(deciding(study={"variants": variants}, opened=False))
+    assert "'fact' sees only 'reason', as an AI's advice" in found
+    assert "'both' sees only" not in found
+
+
+@pytest.mark.parametrize(("questions", "is_said"), [(15, True), (20, False)])
+def test_the_check_says_when_too_few_errors_widen_the_intervals(deciding, questions, is_said):
+    assert ("twice as wide" in findings(deciding(questions=questions, opened=False))) == is_said
