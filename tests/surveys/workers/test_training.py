@@ -52,7 +52,8 @@ def test_a_training_that_ends_while_storing_leaves_no_bundle(
 
     def interrupted(storage, name, content):
         if status == "failed":
-            content.file = Mock(read=Mock(side_effect=[b"half of it", OSError("No space left")]))
+            reading = Mock(side_effect=[b"half of it", OSError("No space left")])
+            content.file = Mock(read=reading, size=20)
         else:
             training.cancel(job)
         return save(storage, name, content)

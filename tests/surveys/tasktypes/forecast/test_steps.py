@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 import explainers
+from surveys.display.wording import Wording
 from surveys.domain.library import bundles
 from surveys.domain.results import reports
 from surveys.domain.taking.answering import place_of
@@ -69,7 +70,7 @@ def test_a_change_in_a_prediction_block_comes_with_its_prediction(project):
 def test_a_number_with_a_thousands_comma_is_asked_for_again(project):
     make_study(project, blocks=[NUMBERS])
     page = Visitor().agree().advance(steps=2).send(answer="1,000").html
-    assert "Please enter a number" in page
+    assert Wording().no_separators in page
     assert 'value="1,000"' in page
 
 
