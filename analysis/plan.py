@@ -1,5 +1,6 @@
 """What is decided before the data: the analysis plan."""
 
+from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -11,6 +12,9 @@ COHORT = "cohort"  # as a moderator
 STRATUM = "item_stratum"  # the column with kinds of item of which a design draws a fixed number
 FEWEST_IN_A_STRATUM = 4  # items; with fewer, its variance is too uncertain for a test to hold
 
+FlagName = Literal[
+    "straight_lining", "impossible_speed", "repeated_text", "pasted", "left_tab", "no_script"
+]
 Side = Label | Annotated[list[Label], Field(min_length=1, max_length=50)]  # several are averaged
 Pair = tuple[Side, Side]  # the second less the first
 
@@ -84,6 +88,9 @@ class Plan(Frozen):
     fewest_seconds: float | None = Field(
         None, gt=0, description="Least median time for a question."
     )
+    exclude_flagged: list[FlagName] = Field(
+        [], max_length=6, description="The flags that leave someone out. By default, none does."
+    )
 
     @model_validator(mode="after")
     def consistent(self) -> Self:
@@ -91,12 +98,20 @@ class Plan(Frozen):
             raise ValueError("give either outcome or outcomes, and not both")
         return self
 
-    def exclusion(self, finished: bool, failed_checks: int, median_seconds: float | None) -> str:
+    def exclusion(
+        self,
+        finished: bool,
+        failed_checks: int,
+        median_seconds: float | None,
+        flags: Collection[str] = (),
+    ) -> str:
         """Why a participant is left out, or nothing."""
         if self.most_failed_checks is not None and failed_checks > self.most_failed_checks:
             return "failed attention checks"
         if self.exclude_unfinished and not finished:
             return "not finished"
+        if flag := next((name for name in self.exclude_flagged if name in flags), None):
+            return f"flagged for {flag}"
         if self.fewest_seconds is None or median_seconds is None:
             return ""
         if median_seconds < self.fewest_seconds:

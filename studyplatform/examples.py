@@ -11,7 +11,7 @@ from surveys.domain.jobs import training
 from surveys.models import Job, Project, Status
 from surveys.studyfile.schema import StudyFile
 from surveys.studyfile.text import parse
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import BundleBlock
 
 RESEARCHER = "researcher"
 FOLDER = SHIPPED / "examples"
@@ -33,7 +33,7 @@ def researcher_password() -> str:
 
 def jobs_for(project: Project, example: str) -> list[Job]:
     """The jobs that make an example's bundles. A table beside it needs none."""
-    sources = [block.bundle for block in spec_in(example).blocks if isinstance(block, ItemBlock)]
+    sources = [block.bundle for block in spec_in(example).blocks if isinstance(block, BundleBlock)]
     datasets = [source for source in sources if not (FOLDER / source).is_file()]
     return [job_for(project, dataset) for dataset in dict.fromkeys(datasets)]
 

@@ -19,7 +19,7 @@ from explainers.common.vocabulary import simplified
 from explainers.items.aids import read_aid
 from explainers.items.answers import Answers, read_answers
 from explainers.items.classes import Options
-from explainers.items.reading import Reading
+from explainers.items.reading import OutputReading, Reading
 from explainers.items.roles import Roles, assign
 from explainers.items.shown import shown_column, stored_cells
 
@@ -34,7 +34,7 @@ def read_as(bundle: Bundle, reading: Reading) -> Bundle:
     return bundle
 
 
-def id_of(bundle: Bundle, reading: Reading) -> str:
+def id_of(bundle: Bundle, reading: Reading | OutputReading) -> str:
     text = json.dumps([bundle.id, reading.model_dump()], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -52,7 +52,10 @@ def key_in_cache(bundle: Bundle, reading: Reading) -> tuple[str, Attachments]:
 
 @cached(LRUCache(CACHED_BYTES, weight_in_cache), key=key_in_cache, lock=threading.Lock())
 def converted(bundle: Bundle, reading: Reading) -> Bundle:
-    roles = assign(bundle, reading)
+    return assembled(assign(bundle, reading), id_of(bundle, reading))
+
+
+def assembled(roles: Roles, identity: str) -> Bundle:
     table = roles.table
     for column, role in [(roles.truth, "right answer"), (roles.advice, "AI's answer")]:
         if column:
@@ -75,7 +78,7 @@ def converted(bundle: Bundle, reading: Reading) -> Bundle:
         aids={name: read[column].aid for name, column in roles.aids.items()},
         spare=roles.spare,
     )
-    return Bundle(id_of(bundle, reading), manifest, Tables(items, aids), {}, bundle.attached)
+    return Bundle(identity, manifest, Tables(items, aids), {}, table.bundle.attached)
 
 
 def item_rows(roles: Roles, shown: list[AnyColumn], answers: Answers | None) -> pa.Table:

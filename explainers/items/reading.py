@@ -1,12 +1,18 @@
 """How a plain table is to be read: the roles and forms of its columns. It needs only pydantic."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from explainers.common.vocabulary import Frozen, Label
+from explainers.common.vocabulary import Frozen, Label, simplified
 
 ADVICE_NAMES = ["prediction", "advice"]  # a column so called needn't be named as the advice
+USUAL_NAMES = {  # likewise, in a table of outputs
+    "item": ["item", "item_id", "prompt_id", "question_id"],
+    "system": ["system", "model"],
+    "output": ["output", "response"],
+}
 ItemForm = Literal["number", "category", "text", "markdown", "image"]
 ColumnForm = Literal[
     ItemForm, "prediction", "confidence", "attribution", "spans", "heatmap", "example", "change"
@@ -54,3 +60,20 @@ class Reading(Frozen):
     advice: Label | None = None
     options: list[Label] = []  # where they differ by item: one column of lists, or one for each
     columns: dict[Label, ColumnSetting] = {}
+
+
+class OutputReading(Frozen):
+    """For several systems' outputs: a row for each, or a column or an aid for each system."""
+
+    item: Label | None = None
+    system: Label | None = None
+    output: Label | None = None
+    show: list[Label] = []
+    systems: list[Label] = []
+    columns: dict[Label, ColumnSetting] = {}
+
+
+def usual_column(field: str, columns: Iterable[str]) -> str | None:
+    """For `item`, `system` or `output`, if the study file doesn't name one."""
+    by_name = {simplified(column): column for column in columns}
+    return next(filter(None, (by_name.get(simplified(name)) for name in USUAL_NAMES[field])), None)

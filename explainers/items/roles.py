@@ -11,7 +11,7 @@ from explainers.items.classes import class_key
 from explainers.items.confidences import are_probabilities
 from explainers.items.inference import CONFIDENCE, form_of
 from explainers.items.plain import PlainTable
-from explainers.items.reading import ADVICE_NAMES, ColumnForm, ItemForm, Reading
+from explainers.items.reading import ADVICE_NAMES, ColumnForm, ColumnSetting, ItemForm, Reading
 
 ITEM_FORMS = get_args(ItemForm)
 
@@ -40,9 +40,9 @@ def column_or_family(table: PlainTable, name: str) -> str | None:
     return table.find(name) or (name.casefold() if table.family(name) else None)
 
 
-def with_settings(bundle: Bundle, reading: Reading) -> PlainTable:
+def with_settings(bundle: Bundle, settings: dict[str, ColumnSetting]) -> PlainTable:
     table = PlainTable(bundle)
-    for name, setting in sorted(reading.columns.items()):
+    for name, setting in sorted(settings.items()):
         column = column_or_family(table, name) or table.require(name, "columns")
         if column in table.settings:
             raise InputError(f"columns: {column!r} is there twice.")
@@ -63,7 +63,7 @@ def class_keys(table: PlainTable, truth: str | None, advice: str | None) -> set[
 
 
 def assign(bundle: Bundle, reading: Reading) -> Roles:
-    table = with_settings(bundle, reading)
+    table = with_settings(bundle, reading.columns)
     truth = table.require(reading.truth, "truth") if reading.truth else None
     options = [table.require(name, "options") for name in reading.options]
     advice = table.require(reading.advice, "advice") if reading.advice else None

@@ -143,12 +143,15 @@ def simulate(slug: str, participants: int, as_json: bool) -> None:
     "--out",
     required=True,
     type=PATH,
-    help=".csv, .xlsx or .parquet; .zip for the replication package; .md to preregister.",
+    help=".csv, .xlsx or .parquet; .zip for the replication package; .md to preregister; "
+    ".jsonl for preferences.",
 )
 @click.option(
     "--table",
     "layout",
-    type=click.Choice(["long", "wide", "events", "stimuli", "codebook"]),
+    type=click.Choice(
+        ["long", "wide", "events", "stimuli", "outputs", "flags", "pages", "codebook"]
+    ),
     default="long",
 )
 @click.option("--recruiter-ids", is_flag=True, help="Include recruiters' ids, and own codes.")
@@ -160,7 +163,8 @@ def export(slug: str, out: Path, layout: str, recruiter_ids: bool, as_json: bool
     from surveys.domain.results import downloads
 
     form = out.suffix.lower().removeprefix(".")
-    name = {"zip": "package.zip", "md": "preregistration.md"}.get(form, f"{layout}.{form}")
+    whole_files = {"zip": "package", "md": "preregistration", "jsonl": "preferences"}
+    name = f"{whole_files.get(form, layout)}.{form}"
     with replacing(out) as file:
         downloads.write(target, name, file, recruiter_ids)
         log_download(target, WHO, name, recruiter_ids)

@@ -178,6 +178,24 @@ class Wording(Part):
     not_right: Line = "That is not right."
     right_answer: Line = "The right answer: $answer"
 
+    compare_task: Line = "Each page has two outputs, A and B. Look at both, and compare them."
+    rate_task: Line = "Each page has one output. Look at it, and rate it."
+    up_to: Line = "There are up to $count such pages."
+    prompt: Line = "What the output is for"
+    output: Line = "Output"
+    side_a: Line = "A"
+    side_b: Line = "B"
+    which_better: Line = "Which is better?"
+    tie: Line = "About the same"
+    why: Line = "Why?"
+    use_keys: Line = "You can answer with the number keys, and continue with Enter."
+
+    also_recorded: Line = "To check the quality of answers, your browser also reports:"
+    records_time: Line = "how long each page is open"
+    records_tab: Line = "how often and for how long you leave the page, but not where you go"
+    records_paste: Line = "how much text you paste, but not from where"
+    records_screen: Line = "the size of your browser's window"
+
     concepts: Markdown = (
         "The AI first notes some details, and then decides from those details alone. "
         "You can check up to $count details each time and correct them."

@@ -11,7 +11,9 @@ from surveys.models.participants import (
     IdentityKey,
     Participant,
     Seat,
+    Slot,
     State,
+    Trace,
 )
 from surveys.models.recruiting import Bonus, Listing, PersonalLink
 from surveys.models.studies import AuditEntry, Status, Study, Version
@@ -36,10 +38,12 @@ __all__ = [
     "Role",
     "Scrub",
     "Seat",
+    "Slot",
     "State",
     "Status",
     "StoredBundle",
     "Study",
+    "Trace",
     "Upload",
     "Version",
 ]

@@ -81,6 +81,11 @@ class Participant(models.Model):
         return BY_HAND if self.excluded else self.plan_exclusion
 
 
+def label(study: Study, number: int) -> str:
+    """What pages and exports call a participant."""
+    return f"{'SIM' if study.simulated else 'P'}{number}"
+
+
 class IdentityKey(models.Model):
     """Where the key is that participants' ids are hashed with. There is at most one."""
 
@@ -126,4 +131,49 @@ class Answer(models.Model):
                 condition=models.Q(role="question"),
                 name="one_per_question",
             ),
+        ]
+
+
+class Trace(models.Model):
+    """One showing of a page, if it has a state or a browser's report. Triggers forbid updates."""
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="traces", db_index=False
+    )
+    move = models.PositiveIntegerField()  # the one that its form made
+    memo = models.TextField(blank=True)  # what its step remembered when it was shown
+    page_seconds = models.FloatField(null=True)
+    times_left = models.PositiveIntegerField(null=True)
+    seconds_away = models.FloatField(null=True)
+    pastes = models.PositiveIntegerField(null=True)
+    pasted_characters = models.PositiveIntegerField(null=True)
+    screen_width = models.PositiveIntegerField(null=True)
+    screen_height = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participant", "move"], name="one_trace")]
+
+    @property
+    def is_reported(self) -> bool:
+        firsts = [self.page_seconds, self.times_left, self.pastes, self.screen_width]
+        return any(value is not None for value in firsts)
+
+
+class Slot(models.Model):
+    """One judgement that a block wants: see `surveys.domain.taking.slots`."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="slots", db_index=False)
+    pool = models.CharField(max_length=80)  # names the block, its units and the variant
+    rank = models.PositiveIntegerField()
+    held_at = models.DateTimeField(null=True)  # when it was last handed out
+    doubled = models.BooleanField(default=False)  # whether two people have it at once
+    judge = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="+")
+    judged_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "pool", "rank"], name="one_slot")]
+        indexes = [
+            models.Index(
+                fields=["study", "pool", "rank"], condition=models.Q(judge=None), name="unjudged"
+            )
         ]

@@ -7,7 +7,7 @@ from typing import Any
 from surveys.studyfile import repeating
 from surveys.studyfile.designs import periods
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.block import MOST_IDS, Block, ItemBlock
+from surveys.tasktypes.base.block import MOST_IDS, Block, BundleBlock, ItemBlock
 
 BOOKKEEPING = {"id", "numbered", "drawn_around"}
 
@@ -21,7 +21,7 @@ def drawing_settings(block: Block) -> dict[str, Any]:
 
 
 def source(block: Block) -> str:
-    return block.bundle if isinstance(block, ItemBlock) else ""
+    return block.bundle if isinstance(block, BundleBlock) else ""
 
 
 # How a block with no id is recognised among those of the draft that it replaces, surest first.

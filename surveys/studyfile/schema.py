@@ -13,9 +13,11 @@ from explainers.common.vocabulary import Name
 from surveys.display.wording import Wording
 from surveys.fields import Line, Markdown, Part
 from surveys.studyfile import designs, repeating
-from surveys.tasktypes.base.block import Block
+from surveys.studyfile.recording import NEEDED_BY, RECORDED, Recorded
+from surveys.tasktypes.base.block import Block, BundleBlock, ItemBlock
 from surveys.tasktypes.base.money import Money
-from surveys.tasktypes.registry import AnyBlock
+from surveys.tasktypes.base.shared_out import SharedOutBlock
+from surveys.tasktypes.registry import TASK_TYPES, AnyBlock, task_of
 
 Ending = Literal["finished", "no_consent", "screened_out", "failed_check"]
 Methods = Annotated[list[Line], BeforeValidator(lambda value: value or []), Field(max_length=10)]
@@ -52,6 +54,7 @@ about cases, one at a time.
 
 If you can't tell, give your best guess. Once you continue, an answer can't be changed.
 """
+RATERS = "raters"  # the one variant of a study that needs none
 DEBRIEF = "Your answers are saved. You can close this page."
 
 
@@ -130,8 +133,41 @@ class StudyFile(Part):
     exclude_studies: list[Name] = Field(
         [], description="Slugs of studies whose participants may not join."
     )
+    record: list[Recorded] = Field(
+        [],
+        max_length=4,
+        description="What browsers report of each page. The consent page lists it below its text.",
+    )
     plan: Plan = Plan()
     wording: Wording = Wording()
+
+    @model_validator(mode="before")
+    @classmethod
+    def with_defaults_for_raters(cls, fields: Any) -> Any:
+        """Where all work is shared out, nothing need vary, and each judgement stands by itself."""
+        if not isinstance(fields, dict) or not shares_out_all(fields.get("blocks")):
+            return fields
+        fields = dict(fields)
+        if not fields.get("variants") and not fields.get("factors"):
+            fields["variants"] = {RATERS: []}
+        if isinstance(plan := fields.get("plan") or {}, dict):
+            fields["plan"] = {"exclude_unfinished": False} | plan
+        return fields
+
+    @field_validator("record", mode="before")
+    @classmethod
+    def all_is_a_list(cls, record: Any) -> Any:
+        if record is True or record == "all":
+            return list(RECORDED)
+        return [record] if isinstance(record, str) else record or []
+
+    @model_validator(mode="after")
+    def records_what_excludes(self) -> Self:
+        for flag in self.plan.exclude_flagged:
+            if flag in NEEDED_BY and not set(NEEDED_BY[flag]) & set(self.record):
+                needed = NEEDED_BY[flag][0]
+                raise ValueError(f"record: the plan excludes for {flag}, which needs {needed} here")
+        return self
 
     @field_validator("blocks")
     @classmethod
@@ -162,6 +198,34 @@ class StudyFile(Part):
         if all(block.about_an_ai for block in self.blocks):
             return {"consent": CONSENT, "instructions": INSTRUCTIONS}
         return {"consent": PLAIN_CONSENT, "instructions": PLAIN_INSTRUCTIONS}
+
+    @property
+    def whole_consent(self) -> str:
+        """With all that is recorded, so that nothing is without the participant's knowing."""
+        lines = [f"- {dict(self.wording)[f'records_{kind}']}" for kind in self.record]
+        recorded = ["", "", self.wording.also_recorded, "", *dict.fromkeys(lines)] if lines else []
+        return self.consent + "\n".join(recorded)
+
+    @cached_property
+    def shares_out(self) -> bool:
+        return any(isinstance(block, SharedOutBlock) for block in self.blocks)
+
+    @property
+    def only_judges(self) -> bool:
+        """Whether all that it tests is which systems are better."""
+        has_items = any(isinstance(block, ItemBlock) for block in self.blocks)
+        return self.shares_out and not has_items and not self.plan.outcomes
+
+    @cached_property
+    def raters(self) -> dict[str, int]:
+        """By block, if the study has nothing to do once each has had its judgements."""
+        blocks = [block for block in self.blocks if isinstance(block, BundleBlock)]
+        wanted = {
+            f"block {block.id}": block.raters
+            for block in blocks
+            if isinstance(block, SharedOutBlock) and block.raters
+        }
+        return wanted if len(wanted) == len(blocks) else {}
 
     @cached_property
     def promises(self) -> list[Money]:
@@ -265,6 +329,14 @@ class StudyFile(Part):
 
 ORDERED = ("variants", "factors", "cohorts")
 PROOFS = ("codes", "return_url")  # with either, anyone can claim to have finished
+
+
+def shares_out_all(blocks: Any) -> bool:
+    """Of blocks that may not be validated yet: whether those with material all share it out."""
+    tasks = [task_of(block) for block in blocks] if isinstance(blocks, list) else []
+    kinds = [TASK_TYPES[task].block for task in tasks if task in TASK_TYPES]
+    with_material = [kind for kind in kinds if issubclass(kind, BundleBlock)]
+    return bool(with_material) and all(issubclass(kind, SharedOutBlock) for kind in with_material)
 
 
 def pairs(mapping: dict[str, Any]) -> list[list[Any]]:

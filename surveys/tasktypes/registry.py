@@ -9,16 +9,20 @@ from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.base.draws import Draws
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
 from surveys.tasktypes.base.tasktype import TaskType
+from surveys.tasktypes.compare.tasktype import COMPARE
 from surveys.tasktypes.concepts.tasktype import CONCEPTS
 from surveys.tasktypes.decision.tasktype import DECISION
 from surveys.tasktypes.prediction.tasktype import PREDICTION
 from surveys.tasktypes.questionnaire.tasktype import QUESTIONNAIRE
+from surveys.tasktypes.rate.tasktype import RATE
 from surveys.tasktypes.uncertainty.tasktype import UNCERTAINTY
 
 TASK_TYPES: dict[str, TaskType] = {
     "uncertainty": UNCERTAINTY,
     "prediction": PREDICTION,
     "decision": DECISION,
+    "compare": COMPARE,
+    "rate": RATE,
     "concepts": CONCEPTS,
     "questionnaire": QUESTIONNAIRE,
 }

@@ -88,6 +88,11 @@ def items_page(work: kinds.ItemsPage, run: Run) -> None:
     run.write_html("workbench/parts/items.html", own_rows | page)
 
 
+def try_drawing(work: kinds.TryDrawing, run: Run) -> None:
+    survey = drawing.draw(run.job.owner, StudyFile.stored(json.loads(work.written))).survey()
+    run.write_json({"minutes": survey.minutes})
+
+
 def parse_file(work: kinds.ParseFile, run: Run) -> None:
     run.write_json(text.parse(work.text).written())
 

@@ -16,6 +16,7 @@ HANDLERS: dict[type[kinds.Work], Callable[[Any, Run], kinds.Outcome | None]] = {
     kinds.Design: design.design,
     kinds.PreviewPage: design.preview_page,
     kinds.ItemsPage: design.items_page,
+    kinds.TryDrawing: design.try_drawing,
     kinds.ParseFile: design.parse_file,
     kinds.DumpFile: design.dump_file,
     kinds.Open: design.open_study,

@@ -13,14 +13,16 @@ from surveys.domain.design import drawing
 from surveys.domain.design.drawing import Design
 from surveys.domain.design.plan_check import PlanCheck, rescored
 from surveys.domain.design.power_check import PlannedPower, inspect_power
+from surveys.domain.taking.handing import pools_of
 from surveys.domain.taking.places import would_extend
-from surveys.domain.taking.survey import Survey, opened_surveys
+from surveys.domain.taking.survey import Survey, opened_surveys, survey_of
 from surveys.models import Project, Study
 from surveys.studyfile import repeating, tailoring
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block
 from surveys.tasktypes.base.designer import Finding, Inspection
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
+from surveys.tasktypes.base.shared_out import FrozenSharedOut
 from surveys.tasktypes.designers import DESIGNERS, designer_of
 
 LEVELS = ["error", "warning", "note"]
@@ -66,9 +68,26 @@ def of_draft(study: Study) -> Checked:
     findings = list(checked.findings)
     if study.current_id and not checked.design.errors:
         findings += rescored(checked.design.survey(), list(opened_surveys(study).values()))
+        findings += restarted(study, checked.design.survey())
     if would_extend(study, spec):
         findings.append(Finding("warning", EXTENDING))
     return replace(checked, findings=findings)
+
+
+def restarted(study: Study, survey: Survey) -> list[Finding]:
+    """Work is shared out by its place in a list, so another list begins anew."""
+    live = pools_of(study.pk, survey_of(str(study.current_id)))
+    begun = {pool.block.settings.id: pool.block.pool for pool in live if pool.judged.exists()}
+    return [
+        Finding(
+            "warning",
+            f"{block.name}: its {block.noun} or their order have changed, so all are handed out "
+            "anew. The judgements so far still count in the report.",
+        )
+        for block in survey.blocks
+        if isinstance(block, FrozenSharedOut)
+        and begun.get(block.settings.id, block.pool) != block.pool
+    ]
 
 
 def check(project: Project, spec: StudyFile) -> Checked:
@@ -96,7 +115,7 @@ def inspected(project: Project, written: str) -> Checked:
     on_plan = list(PlanCheck(survey).findings())
     inspection.findings += on_plan
     is_sound = all(finding.level != "error" for finding in on_plan)
-    planned = inspect_power(survey, inspection) if is_sound else None
+    planned = inspect_power(survey, inspection) if is_sound and not spec.only_judges else None
     return Checked(design, inspection.findings, inspection.tables, planned)
 
 

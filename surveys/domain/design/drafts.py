@@ -10,7 +10,7 @@ from surveys.domain.taking.survey import live_spec
 from surveys.models import Project, Role, Status, Study
 from surveys.studyfile import identity
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.block import Block, BundleBlock
 
 
 class ConflictError(InputError):
@@ -47,7 +47,7 @@ def pinned(project: Project, spec: StudyFile) -> StudyFile:
     """Names each block's very bundle."""
 
     def pin(position: int, block: Block) -> Block:
-        if not isinstance(block, ItemBlock):
+        if not isinstance(block, BundleBlock):
             return block
         try:
             stored = references.find(project, block.bundle)

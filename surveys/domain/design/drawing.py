@@ -24,7 +24,7 @@ from surveys.studyfile import identity, repeating
 from surveys.studyfile.designs import periods
 from surveys.studyfile.schema import StudyFile
 from surveys.studyfile.tailoring import rotates, tailored
-from surveys.tasktypes.base.block import Block, ItemBlock, Surroundings
+from surveys.tasktypes.base.block import Block, BundleBlock, ItemBlock, Surroundings
 from surveys.tasktypes.base.designer import Drawing, Setting
 from surveys.tasktypes.base.draws import Draws, wording_key
 from surveys.tasktypes.base.frozen import FrozenBlock, FrozenItems
@@ -177,7 +177,7 @@ def drawn(project: Project, written: str) -> Design:
     spec = StudyFile.stored(json.loads(written))
     drawer = Drawer(spec, setting_of(project, spec))
     for block in spec.blocks:
-        if isinstance(block, ItemBlock):
+        if isinstance(block, BundleBlock):
             bundles.referred_to(project, block.bundle)  # a lost file is no fault of the design
     positions = range(len(spec.blocks))
     settings = {}

@@ -13,7 +13,7 @@ from surveys.domain.library import bundles, references
 from surveys.models import Project, StoredBundle, Study
 from surveys.studyfile import identity
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import BundleBlock, ItemBlock
 
 
 def create(project: Project, spec: StudyFile, folders: list[Path], who: str) -> Study:
@@ -52,7 +52,7 @@ def with_bundles_added(project: Project, spec: StudyFile, folders: list[Path]) -
     blocks = []
     stored_at = cache(partial(bundle_at, project, folders=folders))
     for position, block in enumerate(spec.blocks, 1):
-        if isinstance(block, ItemBlock):
+        if isinstance(block, BundleBlock):
             try:
                 stored = stored_at(block.bundle)
             except InputError as error:

@@ -1,5 +1,6 @@
 """Studies of a plain table, from what a researcher says of its columns."""
 
+import json
 from typing import Any
 
 from django.utils.text import slugify
@@ -68,6 +69,15 @@ def create(table: StoredBundle, reading: Reading, title: str, who: str) -> Study
     slug = studies.free_slug(slugify(title) or "study")
     fields = {"slug": slug, "title": title, "variants": variants, "blocks": [block]}
     return studies.create(table.project, validated(StudyFile, fields), who)
+
+
+def create_judging(table: StoredBundle, block: dict[str, Any], title: str, who: str) -> Study:
+    """A study in which people compare or rate outputs. A worker tries drawing it first."""
+    slug = studies.free_slug(slugify(title) or "study")
+    fields = {"slug": slug, "title": title, "blocks": [block | {"items": table.reference}]}
+    spec = validated(StudyFile, fields)
+    fetching.result(kinds.TryDrawing(written=json.dumps(spec.written())), table.project).json()
+    return studies.create(table.project, spec, who)
 
 
 def change(study: Study, path: list[str], table: StoredBundle, reading: Reading, who: str) -> None:

@@ -11,6 +11,7 @@ from analysis.reporting.planned import FUTURE
 from explainers.common.errors import InputError
 from surveys.domain.design import check, drafts, opening
 from surveys.domain.design.protocol import protocol_of, questions_named, showings_in
+from surveys.domain.taking.places import planned_size
 from surveys.domain.taking.survey import Survey, survey_of
 from surveys.models import Study, Version
 from surveys.tasktypes.base.frozen import FrozenItems
@@ -57,7 +58,7 @@ def of_version(version: Version, survey: Survey) -> str:
         "definitions": planned.definitions(protocol.outcomes) if has_decisions else "",
         "scales": protocol.scales,
         "cohorts": survey.spec.cohorts.items(),
-        "is_sized": all(cohort.places for cohort in survey.spec.cohorts.values()),
+        "is_sized": planned_size(survey.spec) is not None,
         "exclusions": exclusions(survey.spec.plan),
         "analysis": " ".join(filter(None, analysis)),
     }
@@ -75,6 +76,8 @@ def block_text(survey: Survey, position: int) -> str:
         if block.settings.repeats:
             items = "items matched to" if block.settings.matched else "the same items as"
             facts.append(f"on {items} “{block.settings.repeats}”")
+    else:
+        facts += block.facts()
     if survey.rotates(position):
         facts.append("in each level")
     if settings.only:
@@ -112,4 +115,5 @@ def exclusions(plan: Plan) -> list[str]:
         rules.append(f"fail {plan.most_failed_checks + 1} or more of any attention checks")
     if plan.fewest_seconds:
         rules.append(f"take a median of under {plan.fewest_seconds:g} seconds for a question")
+    rules += [f"are flagged for {name}" for name in plan.exclude_flagged]
     return rules

@@ -1,8 +1,8 @@
 """Fills a closed copy of a study with simulated participants, to try out the results page."""
 
 import math
-from collections import defaultdict
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from itertools import product
@@ -25,10 +25,14 @@ from surveys.domain.taking.answering import (
     Place,
     after,
     columns_of,
+    rerouted,
 )
 from surveys.domain.taking.exclusions import plan_exclusion
+from surveys.domain.taking.handing import Dealer, with_first_work
+from surveys.domain.taking.slots import pool_name
 from surveys.domain.taking.survey import Survey, survey_of
-from surveys.models import Answer, Participant, State, Status, Study
+from surveys.models import Answer, Participant, Slot, State, Status, Study, Trace
+from surveys.tasktypes.base.shared_out import FrozenSharedOut
 from surveys.tokens import new_token
 
 MOST = 2_000
@@ -65,41 +69,83 @@ def simulate(study: Study, count: int, who: str, progress: Progress = silent) ->
     return copy
 
 
+@dataclass
+class Left:
+    """What simulated participants have left behind since it was last stored."""
+
+    people: list[Participant] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)
+    slots: list[Slot] = field(default_factory=list)
+
+
+@dataclass
+class Work:
+    """Hands out ranks in their order, to people who come one at a time and never leave."""
+
+    passed_over: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    made: Counter[str] = field(default_factory=Counter)
+
+    def dealer(self, person: Participant, left: Left) -> Dealer:
+        def deal(block: FrozenSharedOut, variant: str, had: list[int]) -> int | None:
+            pool = pool_name(block, variant)
+            rank = self.next_rank(pool, block, {rank % block.size for rank in had})
+            if rank is not None:
+                left.slots.append(Slot(study=person.study, pool=pool, rank=rank, judge=person))
+            return rank
+
+        return deal
+
+    def next_rank(self, pool: str, block: FrozenSharedOut, had: set[int]) -> int | None:
+        free = self.passed_over[pool]
+        while all(rank % block.size in had for rank in free):
+            if self.made[pool] == block.wanted or len(had) == block.size:
+                return None
+            free.append(self.made[pool])
+            self.made[pool] += 1
+        rank = next(rank for rank in free if rank % block.size not in had)
+        free.remove(rank)
+        return rank
+
+
 def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> None:
+    """Fewer take part if a study that ends with its judgements has them all before."""
     survey = survey_of(str(copy.current_id))
     groups = list(product(survey.spec.cohorts, survey.spec.layout.arms))
     ease: dict[str, float] = defaultdict(partial(rng.gauss, 0.5, 0.8))
-    people: list[Participant] = []
-    answers: list[Answer] = []
+    work = Work()
+    left = Left()
     for number in range(count):
         turn, group = divmod(number, len(groups))
         cohort, arm = groups[group]
-        rota = turn % survey.rotas
         person = Participant(
             study=copy,
             version_id=str(copy.current_id),
             identity=new_token(),
             cohort=cohort,
             variant=arm,
-            rota=rota,
-            route=routes.written(survey.route(arm, rota, rng)),
+            rota=turn % survey.rotas,
         )
-        people.append(person)
-        answers += walk(person, ease, rng)
-        if len(answers) >= ANSWERS_AT_ONCE or number == count - 1:
-            store(people, answers)
-            people.clear()
-            answers.clear()
+        deal = work.dealer(person, left)
+        if route := with_first_work(survey.route(arm, person.rota, rng), survey, deal):
+            person.route = routes.written(route)
+            left.people.append(person)
+            walk(person, ease, rng, deal, left)
+        if len(left.answers) >= ANSWERS_AT_ONCE or number == count - 1:
+            store(left)
+            left = Left()
             progress("Simulating participants", number / count)
 
 
-def store(people: list[Participant], answers: list[Answer]) -> None:
+def store(left: Left) -> None:
     """Real participants wait for this transaction, so its rows are made ready before it."""
-    values = [stored_values(answer) for answer in answers]
+    values = [stored_values(answer) for answer in left.answers]
     with transaction.atomic(), connection.cursor() as cursor:
-        Participant.objects.bulk_create(people)
-        rows = zip(answers, values, strict=True)
+        Participant.objects.bulk_create(left.people)
+        rows = zip(left.answers, values, strict=True)
         cursor.executemany(STORE, [[answer.participant.pk, *row] for answer, row in rows])
+        Trace.objects.bulk_create(left.traces)
+        Slot.objects.bulk_create(left.slots)
 
 
 def stored_values(answer: Answer) -> list[Any]:
@@ -114,7 +160,9 @@ def least_seconds(place: Place) -> float:
     return max(of_block, place.step.least_seconds(place.methods, place.memo))
 
 
-def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answer]:
+def walk(
+    person: Participant, ease: dict[str, float], rng: Random, deal: Dealer, left: Left
+) -> None:
     """Answers every step through the same code that scores people."""
     skill = rng.gauss(0, 0.5)
     answers: list[Answer] = []
@@ -139,10 +187,13 @@ def walk(person: Participant, ease: dict[str, float], rng: Random) -> list[Answe
             )
             for record in reply.records
         ]
-        place = replace(place, moves=place.moves + 1, **after(place, reply)._asdict())
+        if place.memo:
+            left.traces.append(Trace(participant=person, move=place.moves, memo=place.memo))
+        place = rerouted(place, after(place, reply), deal)
+    person.route = place.route
     person.position = place.position
     person.moves = place.moves
     person.state = place.state
     finished = place.state == State.FINISHED
     person.plan_exclusion = plan_exclusion(place.survey.spec.plan, answers, finished)
-    return answers
+    left.answers += answers

@@ -20,7 +20,12 @@ def suited_to(bundle: StoredBundle) -> list[str]:
     """None suits a plain table, whose study starts from its columns."""
     if bundle.is_table:
         return []
-    return [name for name, task in TASK_OF.items() if has(bundle, task.needs)]
+    return [
+        name
+        for name, task in TASK_OF.items()
+        if has(bundle, task.needs)
+        and len(methods_for(bundle, task.needs)) >= task.templates[name].fewest_methods
+    ]
 
 
 def has(bundle: StoredBundle, needed: Capability | None) -> bool:
@@ -42,7 +47,9 @@ def create(template: str, bundle: StoredBundle, slug: str, title: str, who: str)
     if bundle.is_table:
         raise InputError("A study of a plain table starts from the page of its columns.")
     if template not in suited_to(bundle):
-        raise InputError(f"That template needs {NEEDED[task.needs]}.")
+        fewest = task.templates[template].fewest_methods
+        more = f", and {fewest} or more kinds of explanation" if fewest else ""
+        raise InputError(f"That template needs {NEEDED[task.needs]}{more}.")
     outline = task.templates[template].outline(bundle.kinds, methods_for(bundle, task.needs))
     fields: dict[str, object] = {
         "slug": slug,

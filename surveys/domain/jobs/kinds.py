@@ -120,6 +120,13 @@ class CheckColumns(Reading):
     reading: TableReading
 
 
+class TryDrawing(Reading):
+    kind = "try drawing"
+    title = "Checking the table"
+    depends_on = "nothing"
+    written: str  # a study file that no study has yet, as JSON
+
+
 class ParseFile(Reading):
     kind = "parse file"
     title = "Reading the study file"

@@ -24,7 +24,7 @@ from surveys.domain.library import references
 from surveys.models import Project, StoredBundle
 from surveys.nul import refuse_nul
 from surveys.storage import provisional, reading
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import BundleBlock
 from surveys.tasktypes.base.table_block import TableBlock
 from surveys.tokens import new_token
 
@@ -116,11 +116,11 @@ def referred_to(project: Project, reference: str) -> Bundle:
     return opened(references.find(project, reference))
 
 
-def of_block(project: Project, listed: list[str], block: ItemBlock) -> Bundle:
+def of_block(project: Project, listed: list[str], block: BundleBlock) -> Bundle:
     """As the block reads it. `listed` is all that any variant lists."""
     bundle = referred_to(project, block.bundle)
     if isinstance(block, TableBlock):
         return read_as(bundle, block.reading(listed))
-    if bundle.manifest.table:
+    if bundle.manifest.table and not block.takes_tables:
         raise InputError(f"{bundle.manifest.name!r} is a plain table, which this task can't use.")
     return bundle

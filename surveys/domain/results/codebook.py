@@ -6,7 +6,7 @@ CODEBOOK = {
     "variant": "What was shown. With factors, their levels joined by /. Outside the within-subject "
     "levels, and in the wide table, such a factor's level is “all”.",
     "block": "The part of the study.",
-    "item": "The item's id in its bundle, or a questionnaire question's name.",
+    "item": "The item's id in its bundle, a prompt's id, or a questionnaire question's name.",
     "answer": "What was entered. A Likert answer counts from 1; several choices are a JSON list.",
     "correct": "1 if the answer was right (a number: within the block's tolerance), else 0.",
     "seconds": "From the participant's previous form to this one, on the server's clock. "
@@ -19,7 +19,7 @@ CODEBOOK = {
     "question_set": "Which of the study's sets of questions the participant got.",
     "version": "The frozen version of the study that the participant saw and consented to.",
     "excluded": "Why the analysis leaves the participant out. Empty for those who count.",
-    "role": "question, practice, attention, comprehension, questionnaire or correction.",
+    "role": "question, judgement, practice, attention, comprehension, questionnaire or correction.",
     "variant_order": "The variant's place in the study file. The first is the baseline.",
     "planned_outcome": "The column that the frozen plan names as the outcome.",
     "recruiting": "1 if the study was neither closed nor at its planned size at the export. Losing "
@@ -34,6 +34,7 @@ CODEBOOK = {
     "minutes": "From consent to the participant's last form.",
     "failed_checks": "Attention checks failed.",
     "accuracy": "The share of the participant's scored answers that were right.",
+    "flags": "Signs of a poor answer, with spaces between. The table `flags` has their evidence.",
     "<block>: <item>": "In the wide table: the participant's answer to that item.",
 }
 

@@ -15,6 +15,7 @@ from surveys.domain.taking.survey import (
 )
 from surveys.studyfile.schema import StudyFile
 from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.shared_out import JUDGEMENT_COLUMNS, SharedOutBlock
 
 FACTOR_PREFIX = "factor."  # no question's name has a dot
 
@@ -78,7 +79,13 @@ class Columns:
         columns: dict[str, str] = {}
         for block in self.blocks:
             columns |= block.further_measures | block.exports
-        return columns | self.derived
+        return self.judging | columns | self.derived
+
+    @cached_property
+    def judging(self) -> dict[str, str]:
+        """Likewise, the columns that every judgement has."""
+        is_judged = any(isinstance(block, SharedOutBlock) for block in self.blocks)
+        return JUDGEMENT_COLUMNS if is_judged else {}
 
     @cached_property
     def derived(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import IO
 from explainers.common.errors import InputError
 from explainers.common.progress import Progress, silent
 from surveys.domain.design import drawing, preregistration
-from surveys.domain.results import package, reports, stimuli
+from surveys.domain.results import outputs, package, quality, reports, stimuli
 from surveys.domain.results.tables import LAYOUTS, Tables
 from surveys.models import Study
 from surveys.snapshots import snapshot
@@ -25,6 +25,12 @@ def write(
         study = Study.objects.get(pk=study.pk)
         if what in LAYOUTS:
             Tables(study, ids, progress).write(file, what, form)
+        elif what in quality.TABLES:
+            quality.write(Tables(study, progress=progress), what, file, form)
+        elif what == "outputs":
+            outputs.write(Tables(study), file, form)
+        elif name == "preferences.jsonl":
+            outputs.write_preferences(Tables(study, progress=progress), file)
         elif what == "stimuli":
             stimuli.write(study, file, form)
         elif name == "package.zip":

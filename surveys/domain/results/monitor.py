@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from surveys.domain.taking import places
+from surveys.domain.results.coverage import coverage
+from surveys.domain.taking import places, routes
 from surveys.domain.taking.places import Standing
 from surveys.domain.taking.survey import live_spec, survey_of
 from surveys.models import Answer, Participant, State, Study
@@ -76,6 +77,7 @@ def overview(study: Study) -> dict[str, Any]:
         "within": spec.layout.within,
         "groups": [group_row(group, spec) for group in groups],
         "unfinished": unfinished(people),
+        "coverage": coverage(study),
     }
 
 
@@ -166,16 +168,9 @@ def unfinished(people: QuerySet[Participant]) -> list[Row]:
     """How many are on each page, and in which block that page is."""
     by_page: Counter[tuple[int, str]] = Counter()
     active = people.filter(state=State.ACTIVE)
-    counts = places.tally(active, "version", "variant", "rota", "position")
-    rotas = {key[:-1] for key in counts}
-    blocks = {
-        (version, arm, rota): survey_of(version).blocks_by_page(arm, rota)
-        for version, arm, rota in rotas
-    }
-    for (version, arm, rota, position), count in counts.items():
-        page = position + 1
-        block = blocks[version, arm, rota][position]
-        by_page[page, block] += count
+    for version, route, position in active.values_list("version", "route", "position").iterator():
+        block = survey_of(version).block_name(routes.trial_at(route, position))
+        by_page[position + 1, block] += 1
     return [
         {"page": page, "block": block, "participants": count}
         for (page, block), count in sorted(by_page.items())

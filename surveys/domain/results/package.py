@@ -19,13 +19,13 @@ from surveys import pictures
 from surveys.domain.design import fingerprints, preregistration
 from surveys.domain.design.preview import side_by_side
 from surveys.domain.library import bundles
-from surveys.domain.results import reports, stimuli
+from surveys.domain.results import outputs, quality, reports, stimuli
 from surveys.domain.results.tables import Tables
 from surveys.domain.taking.survey import spec_of, survey_of
 from surveys.models import Study, Version
 from surveys.storage import reading
 from surveys.studyfile.text import dump
-from surveys.tasktypes.base.block import ItemBlock
+from surveys.tasktypes.base.block import BundleBlock
 
 Files = dict[str, str | bytes]  # by their path in the zip
 LIBRARIES = ["studyplatform", "numpy", "pandas", "scipy", "statsmodels", "gpboost", "django"]
@@ -52,6 +52,12 @@ def write(study: Study, file: IO[bytes], progress: Progress) -> None:
                 tables.write(entry, layout, "csv")
         with archive.open("stimuli.csv", "w", force_zip64=True) as entry:
             stimuli.write(study, entry, "csv")
+        specs = [spec_of(version.pk) for version in versions]
+        with archive.open("flags.csv", "w", force_zip64=True) as entry:
+            quality.write(Tables(study), "flags", entry, "csv")
+        if any(spec.shares_out for spec in specs):
+            with archive.open("outputs.csv", "w", force_zip64=True) as entry:
+                outputs.write(Tables(study), entry, "csv")
 
 
 def staged(progress: Progress, stage: str) -> Progress:
@@ -116,7 +122,7 @@ def provenance(study: Study, versions: list[Version]) -> dict[str, object]:
         block.bundle
         for spec in specs.values()
         for block in spec.blocks
-        if isinstance(block, ItemBlock)
+        if isinstance(block, BundleBlock)
     }
     used = [bundles.referred_to(study.project, reference) for reference in sorted(references)]
     return {

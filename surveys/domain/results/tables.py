@@ -15,7 +15,7 @@ from surveys import disk
 from surveys.domain.design.protocol import questions_named
 from surveys.domain.results.columns import Columns
 from surveys.domain.taking import places, routes
-from surveys.domain.taking.participants import label
+from surveys.domain.taking.flags import Flag, Texts, flags_of
 from surveys.domain.taking.survey import (
     Survey,
     live_spec,
@@ -23,8 +23,9 @@ from surveys.domain.taking.survey import (
     opened_versions,
 )
 from surveys.models import Answer, State, Study
-from surveys.models.participants import BY_HAND
+from surveys.models.participants import BY_HAND, label
 from surveys.studyfile.schema import StudyFile
+from surveys.tasktypes.base.shared_out import JUDGEMENT, REASON
 from surveys.tasktypes.base.steps import ANSWER
 
 LAYOUTS = ["long", "wide", "events", "codebook"]
@@ -59,6 +60,7 @@ LONG = ["participant", "cohort", "variant", "block", "item", "answer", "correct"
 LONG += ["position", "truth", "chance", "error", *MEASURES, "question_set", "version", "excluded"]
 WIDE = ["participant", "cohort", "variant", "question_set", "version", "state", "excluded"]
 WIDE += ["consented_at", "minutes", "failed_checks", "accuracy"]
+NOT_WIDE = ["correction", JUDGEMENT]  # roles: an item has several of each
 WIDE_IDS = ["code", "recruiter_id"]  # each tells who a participant is
 
 
@@ -73,6 +75,10 @@ def as_trials(stored: pd.DataFrame, measures: dict[str, str]) -> pd.DataFrame:
 
     A trial that was left halfway has no answer, and takes the rest from its first stored value.
     """
+    is_judgement = stored["role"] == JUDGEMENT
+    if is_judgement.any():
+        others = as_trials(stored[~is_judgement], measures)
+        return pd.concat([others, as_judgements(stored[is_judgement])]).sort_index()
     is_answer = stored["measure"] == ANSWER
     trials = stored[is_answer]
     if not is_answer.all():
@@ -84,6 +90,15 @@ def as_trials(stored: pd.DataFrame, measures: dict[str, str]) -> pd.DataFrame:
         values = stored[stored["measure"] == measure].set_index(TRIAL)["value"]
         trials = trials.join(values.mask(values == "").astype(dtype).rename(measure), on=TRIAL)
     return trials
+
+
+def as_judgements(stored: pd.DataFrame) -> pd.DataFrame:
+    """A row for each criterion, with its page's reason."""
+    page = ["participant_id", "move"]
+    is_reason = stored["measure"] == REASON
+    reasons = stored[is_reason].set_index(page)["value"].rename(REASON)
+    rows = stored[~is_reason].rename(columns={"measure": "criterion", "value": "answer"})
+    return rows.join(reasons, on=page)
 
 
 @dataclass(frozen=True)
@@ -119,6 +134,13 @@ class Tables:
             "simulated": int(self.study.simulated),
         }
 
+    @cached_property
+    def texts(self) -> Texts:
+        return Texts(self.study)
+
+    def flags(self, participants: list[int]) -> dict[int, list[Flag]]:
+        return flags_of(self.texts, participants)
+
     def pieces(self) -> Iterator[Piece]:
         """There is always at least one."""
         real = self.study.participants.filter(test=False)
@@ -142,6 +164,8 @@ class Tables:
 
     def described(self, people: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
         scored = trials[trials["role"] == "question"].groupby("participant_id")
+        timed = trials[trials["role"].isin(["question", JUDGEMENT])]
+        timed = timed.drop_duplicates(["participant_id", "move"])
         failed = trials[(trials["role"] == "attention") & (trials["correct"] == 0)]
         began = pd.to_datetime(people["consented_at"], utc=True)
         ended = pd.to_datetime(people["seen_at"], utc=True)
@@ -157,7 +181,7 @@ class Tables:
             minutes=((ended - began).dt.total_seconds() / 60).round(2),
             failed_checks=failed["participant_id"].value_counts().reindex(people.index).fillna(0),
             accuracy=scored["correct"].mean().astype(float).reindex(people.index),
-            pace=scored["seconds"].median().reindex(people.index),
+            pace=timed.groupby("participant_id")["seconds"].median().reindex(people.index),
             finished=people["state"] == State.FINISHED,
         )
         if self.spec.within:
@@ -166,15 +190,20 @@ class Tables:
                 for person in people.itertuples()
             ]
             people["order"] = pd.Series(orders, people.index, "str")
-        people["excluded"] = [self.exclusion(person) for person in people.itertuples()]
+        planned = self.spec.plan.exclude_flagged
+        flags = flags_of(self.texts, people.index.tolist(), planned) if planned else {}
+        people["excluded"] = [
+            self.exclusion(person, [flag.name for flag in flags.get(person.Index, [])])
+            for person in people.itertuples()
+        ]
         return self.columns.with_variant_labels(people).astype(PERSON_TYPES)
 
-    def exclusion(self, person: Any) -> str:
+    def exclusion(self, person: Any, flags: list[str]) -> str:
         if person.state not in (State.ACTIVE, State.FINISHED):
             return str(State(person.state).label)
         if person.excluded:
             return BY_HAND
-        return self.spec.plan.exclusion(person.finished, person.failed_checks, person.pace)
+        return self.spec.plan.exclusion(person.finished, person.failed_checks, person.pace, flags)
 
     def long(self, piece: Piece, everything: bool = False) -> pd.DataFrame:
         """What the report needs or, with `everything`, all trials, each with its own variant."""
@@ -183,7 +212,7 @@ class Tables:
         if not everything:
             named = questions_named(protocol) if protocol else set()
             is_named = (trials["role"] == "questionnaire") & trials["item"].isin(named)
-            trials = trials[is_named | (trials["role"] == "question")]
+            trials = trials[is_named | trials["role"].isin(["question", JUDGEMENT])]
         table = trials.join(piece.people.drop(columns="variant"), on="participant_id")
         table = self.columns.with_variant_labels(table)
         table["position"] = table.groupby("participant_id").cumcount() + 1
@@ -193,8 +222,15 @@ class Tables:
                 cells = [detail.get(name) for detail in details]
                 table[name] = pd.Series(cells, table.index, dtype)
 
-        columns = [*LONG, "role"] if everything or protocol else [*LONG]
-        columns += [*self.columns.measures, *self.columns.details, "variant_order"]
+        columns = [*LONG, "role"] if everything or protocol or self.columns.judging else [*LONG]
+        for name in self.columns.judging:
+            table[name] = table.reindex(columns=[name])[name].astype("str")
+        columns += [
+            *self.columns.judging,
+            *self.columns.measures,
+            *self.columns.details,
+            "variant_order",
+        ]
         if self.ids:
             columns.append("recruiter_id")
         plain = table[columns].assign(planned_outcome=self.spec.plan.outcome, **self.status)
@@ -204,12 +240,12 @@ class Tables:
     def asked(self) -> list[str]:
         """The wide table's columns for answers: one for each block and item."""
         found = Answer.objects.filter(participant__study=self.study, participant__test=False)
-        keys = found.exclude(role="correction").values_list("block", "item", "variant").distinct()
+        keys = found.exclude(role__in=NOT_WIDE).values_list("block", "item", "variant").distinct()
         return sorted({self.columns.wide_column(*key) for key in keys})
 
     def wide(self, piece: Piece) -> pd.DataFrame:
         """Of several tries at a comprehension check, this holds the last."""
-        trials = piece.trials[piece.trials["role"] != "correction"]
+        trials = piece.trials[~piece.trials["role"].isin(NOT_WIDE)]
         keys = [trials[name].tolist() for name in ["block", "item", "variant"]]
         trials = trials.assign(column=list(map(self.columns.wide_column, *keys)))
         trials = trials.drop_duplicates(["participant_id", "column"], keep="last")
@@ -218,7 +254,12 @@ class Tables:
         columns = WIDE + WIDE_IDS if self.ids else WIDE
         if self.spec.within:
             columns = [*columns, "order"]
-        return piece.people[columns].assign(**self.status).join(cells)
+        found = self.flags(piece.people.index.tolist())
+        names = [
+            " ".join(dict.fromkeys(flag.name for flag in found[i])) for i in piece.people.index
+        ]
+        flags = pd.Series(names, piece.people.index, "str")
+        return piece.people[columns].assign(**self.status, flags=flags).join(cells)
 
     def laid_out(self, layout: str) -> Iterator[pd.DataFrame]:
         for piece in self.pieces():

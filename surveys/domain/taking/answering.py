@@ -7,9 +7,10 @@ This is the hot path. Its statements are plain SQL, because building them throug
 takes longer than running them.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from random import SystemRandom
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -17,11 +18,13 @@ from django.db import connection, transaction
 from django.db.models import Sum
 from django.http import QueryDict
 
-from surveys.domain.taking import routes
+from surveys.domain.taking import flags, handing, places, routes, traces
 from surveys.domain.taking.exclusions import plan_exclusion
+from surveys.domain.taking.slots import Pool
 from surveys.domain.taking.survey import Page, Survey, survey_of
-from surveys.models import Answer, Participant, Seat, State
+from surveys.models import Answer, Participant, Seat, State, Study
 from surveys.tasktypes.base.pacing import require_least_time
+from surveys.tasktypes.base.shared_out import FrozenSharedOut, rank_in
 from surveys.tasktypes.base.steps import ANSWER, Record, Reply, Step
 
 
@@ -30,6 +33,7 @@ class Place:
     """Where a participant is: the columns of their record that a page needs."""
 
     id: int
+    study_id: int
     version_id: UUID | str
     test: bool
     seat: str
@@ -96,6 +100,7 @@ MOVE = (
     "WHERE id = %s AND moves = %s AND state = 'active'"
 )
 END = "UPDATE surveys_participant SET state = %s WHERE id = %s"  # apart: it rewrites an index
+REROUTE = "UPDATE surveys_participant SET route = %s WHERE id = %s"
 STORE = (
     f"INSERT INTO surveys_answer ({', '.join(ANSWER_COLUMNS)}) "  # noqa: S608
     f"VALUES ({', '.join('%s' for _ in ANSWER_COLUMNS)})"
@@ -136,16 +141,51 @@ def submit(place: Place, form: QueryDict) -> bool:
     seconds = elapsed + earlier_seconds(place, reply)
     stamp = connection.ops.adapt_datetimefield_value(now)
     move: list[Any] = [place.id, place.moves, place.trial.variant, round(seconds, 3), stamp]
+    spec = place.survey.spec
+    report = traces.reported(str(form.get(traces.FIELD, "")), spec.record)
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if spec.shares_out and connection.features.has_select_for_update:
+            places.locked(place.study_id)  # before the record, as everything else locks them
         cursor.execute(MOVE, [advance.position, advance.memo, stamp, place.id, place.moves])
         if not cursor.rowcount:
             return False
+        if spec.shares_out:
+            advance = with_more_work(place, advance)
         if advance.state != State.ACTIVE:
             cursor.execute(END, [advance.state, place.id])
         for record in reply.records:
             cursor.execute(STORE, [*move, *columns_of(record).values()])
+        traces.store(place.id, place.moves, place.memo, report)
         apply_plan(place, reply, finished=advance.state == State.FINISHED)
     return True
+
+
+def with_more_work(place: Place, advance: Advance) -> Advance:
+    """Notes any work that was just done, and hands out the next. With none left, it may be over."""
+    survey = place.survey
+    block = place.page.block
+    deal = handing.at_random(SystemRandom())
+    if not place.test:
+        deal = handing.from_slots(place.study_id, survey)
+        if isinstance(block, FrozenSharedOut) and (rank := rank_in(place.trial.key)) is not None:
+            Pool(place.study_id, survey.spec, block, place.trial.variant).note_judged(
+                rank, place.id
+            )
+    moved = rerouted(place, advance, deal)
+    if moved.route != place.route:
+        with connection.cursor() as cursor:
+            cursor.execute(REROUTE, [moved.route, place.id])
+    return advance._replace(state=moved.state)
+
+
+def rerouted(place: Place, advance: Advance, deal: handing.Dealer) -> Place:
+    """The place after a move, with work for its page."""
+    moved = replace(place, moves=place.moves + 1, **advance._asdict())
+    if moved.state != State.ACTIVE or not place.survey.spec.shares_out:
+        return moved
+    route = handing.filled(routes.read(place.route), moved.position, place.survey, deal)
+    state = State.FINISHED.value if moved.position == len(route) else moved.state
+    return replace(moved, route=routes.written(route), state=state)
 
 
 def hold_back(place: Place, elapsed: float) -> None:
@@ -168,7 +208,13 @@ def apply_plan(place: Place, reply: Reply, finished: bool) -> None:
     plan = place.survey.spec.plan
     checks = [record for record in reply.records if record.role == "attention"]
     failed_check = not all(record.correct for record in checks)
-    if failed_check or (finished and plan.fewest_seconds):
+    if failed_check or (finished and (plan.fewest_seconds or plan.exclude_flagged)):
         answers = list(Answer.objects.filter(participant=place.id))
-        reason = plan_exclusion(plan, answers, finished)
+        reason = plan_exclusion(plan, answers, finished, planned_flags(place) if finished else [])
         Participant.objects.filter(pk=place.id).update(plan_exclusion=reason)
+
+
+def planned_flags(place: Place) -> list[str]:
+    texts = flags.Texts(Study.objects.defer("draft").get(pk=place.study_id))
+    found = flags.flags_of(texts, [place.id], place.survey.spec.plan.exclude_flagged)
+    return [flag.name for flag in found[place.id]]

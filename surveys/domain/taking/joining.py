@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from surveys.domain.taking import places, routes
+from surveys.domain.taking import handing, places, routes
 from surveys.domain.taking.arrivals import Arrival, Link, Refusal
 from surveys.domain.taking.survey import Survey, spec_of, survey_of
 from surveys.models import Participant, Seat, Status, Study, Version
@@ -45,7 +45,8 @@ def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
     """Refuses anyone who can't join now."""
     if study.status != Status.OPEN or study.current_id is None:
         raise Refusal("closed")
-    spec = survey_of(study.current_id).spec
+    survey = survey_of(study.current_id)
+    spec = survey.spec
     if spec.exclude_studies:
         earlier = Participant.objects.filter(
             study__slug__in=spec.exclude_studies, study__project=study.project_id, test=False
@@ -55,7 +56,7 @@ def require_vacancy(study: Study, cohort: str, arrival: Arrival) -> None:
         ours = spec.cohorts[cohort].panel
         if any(None in (panel, ours) or panel == ours for panel in panels):
             raise Refusal("took_part")
-    if places.is_full(study, spec, cohort):
+    if places.is_full(study, spec, cohort) or not handing.arms_with_work(study.pk, survey):
         raise Refusal("full")
 
 
@@ -85,8 +86,9 @@ def assign(study: Study, survey: Survey, cohort: str) -> Assignment:
         if UUID(str(group.version)) == study.current_id:
             held[group.variant, group.rota] += group.people
             sizes[group.variant] += group.people
-    smallest = min(sizes.values())
-    arm = RANDOM.choice([name for name, size in sizes.items() if size == smallest])
+    arms = handing.arms_with_work(study.pk, survey)
+    smallest = min(sizes[name] for name in arms)
+    arm = RANDOM.choice([name for name in arms if sizes[name] == smallest])
     rotas = range(min(survey.rotas, len(held) + 1))  # if there are more, one of these is empty
     return Assignment(arm, min(rotas, key=lambda rota: held[arm, rota]))
 
@@ -102,6 +104,9 @@ def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
     survey = survey_of(version_id)
     require_vacancy(study, link.name, arrival)
     arm, rota = assign(study, survey, link.name)
+    route = survey.route(arm, rota, RANDOM)
+    if not (route := handing.with_first_work(route, survey, handing.from_slots(study.pk, survey))):
+        raise Refusal("full")
     if study.declined:
         forget_decline(link, arrival)
     return study.participants.create(
@@ -114,7 +119,7 @@ def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
         cohort=link.name,
         variant=arm,
         rota=rota,
-        route=routes.written(survey.route(arm, rota, RANDOM)),
+        route=routes.written(route),
     )
 
 
@@ -153,6 +158,7 @@ def vacate(participant_id: int) -> None:
 def join_test_run(version: Version, arm: str) -> Participant:
     survey = survey_of(version.pk)
     rota = RANDOM.randrange(survey.rotas)
+    route = handing.filled(survey.route(arm, rota, RANDOM), 0, survey, handing.at_random(RANDOM))
     return version.participants.create(
         study=version.study,
         test=True,
@@ -160,5 +166,5 @@ def join_test_run(version: Version, arm: str) -> Participant:
         cohort=next(iter(survey.spec.cohorts)),
         variant=arm,
         rota=rota,
-        route=routes.written(survey.route(arm, rota, RANDOM)),
+        route=routes.written(route),
     )

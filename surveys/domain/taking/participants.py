@@ -12,6 +12,7 @@ from surveys.domain.audit import log
 from surveys.domain.jobs import results
 from surveys.domain.taking import places, scrubbing
 from surveys.models import ERASED, Answer, Participant, State, Study
+from surveys.models.participants import label
 from surveys.tasktypes.base.steps import ANSWER
 
 # An erasure empties these. With the answers, they are all that was entered or that names someone.
@@ -25,11 +26,6 @@ PERSONAL = [
     "plan_exclusion",
 ]
 DISTINCTIVE = 5  # characters; a shorter id, such as 2, can't be told from other text
-
-
-def label(study: Study, number: int) -> str:
-    """What pages and exports call a participant."""
-    return f"{'SIM' if study.simulated else 'P'}{number}"
 
 
 @dataclass(frozen=True)
@@ -109,6 +105,7 @@ def erase(participant: Participant, who: str | None = None) -> None:
         setattr(participant, field, "")
     participant.save(update_fields=["state", "ended_as", *PERSONAL])
     participant.answers.all().delete()
+    participant.traces.all().delete()
     participant.audit.update(reason="")
     if not participant.test:
         name = label(study, participant.pk)

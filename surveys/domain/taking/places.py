@@ -13,7 +13,8 @@ from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from analysis.stopping import Stopping
-from surveys.domain.taking.survey import opened_specs, spec_of
+from surveys.domain.taking import handing
+from surveys.domain.taking.survey import opened_specs, spec_of, survey_of
 from surveys.models import ERASED, Participant, Seat, State, Status, Study
 from surveys.prepared import Prepared
 from surveys.studyfile.schema import StudyFile
@@ -110,15 +111,23 @@ def locked(study_id: int) -> Study:
 
 
 def planned_size(spec: StudyFile) -> dict[str, int] | None:
+    """Each cohort's places, and each block's raters, as far as they end the study."""
+    return (planned_places(spec) | spec.raters) or None
+
+
+def planned_places(spec: StudyFile) -> dict[str, int]:
     sizes = {name: cohort.places for name, cohort in spec.cohorts.items() if cohort.places}
-    return sizes if len(sizes) == len(spec.cohorts) else None
+    return sizes if len(sizes) == len(spec.cohorts) else {}
 
 
 def at_planned_size(study: Study) -> bool:
     if not study.current_id:
         return False
-    size = planned_size(spec_of(study.current_id))
-    if size is None:
+    spec = spec_of(study.current_id)
+    if spec.raters and handing.is_complete(study.pk, survey_of(study.current_id)):
+        return True
+    size = planned_places(spec)
+    if not size:
         return False
     complete = tally(study.participants.filter(COMPLETE), "cohort")
     return all(complete[(cohort,)] >= places for cohort, places in size.items())

@@ -36,6 +36,9 @@ class Showing:
         }
         return steps | follow_ups
 
+    def step(self, key: str) -> Step:
+        return self.steps.get(key) or self.block.step_for(key, self.words)
+
     def order(self, question_set: int, rng: Random) -> list[str]:
         keys = []
         for key in self.block.order(question_set, rng):
@@ -47,12 +50,12 @@ class Showing:
     def previewed(self, most: int | None) -> list[Step]:
         """The pages on which variants differ, and one that follows a question."""
         follow_ups = [step for step in self.steps.values() if isinstance(step, FollowUp)]
-        return [self.steps[key] for key in self.block.previewed()[:most]] + follow_ups[:1]
+        return [self.step(key) for key in self.block.previewed()[:most]] + follow_ups[:1]
 
     @cached_property
     def seconds(self) -> float:
         keys = self.order(0, Random(0))  # noqa: S311
-        follow_ups = sum(isinstance(self.steps[key], FollowUp) for key in keys)
+        follow_ups = sum(key.endswith(FOLLOW_UP) for key in keys)
         guess = self.block.seconds() + follow_ups * sum(query.seconds() for query in self.queries)
         return max(guess, self.block.settings.least_seconds * len(keys))
 

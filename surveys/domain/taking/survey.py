@@ -73,7 +73,7 @@ class Survey:
         position, _, draw = place.partition(".")
         showing = self.showing(Visit(int(position), int(draw or 0), trial.variant))
         methods = self.spec.shown_in(showing.block.settings, trial.variant)
-        return Page(showing.steps[key], methods, showing.block)
+        return Page(showing.step(key), methods, showing.block)
 
     @cached_property
     def orders(self) -> list[list[int]]:
@@ -146,10 +146,11 @@ class Survey:
             route += [Trial(f"{place}/{key}", visit.variant) for key in keys]
         return route
 
-    def blocks_by_page(self, arm: str, rota: int) -> list[str]:
-        """Questions are shuffled within a block, so any route of this rota will do."""
-        pages = map(self.page, self.route(arm, rota, Random(0)))  # noqa: S311
-        return [page.block.name if page.block else INSTRUCTIONS for page in pages]
+    def block_name(self, trial: Trial) -> str:
+        if trial.step == INSTRUCTIONS:
+            return INSTRUCTIONS
+        position, _, _ = trial.visit[0].partition(".")
+        return self.blocks[int(position)].name
 
     @cached_property
     def minutes(self) -> int:

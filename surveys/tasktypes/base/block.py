@@ -166,6 +166,10 @@ class Block(Part):
         """The names of its questions whose answers are one of a few options."""
         return []
 
+    def free_texts(self) -> list[str]:
+        """The names of its questions whose answers are typed words."""
+        return []
+
     def scored_scales(self, name: str, words: Wording) -> list[Scale]:
         """`name` is the one that the block got when it was drawn."""
         return []
@@ -180,13 +184,25 @@ class Surroundings(Part):
     )
 
 
-class ItemBlock(Block):
-    """A block that asks about a bundle's items."""
+class BundleBlock(Block):
+    """A block whose material is a bundle or a plain table."""
 
     bundle: Line = Field(
         validation_alias=AliasChoices("bundle", "items"),
         description="A bundle's name or name@id; on the command line also a path.",
     )
+
+    takes_tables: ClassVar[bool] = False
+
+    @classmethod
+    def bundle_field(cls) -> str:
+        """What a study file calls `bundle` in this task."""
+        return cls.model_fields["bundle"].serialization_alias or "bundle"
+
+
+class ItemBlock(BundleBlock):
+    """A block that draws some of a bundle's items, and asks everyone about those."""
+
     questions: int = Field(6, ge=1, le=100)
     seed: int = Field(0, ge=0, lt=2**32, description="Change it to draw this block again.")
     pin_questions: list[int | None] = Field(
@@ -225,11 +241,6 @@ class ItemBlock(Block):
         if taken := [name for name in names_in(queries) if name in RESERVED]:
             raise ValueError(f"exports have a column {listing(taken)} already; choose another name")
         return queries
-
-    @classmethod
-    def bundle_field(cls) -> str:
-        """What a study file calls `bundle` in this task."""
-        return cls.model_fields["bundle"].serialization_alias or "bundle"
 
     @classmethod
     def shared_fields(cls) -> set[str]:
@@ -274,6 +285,9 @@ class ItemBlock(Block):
 
     def rated(self) -> dict[str, Query]:
         return {name: query for name, query in self.follow_ups.items() if query.is_numeric}
+
+    def free_texts(self) -> list[str]:
+        return [name for name, query in self.follow_ups.items() if query.type == "text"]
 
     @property
     def pin_lists(self) -> dict[str, list[int | None]]:

@@ -16,7 +16,7 @@ from explainers.common.vocabulary import Kind
 from surveys.display import rendering
 from surveys.display.forms import Item
 from surveys.display.wording import Wording
-from surveys.tasktypes.base.block import MOST_IDS, Block, ItemBlock, Surroundings
+from surveys.tasktypes.base.block import MOST_IDS, Block, BundleBlock, Surroundings
 from surveys.tasktypes.base.frozen import FrozenBlock
 
 Level = Literal["error", "warning", "note"]
@@ -29,7 +29,7 @@ ItemType = TypeVar("ItemType", bound=Item)
 class Setting:
     """What a block knows of the study around it."""
 
-    bundle: Callable[[ItemBlock], Bundle]  # as that block reads it
+    bundle: Callable[[BundleBlock], Bundle]  # as that block reads it
     words: Wording
     variants: dict[str, list[str]]
     question_sets: int

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import Field
 
 from explainers.common.vocabulary import Frozen, Kind
 from surveys.display.forms import Explanation, Item
+from surveys.display.parts import Passage
 from surveys.display.wording import Wording
 from surveys.tasktypes.base.block import Block, ItemBlock
 from surveys.tasktypes.base.steps import Step
@@ -23,6 +25,10 @@ class FrozenBlock(Frozen, ABC):
     @abstractmethod
     def steps(self, words: Wording) -> dict[str, Step]:
         """Every page that anyone may see, by a key without spaces."""
+
+    def step_for(self, key: str, words: Wording) -> Step:
+        """A page that `steps` leaves out, because there are too many of its kind to make ahead."""
+        raise KeyError(key)
 
     @abstractmethod
     def order(self, question_set: int, rng: Random) -> list[str]:
@@ -47,6 +53,19 @@ class FrozenBlock(Frozen, ABC):
     def share_with(self, measure: str) -> float:
         """Of its questions, those on which a measure can be expected to be defined."""
         return 1
+
+    def characters(self, item: str, detail: str) -> int:
+        """How much text there was to read for a stored answer."""
+        return 0
+
+    @cached_property
+    def free_texts(self) -> set[str]:
+        """In any variant."""
+        return {name for each in self.settings.variations() for name in each.free_texts()}
+
+    @cached_property
+    def ratings(self) -> set[str]:
+        return {name for each in self.settings.variations() for name in each.ratings()}
 
     @property
     def draw_count(self) -> int:
@@ -106,6 +125,17 @@ class FrozenItems(FrozenBlock):
     about: str
     offers: list[str]  # what a variant may list
     sets: Sequence[Sequence[Item]]  # the questions
+
+    @cached_property
+    def text_lengths(self) -> dict[str, int]:
+        return {
+            str(item.item): sum(len(part.text) for part in item.parts if isinstance(part, Passage))
+            for questions in self.sets
+            for item in questions
+        }
+
+    def characters(self, item: str, detail: str) -> int:
+        return self.text_lengths.get(item, 0)
 
     def stimuli(self, methods: list[str], question_set: int) -> list[Stimulus]:
         """Each thing that this variant shows with this set."""

@@ -1,6 +1,6 @@
 """A block whose items may come from a plain table."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field, field_validator
 
@@ -21,6 +21,9 @@ class TableBlock(ItemBlock):
     columns: dict[Line, ColumnSetting] = Field(
         {}, max_length=2000, description="Forms and labels, in place of the inferred ones."
     )
+
+    takes_tables: ClassVar[bool] = True
+    reads_columns: ClassVar[bool] = True  # by their roles, which the page of columns sets
 
     @field_validator("show", "options", mode="before")
     @classmethod

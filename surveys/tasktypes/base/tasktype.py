@@ -22,6 +22,7 @@ class Outline:
 class StudyTemplate:
     question: str
     outline: Callable[[list[str], list[str]], Outline]  # from a bundle's kinds and methods
+    fewest_methods: int = 0
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from surveys.tasktypes.decision.material import Material
 
 @dataclass(frozen=True)
 class Briefing(Step):
-    template: ClassVar[str] = "decision/briefing.html"
+    template: ClassVar[str] = "participant/briefing.html"
     block: Material
 
     def show(self, methods: list[str], memo: str) -> dict[str, object]:

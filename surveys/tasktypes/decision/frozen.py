@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from random import Random
 
 from surveys.display.wording import Wording
+from surveys.tasktypes.base import ordering
 from surveys.tasktypes.base.attention import Attention
 from surveys.tasktypes.base.frozen import ItemGroup, ShownExplanation, ShownItem, Stimulus, Use
 from surveys.tasktypes.base.steps import Step
-from surveys.tasktypes.decision import measures, ordering
+from surveys.tasktypes.decision import measures
 from surveys.tasktypes.decision.briefing import Briefing
 from surveys.tasktypes.decision.material import ByAid, Case, Material
 from surveys.tasktypes.decision.steps import Deciding

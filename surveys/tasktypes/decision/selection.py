@@ -11,11 +11,11 @@ import pandas as pd
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError
 from explainers.data.features import Number
+from surveys.tasktypes.base import ordering
 from surveys.tasktypes.base.designer import Drawing
 from surveys.tasktypes.base.pool import Picker, Pool, distinct, least_used
 from surveys.tasktypes.base.scoring import usual_tolerance
 from surveys.tasktypes.base.selection import constraints
-from surveys.tasktypes.decision import ordering
 from surveys.tasktypes.decision.block import Decision
 from surveys.tasktypes.decision.giveaways import Giveaways
 

@@ -64,6 +64,9 @@ class Questionnaire(Block):
         choices = [query for query in self.questions if query.type == "choice"]
         return [query.name for query in choices if not query.correct]
 
+    def free_texts(self) -> list[str]:
+        return [query.name for query in self.questions if query.type == "text"]
+
     def scored_scales(self, name: str, words: Wording) -> list[Scale]:
         """The study's `words` decide the range of questions that have no options of their own."""
         rated = self.rated()

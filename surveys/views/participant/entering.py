@@ -127,7 +127,7 @@ def consent_page(request: HttpRequest, link: arrivals.Link) -> HttpResponse:
     page = {
         "words": link.spec.wording,
         "study_title": link.spec.title,
-        "consent": link.spec.consent,
+        "consent": link.spec.whole_consent,
         "version": link.study.current_id,
         "link": link,
     }

@@ -61,6 +61,7 @@ def rendered(look: Look, memo: str, notes: dict[str, object]) -> str:
         "study_title": survey.spec.title,
         "template": step.template,
         "instructions": survey.spec.instructions,
+        "record": " ".join(survey.spec.record),
         "test": look.test,
         "shared": look.shared,
         "move": MOVE,

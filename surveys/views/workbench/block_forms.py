@@ -12,10 +12,9 @@ from surveys.domain.design.level_names import names_of
 from surveys.models import Study
 from surveys.studyfile.identity import BOOKKEEPING
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.block import Block, ItemBlock
+from surveys.tasktypes.base.block import Block, BundleBlock, ItemBlock
 from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.query_lists import by_stored_name
-from surveys.tasktypes.base.table_block import TableBlock
 from surveys.tasktypes.questionnaire.scales import RatingScale
 from surveys.tasktypes.registry import TASK_TYPES, task_of
 from surveys.views.workbench.forms import ChangesForm, Group, PartForm, SchemaForm, one_of, ticks
@@ -27,12 +26,26 @@ GROUPS = [  # any other field comes first
         "What the AI shows", ["stages", "reveal", "wait_seconds", "advice_above", "alternatives"]
     ),
     Group("Answering", ["confidence", "time_limit", "bonus", "feedback"]),
-    Group("Columns", ["truth", "advice", "show", "options"], is_rare=True),
+    Group(
+        "Columns",
+        ["item", "system", "output", "systems", "truth", "advice", "judge", "show", "options"],
+        is_rare=True,
+    ),
     Group("Name and introduction", ["name", "title", "intro"], is_rare=True),
     Group("Tolerance and limits", ["tolerance", "min", "max"], is_rare=True),
     Group(
         "Choice and order of items",
-        ["order", "seed", "balanced", "pin_context", "pin_questions", "avoid"],
+        [
+            "prompts",
+            "pairs",
+            "against",
+            "order",
+            "seed",
+            "balanced",
+            "pin_context",
+            "pin_questions",
+            "avoid",
+        ],
         is_rare=True,
     ),
     Group("Who gets it", ["only", "each_level"], is_rare=True),
@@ -62,14 +75,15 @@ class BlockForm(SchemaForm):
             label="Only for",
             help_text="With nothing ticked, everyone gets it.",
         )
-        if issubclass(schema, ItemBlock):
+        if issubclass(schema, BundleBlock):
             references = [
                 bundle.reference
                 for bundle in study.project.bundles.defer("columns")
-                if issubclass(schema, TableBlock) or not bundle.is_table
+                if schema.takes_tables or not bundle.is_table
             ]
             choices = [(name, name) for name in references]
             self.fields[schema.bundle_field()] = forms.ChoiceField(choices=choices)
+        if issubclass(schema, ItemBlock):
             self.fields["repeats"] = one_of(
                 repeatable(spec, part),
                 part.fields.get("repeats"),
@@ -88,7 +102,7 @@ class BlockForm(SchemaForm):
 
 def groups_for(schema: type[Block]) -> list[Group]:
     """A block without items is mostly its texts, so those stay in view."""
-    if issubclass(schema, ItemBlock):
+    if issubclass(schema, BundleBlock):
         return GROUPS
     return [group for group in GROUPS if "intro" not in group.names]
 
@@ -136,5 +150,7 @@ def subpart_form(block: Block, part: Part, data: QueryDict | None) -> PartForm:
     if schema is Query:
         before = takewhile(lambda query: query.name != name, getattr(block, list_name))
         earlier = by_stored_name([query for query in before if query.type != "text"])
-        return QueryForm(part.fields, data, list(earlier), checks=not isinstance(block, ItemBlock))
+        return QueryForm(
+            part.fields, data, list(earlier), checks=not isinstance(block, BundleBlock)
+        )
     return SchemaForm(schema, part.fields, data)

@@ -14,6 +14,7 @@ from surveys.models import Role, StoredBundle, Study
 from surveys.tasktypes.base.table_block import TableBlock
 from surveys.views.shared import require_current
 from surveys.views.workbench.column_forms import ColumnsForm
+from surveys.views.workbench.outputs import looks_like_outputs
 
 CONFLICT = (
     "Nothing was saved, and your entries are kept. Saving again replaces this block's columns."
@@ -24,7 +25,10 @@ CONFLICT = (
 def of_table(request: Request, bundle: StoredBundle) -> HttpResponse:
     if not bundle.is_table:
         return redirect(bundle)
-    form = ColumnsForm(from_tables.summaries(bundle), None, request.POST or None)
+    table = from_tables.summaries(bundle)
+    if request.method == "GET" and "task" not in request.GET and looks_like_outputs(table):
+        return redirect("bundle_outputs", bundle.pk)
+    form = ColumnsForm(table, None, request.POST or None)
     form.fields["title"] = forms.CharField(max_length=200, help_text="Participants see it.")
     form.ask_for_prompt()
 

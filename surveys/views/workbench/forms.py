@@ -171,6 +171,11 @@ def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
             return forms.FloatField(**common)
         case "array" if "enum" in kind["items"] and "examples" in schema:
             return ListChoice(schema["examples"], **common)
+        case "array" if "enum" in kind["items"]:
+            choices = [(value, in_words(value)) for value in kind["items"]["enum"]]
+            return forms.MultipleChoiceField(
+                choices=choices, widget=forms.CheckboxSelectMultiple, **common
+            )
         case "array":
             lines = Lines if kind["items"].get("type") == "string" else Ids
             common["help_text"] += " One on each line."

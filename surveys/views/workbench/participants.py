@@ -1,13 +1,20 @@
 """Participants, as researchers see them."""
 
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from surveys.access import Request, member, require
+from surveys.domain.results.timeline import moments
 from surveys.domain.taking import participants, routes
+from surveys.domain.taking.flags import Texts, flags_of
+from surveys.domain.taking.survey import spec_of
 from surveys.models import ERASED, Participant, Role, Study
+from surveys.models.participants import label
 from surveys.views.shared import paged, posted
+
+MOMENTS_PER_PAGE = 25
 
 
 def found(request: Request, study: Study) -> QuerySet[Participant]:
@@ -29,7 +36,10 @@ def found(request: Request, study: Study) -> QuerySet[Participant]:
 
 @member(Role.ANALYST)
 def listing(request: Request, study: Study) -> HttpResponse:
-    page = {"study": study, "page": paged(request, found(request, study))}
+    people = paged(request, found(request, study))
+    flags = flags_of(Texts(study), [person.pk for person in people])
+    listed = [(person, dict.fromkeys(flag.name for flag in flags[person.pk])) for person in people]
+    page = {"study": study, "page": people, "listed": listed}
     return render(request, "workbench/participants.html", page)
 
 
@@ -42,13 +52,28 @@ def participant(request: Request, study: Study, number: int) -> HttpResponse:
     page = {
         "study": study,
         "person": person,
-        "label": participants.label(study, person.pk),
+        "label": label(study, person.pk),
         "erased": person.state in ERASED,
         "entries": participants.entries(person),
         "pages": routes.length(person.route),
-        "version": study.versions.defer("design").get(pk=person.version_id),
+        "version": study.versions.defer("spec", "design").get(pk=person.version_id),
+        "consent": spec_of(person.version_id).whole_consent,
+        "flags": flags_of(Texts(study), [person.pk])[person.pk],
     }
     return render(request, "workbench/participant.html", page)
+
+
+@member(Role.ANALYST)
+def timeline(request: Request, study: Study, number: int) -> HttpResponse:
+    person = get_object_or_404(study.participants.filter(test=False), pk=number)
+    page = {
+        "study": study,
+        "person": person,
+        "label": label(study, person.pk),
+        "erased": person.state in ERASED,
+        "page": Paginator(moments(person), MOMENTS_PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "workbench/timeline.html", page)
 
 
 def change(request: Request, study: Study, person: Participant) -> None:

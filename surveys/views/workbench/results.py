@@ -15,6 +15,7 @@ from surveys.access import Request, logged_in, member, require
 from surveys.domain.audit import log_download
 from surveys.domain.jobs import kinds
 from surveys.domain.jobs.fetching import Result
+from surveys.domain.taking.survey import opened_specs
 from surveys.models import Role, Study
 from surveys.views.shared import download
 from surveys.views.waiting import address_for, page_around, when_ready
@@ -41,9 +42,20 @@ def results(request: Request, study: Study) -> HttpResponseBase:
 
     def respond(report: Result) -> HttpResponseBase:
         page = {"study": study, "figures": report.outcome.plots, "forms": FORMS, "tables": TABLES}
-        return page_around(request, "workbench/results.html", page, report)
+        return page_around(request, "workbench/results.html", page | further_files(study), report)
 
     return when_ready(request, kinds.ResultsPage(), study, respond)
+
+
+def further_files(study: Study) -> dict[str, object]:
+    specs = opened_specs(study).values()
+    tables = {"flags": "One row for each flag, with its evidence"}
+    if any(spec.record for spec in specs):
+        tables["pages"] = "One row for each page that a browser reported on"
+    if any(spec.shares_out for spec in specs):
+        tables["outputs"] = "One row for each output that is judged"
+    has_winners = any("winner" in block.exports for spec in specs for block in spec.blocks)
+    return {"further_tables": tables, "has_preferences": has_winners}
 
 
 @member(Role.ANALYST)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from explainers.common.errors import InputError
 from surveys.domain.design import check
-from surveys.tasktypes.decision import ordering
+from surveys.tasktypes.base import ordering
 from tests.support import Visitor, item_ids, opened_block
 from tests.surveys.tasktypes.decision.conftest import BLOCKS, letters
 

@@ -1,4 +1,4 @@
-"""Orders a participant's questions so that the AI's errors don't bunch."""
+"""Orders a participant's questions so that a few special ones, such as checks, don't bunch."""
 
 from itertools import pairwise
 from random import Random

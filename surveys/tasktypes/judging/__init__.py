@@ -1,0 +1,1 @@
+"""What `compare` and `rate` share: systems' outputs, judged blind."""

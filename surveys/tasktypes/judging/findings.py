@@ -1,0 +1,92 @@
+"""What the design check says of a block of judgements."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import coo_array, csgraph
+
+from explainers.common.errors import listing
+from surveys.tasktypes.base.designer import Inspection
+from surveys.tasktypes.judging.frozen import FrozenJudging
+from surveys.tasktypes.judging.material import Prompt
+
+FEWEST_PROMPTS = 20
+SHORTEST_NAME = 3  # characters; a system called A is in every text
+
+
+def inspect(frozen: FrozenJudging, empty: int, inspection: Inspection) -> None:
+    """`empty` counts the cells with no output."""
+    for warning in [*on_size(frozen), *on_checks(frozen), *on_blinding(frozen), *on_links(frozen)]:
+        inspection.say("warning", f"{frozen.name}: {warning}")
+    for note in notes(frozen, empty):
+        inspection.say("note", f"{frozen.name}: {note}")
+
+
+def judged_prompts(frozen: FrozenJudging) -> list[Prompt]:
+    return [frozen.prompts[position] for position in sorted({unit[0] for unit in frozen.units})]
+
+
+def notes(frozen: FrozenJudging, empty: int) -> Iterator[str]:
+    counts = Counter(name for unit in range(frozen.size) for name in frozen.systems_of(unit))
+    each = ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items()))
+    yield f"{frozen.size:,} {frozen.noun} on {len(judged_prompts(frozen)):,} prompts: {each}."
+    if frozen.wanted:
+        people = max(math.ceil(frozen.wanted / frozen.asked), frozen.settings.raters or 1)
+        yield f"{frozen.wanted:,} judgements take {people:,} participants, if all finish."
+    if empty:
+        yield f"{empty:,} empty cells count as no output, so nobody judges them."
+
+
+def on_size(frozen: FrozenJudging) -> Iterator[str]:
+    prompts = len(judged_prompts(frozen))
+    if prompts < FEWEST_PROMPTS:
+        yield f"with {prompts} prompts, only a huge difference can be shown to hold for others."
+    if frozen.settings.raters == 1:
+        yield "with one rater for each, nothing shows how far raters agree."
+
+
+def on_checks(frozen: FrozenJudging) -> Iterator[str]:
+    settings = frozen.settings
+    if settings.truth and not frozen.checks:
+        yield f"no prompt with an answer in {settings.truth!r} has the outputs for a check."
+
+
+def on_blinding(frozen: FrozenJudging) -> Iterator[str]:
+    """An output may say whose it is: "As Llama, I ..."."""
+    telling: Counter[str] = Counter()
+    for prompt in judged_prompts(frozen):
+        for output in prompt.outputs:
+            shown = output.text if output.length else captions(output.shown)
+            if names(output.system, shown or "") and not names(output.system, prompt.text):
+                telling[output.system] += 1
+    for system, count in telling.items():
+        yield f"{count:,} of the outputs of {system!r} name it, so raters can tell whose they are."
+    texts = f"{frozen.settings.title or ''} {frozen.settings.intro}"
+    systems = {output.system for prompt in frozen.prompts for output in prompt.outputs}
+    if len(systems) > 1 and (named := sorted(name for name in systems if names(name, texts))):
+        yield f"its title or intro names {listing(named)}."
+
+
+def captions(shown: Sequence[object]) -> str:
+    return " ".join(getattr(aid, "caption", "") for aid in shown)
+
+
+def names(system: str, text: str) -> bool:
+    if len(system) < SHORTEST_NAME or system.casefold() not in text.casefold():
+        return False
+    return bool(re.search(rf"(?<!\w){re.escape(system)}(?!\w)", text, re.IGNORECASE))
+
+
+def on_links(frozen: FrozenJudging) -> Iterator[str]:
+    pairs = sorted({tuple(frozen.systems_of(unit)) for unit in range(frozen.size)})
+    if len(pairs[0]) < 2:
+        return
+    systems, ends = np.unique(np.array(pairs), return_inverse=True)
+    links = coo_array((np.ones(len(pairs)), ends.reshape(-1, 2).T), shape=[len(systems)] * 2)
+    count, groups = csgraph.connected_components(links, directed=False)
+    if count > 1:
+        first = listing(systems[groups == 0].tolist())
+        yield f"no prompt links {first} with the other systems, so they can't be ranked together."

@@ -1,0 +1,1 @@
+"""How good is one output, on several scales?"""
