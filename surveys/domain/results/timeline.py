@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from surveys.domain.taking import routes
-from surveys.domain.taking.survey import Page, survey_of
+from surveys.domain.taking.survey import Page, Survey, survey_of
 from surveys.models import ERASED, Answer, Participant, State, Trace
 
 
@@ -17,13 +17,17 @@ from surveys.models import ERASED, Answer, Participant, State, Trace
 class Moment:
     """One showing of a page. A trial with several stages has one for each."""
 
+    survey: Survey
     position: int
     trial: routes.Trial
-    page: Page
     memo: str
     answers: list[Answer]
     trace: Trace | None
     is_sent: bool
+
+    @property
+    def page(self) -> Page:
+        return self.survey.page(self.trial)
 
     @property
     def number(self) -> int:
@@ -42,7 +46,9 @@ class Moment:
     @property
     def html(self) -> SafeString:
         step = self.page.step
-        content = step.show(self.page.methods, self.memo) | {"words": step.words, "preview": True}
+        spec = self.survey.spec
+        frame = {"words": step.words, "study_title": spec.title, "instructions": spec.instructions}
+        content = step.show(self.page.methods, self.memo) | frame | {"preview": True}
         return render_to_string(step.template, content)
 
 
@@ -66,11 +72,6 @@ def moments(person: Participant) -> list[Moment]:
     for move, memo in enumerate(memos):
         if not memo:
             position += 1
-        trial = route[position]
-        is_sent = move < person.moves
-        found.append(
-            Moment(
-                position, trial, survey.page(trial), memo, answers[move], traces.get(move), is_sent
-            )
-        )
+        sent = answers[move], traces.get(move), move < person.moves
+        found.append(Moment(survey, position, route[position], memo, *sent))
     return found
