@@ -15,8 +15,15 @@ from surveys.tasktypes.base.block import BundleBlock
 
 RESEARCHER = "researcher"
 FOLDER = SHIPPED / "examples"
-# In order of training. The first needs none.
-FILES = ["reviews.yaml", "tabular.yaml", "paired.yaml", "mnist.yaml", "concepts.yaml"]
+# In order of training. The first two need none.
+FILES = [
+    "reviews.yaml",
+    "compare.yaml",
+    "tabular.yaml",
+    "paired.yaml",
+    "mnist.yaml",
+    "concepts.yaml",
+]
 
 
 def spec_in(example: str) -> StudyFile:

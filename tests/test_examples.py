@@ -78,3 +78,11 @@ def test_advice_comes_when_each_variant_says(db):
 def test_the_demo_opens_a_decision_study_without_training(project):
     assert examples.jobs_for(project, "reviews.yaml") == []
     assert "is open" in examples.open_example(project, "reviews.yaml", "")
+
+
+@pytest.mark.parametrize("file", ["compare.yaml", "rate.yaml"])
+def test_replies_are_judged_on_two_criteria_with_two_checks(db, file):
+    (visitor,) = started(file).values()
+    answers = visitor.finish().record.answers
+    assert answers.filter(role="judgement").exclude(measure="reason").count() == 30
+    assert answers.filter(role="attention", correct=True).count() == 2

@@ -12,6 +12,7 @@ SHARES = [
     *("advised", "opened", "timed_out"),
 ]
 OF_NUMBERS = ("error", "initial_error", "advice_error", "weight_of_advice")
+NEVER_NEGATIVE = ("error", "absolute", "clipped", "brier", "probability")
 DESCRIBED = dict.fromkeys([*SHARES, "error", *MEASURES, "probability", "initial_probability"])
 COLUMNS = ["block", "variant", "measure", "mean", "ci_low", "ci_high", "answers", "undefined"]
 
@@ -25,8 +26,9 @@ def means(decided: Decided) -> pd.DataFrame:
             defined = group.assign(y=group[name]).dropna(subset="y")
             if len(defined) and not is_about_codes:
                 found = summarise(defined, binary=name in SHARES)
+                low = max(found.ci_low, 0) if name.endswith(NEVER_NEGATIVE) else found.ci_low
                 counts = [len(defined), len(group) - len(defined)]
-                rows.append([*key, name, found.mean, found.ci_low, found.ci_high, *counts])
+                rows.append([*key, name, found.mean, low, found.ci_high, *counts])
         if len(seconds := group["opened_after"].dropna()):
             quartiles = seconds.quantile([0.5, 0.25, 0.75])
             rows.append([*key, "opened_after", *quartiles, len(seconds), len(group) - len(seconds)])

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from analysis.inference.codes import distinct_per
-from analysis.plan import FEWEST_IN_A_STRATUM
+from analysis.inference.codes import codes, distinct_per
+from analysis.plan import FEWEST_IN_A_STRATUM, STRATUM
 
 
 def strata_of(item: np.ndarray, stratum: np.ndarray) -> list[np.ndarray]:
@@ -17,6 +18,12 @@ def strata_of(item: np.ndarray, stratum: np.ndarray) -> list[np.ndarray]:
     if len(names) == 1 or is_too_small or distinct_per(item, stratum).max() > 1:
         return [np.ones(len(first_rows), bool)]
     return [stratum[first_rows] == name for name in names]
+
+
+def uses_strata(table: pd.DataFrame) -> bool:
+    """For rows with an `item` and its stratum."""
+    has_several = table[STRATUM].nunique() > 1
+    return has_several and len(strata_of(codes(table["item"]), codes(table[STRATUM]))) > 1
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analysis.formats import bounded, in_words
+from analysis.inference.strata import uses_strata
 from analysis.protocol import Scale
 from analysis.reporting import notes, planned
 from analysis.reporting.planned import PAST
@@ -41,7 +42,9 @@ def paragraph(dataset: Dataset, flow: pd.DataFrame, reliability: pd.DataFrame, t
         ),
         planned.comparisons(layout, dataset.contrasts, PAST),
         planned.estimator(layout, has_items, has_cohorts, PAST),
-        planned.strata(PAST) if any(each.has_strata for each in dataset.outcomes) else "",
+        planned.strata(PAST)
+        if any(uses_strata(each.included) for each in dataset.outcomes)
+        else "",
         planned.baselines(layout, outcomes, PAST),
         planned.equivalence(outcomes, PAST),
         planned.moderation(list(dataset.moderators), PAST),
@@ -85,6 +88,9 @@ def decisions(dataset: Dataset) -> list[str]:
     sentences = [planned.definitions([answers.outcome for answers in dataset.outcomes])]
     if dataset.primary is not dataset.trials:
         sentences.append(questions(dataset.primary))
+    if twice := list(table["variant"][table["has_both_answers"]].unique()):
+        sentences.append(f"In {in_words(twice)}, participants answered alone before the advice.")
+    sentences.append(planned.tolerances(table["tolerance"]))
     if table["advice_correct"].notna().any():
         sentences.append(f"The AI was right in {table['advice_correct'].mean():.0%} of the trials.")
     return sentences

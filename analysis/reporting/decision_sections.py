@@ -8,8 +8,8 @@ from analysis.descriptives.advice import SHARES
 from analysis.formats import NOTHING, Section, amount, span, with_span, with_unit
 from analysis.inference.teams import AI, PEOPLE, Team
 from analysis.inference.verdicts import Finding
-from analysis.plan import STRATUM
-from analysis.reporting.effect_sections import STRATIFIED
+from analysis.reporting import planned
+from analysis.reporting.effect_sections import on_strata
 from analysis.reporting.results import Results
 
 INTERVALS = "With 95% intervals for people and questions both; they are no test."
@@ -59,7 +59,7 @@ def decision_sections(results: Results) -> list[Section]:
     if means.empty:
         return []
     sections = [
-        table_of(means, ACCURACY, "Accuracy of people and the AI", INTERVALS),
+        table_of(means, ACCURACY, "Accuracy of people and the AI", on_accuracy(results)),
         table_of(means, ERROR, "Mean error of people and the AI", INTERVALS),
         beating_both(results),
         table_of(means, RELIANCE, "Reliance on the AI", on_reliance(results)),
@@ -70,6 +70,10 @@ def decision_sections(results: Results) -> list[Section]:
         note = "Seconds are the median and the middle half."
         sections.append(table_of(means, UPTAKE, "Advice shown and time kept", note))
     return [section for section in sections if section.rows]
+
+
+def on_accuracy(results: Results) -> str:
+    return f"{planned.tolerances(results.dataset.decided.table['tolerance'])} {INTERVALS}".strip()
 
 
 def on_reliance(results: Results) -> str:
@@ -138,21 +142,19 @@ def weight_of_advice(means: pd.DataFrame) -> Section:
 def beating_both(results: Results) -> Section:
     teams = results.teams
     note = (
-        "The team's accuracy in points, or its mean error, less that of people alone and of the "
-        "AI, on the same questions. People alone are the team's own first answers or, without "
-        "those, the variant with no advice. The intervals are for people and questions of this "
-        "kind, and allow for "
+        "The team's figure less that of people alone and of the AI, on the same questions. People "
+        "alone are the team's own first answers or, without those, the variant with no advice. "
+        "The intervals are for people and questions of this kind, and allow for "
     )
     note += "repeated looks." if results.answers.status.sequential else "all tests in this table."
-    if results.dataset.decided.table[STRATUM].nunique() > 1:
-        note += f" {STRATIFIED}"
+    note = f"{note} {on_strata(results.dataset.decided.table)}".strip()
     if (results.decisions.query("measure == 'timed_out'")["mean"] > 0).any():
         note += (
             " A trial with no first answer, or with no number, is left out on both sides. A class "
             "that wasn't chosen in time is wrong."
         )
     header, names = group_names([(team.block, team.variant) for team in teams])
-    header += ["Against people alone", "Against the AI", "The team is"]
+    header += ["Difference in", "Against people alone", "Against the AI", "The team is"]
     rows = [name + team_cells(team) for name, team in zip(names, teams, strict=True)]
     outcomes = [each for each in results.dataset.outcomes if each.planned]
     is_planned = any(each.outcome.measure.startswith("gain_over") for each in outcomes)
@@ -161,7 +163,9 @@ def beating_both(results: Results) -> Section:
 
 
 def team_cells(team: Team) -> list[str]:
-    return [*(difference(team.against.get(rival)) for rival in [PEOPLE, AI]), team.verdict]
+    is_accuracy = any(each.effect.answers.outcome.is_accuracy for each in team.against.values())
+    measure = "accuracy, in points" if is_accuracy else "mean error: lower is better"
+    return [measure, *(difference(team.against.get(rival)) for rival in [PEOPLE, AI]), team.verdict]
 
 
 def difference(finding: Finding | None) -> str:

@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from analysis.formats import Section, amount, level_text, p_value, span
+from analysis.inference.strata import uses_strata
 from analysis.inference.verdicts import Finding
+from analysis.plan import FEWEST_IN_A_STRATUM, STRATUM
 from analysis.reporting.results import Results
 
 TWO_INTERVALS = (
@@ -14,6 +18,10 @@ TWO_INTERVALS = (
 STRATIFIED = (
     "Questions of this kind have the same mix of strata as these: in a study of decisions, the AI "
     "is right just as often."
+)
+TOO_FEW_IN_A_STRATUM = (
+    f"With under {FEWEST_IN_A_STRATUM} questions in a stratum, such as the AI's errors, other "
+    "questions may come in any mix, which makes the intervals for them wide."
 )
 PAIRED = "Differences within people are paired, among those who answered in each variant compared."
 ADJUSTED = "Where an outcome has a baseline, differences are adjusted for each person's own."
@@ -71,15 +79,21 @@ def exploratory_effect_sections(results: Results) -> list[Section]:
     return [section for section in sections if section.rows]
 
 
+def on_strata(table: pd.DataFrame) -> str:
+    if uses_strata(table):
+        return STRATIFIED
+    return TOO_FEW_IN_A_STRATUM if table[STRATUM].nunique() > 1 else ""
+
+
 def method_note(findings: list[Finding]) -> str:
     outcomes = [finding.effect.answers for finding in findings]
     notes = {
         TWO_INTERVALS: any(answers.has_items for answers in outcomes),
-        STRATIFIED: any(answers.has_strata for answers in outcomes),
+        **{on_strata(answers.included): True for answers in outcomes},
         PAIRED: any(answers.layout.within for answers in outcomes),
         ADJUSTED: any(each.before is not None and len(each.variants) > 1 for each in outcomes),
     }
-    return " ".join(note for note, applies in notes.items() if applies)
+    return " ".join(note for note, applies in notes.items() if note and applies)
 
 
 def table(

@@ -1,6 +1,6 @@
 """A design and its analysis in words: in the past for a paper, and ahead for a preregistration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from analysis.decisions import MEASURES, defined
@@ -55,6 +55,15 @@ def definitions(planned: Sequence[Outcome]) -> str:
     """Of those that are measures of decisions."""
     names = dict.fromkeys(outcome.measure for outcome in planned if outcome.measure in MEASURES)
     return " ".join(f"For each trial, {name} is {defined(name)}" for name in names)
+
+
+def tolerances(given: Iterable[float]) -> str:
+    """Those of the trials. A class has none, or 0."""
+    found = sorted({tolerance for tolerance in given if tolerance > 0})
+    if not found:
+        return ""
+    ends = " to ".join(dict.fromkeys(f"{end:,.15g}" for end in [found[0], found[-1]]))
+    return f"A number counted as right within {ends} of the true value."
 
 
 def comparisons(layout: Layout, pairs: Sequence[Pair], tense: Tense) -> str:

@@ -56,10 +56,6 @@ class Answers:
         return not is_rating and bool(self.table["y"].isin([0, 1]).all())
 
     @property
-    def has_strata(self) -> bool:
-        return self.table[STRATUM].nunique() > 1
-
-    @property
     def name(self) -> str:
         return self.outcome.name
 

@@ -139,7 +139,7 @@ def measured(
     labels: pd.DataFrame, numbers: pd.DataFrame, facts: pd.DataFrame, is_class: pd.Series
 ) -> pd.DataFrame:
     measures = derived(labels, numbers.join(facts), is_class)
-    return measures.join(facts[[*OBSERVED, *CHANCES]]).assign(
+    return measures.join(facts[[*OBSERVED, *CHANCES, "tolerance"]]).assign(
         is_class=is_class,
         has_advice=labels["advice"].notna(),
         has_both_answers=labels[["initial", "advice", "answer"]].notna().all(axis=1),

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from explainers.bundle.columns import AnyColumn
+from explainers.bundle.columns import AnyColumn, CategoryColumn
 from explainers.common.errors import InputError
 from explainers.common.sheets import MOST_COLUMNS
+from explainers.common.vocabulary import simplified
 from explainers.items.nested import is_number, required, scored, unlike
 from explainers.items.plain import BATCH, PlainTable, aid_rows
 
@@ -25,6 +26,7 @@ class Attribution:
 def read_attribution(table: PlainTable, name: str, shown: list[AnyColumn]) -> Attribution:
     names = [column.name for column in shown]
     scores = in_cells(table, name, names) if name in table.cells else in_a_family(table, name)
+    scores = with_levels_added_up(scores, shown)
     columns = [table.find(key) or key for key in scores.columns]
     if len(set(columns)) == len(columns):
         scores.columns = pd.Index(columns)
@@ -36,6 +38,21 @@ def read_attribution(table: PlainTable, name: str, shown: list[AnyColumn]) -> At
     offsets = np.arange(len(scores) + 1, dtype=np.int32) * scores.shape[1]
     lists = pa.ListArray.from_arrays(offsets, scores.to_numpy(float).ravel())
     return Attribution(aid_rows(scores.index, scores=lists), features)
+
+
+def with_levels_added_up(scores: pd.DataFrame, shown: list[AnyColumn]) -> pd.DataFrame:
+    """One-hot features become their column: `town_Bath` would read as if the item were in Bath."""
+    owners = {
+        simplified(f"{column.name} {level}"): column.name
+        for column in shown
+        if isinstance(column, CategoryColumn)
+        for level in column.levels
+    }
+    names = {column.name for column in shown}
+    wholes = [key if key in names else owners.get(simplified(key), key) for key in scores.columns]
+    return (
+        scores if wholes == list(scores.columns) else scores.T.groupby(wholes, sort=False).sum().T
+    )
 
 
 def in_a_family(table: PlainTable, name: str) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from explainers.items.reading import ColumnForm
 
 TELLING_NAME = re.compile(
     r"correct|error|wrong|residual|loss|split|fold|prob|logit|predict|confiden|certain|entropy"
-    r"|^(p|y|score|output|yhat)$|^model."
+    r"|^(p|y|score|output|yhat)$|^model.|^(base|expected)value"
 )
 TELLING_WORDS = {"ai", "conf", "pred", "preds", "advice", "label", "truth", "gold", "shap", "lime"}
 OUTPUT_NAMES = ["confidence", "certainty", "prediction", "probability", "explanation", "highlights"]

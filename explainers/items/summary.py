@@ -2,13 +2,15 @@
 
 import re
 
+import pandas as pd
+
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError, listing
 from explainers.common.vocabulary import simplified
 from explainers.items.answers import Ranked, is_numeric, ranked
 from explainers.items.classes import class_key, in_order
-from explainers.items.giveaways import Giveaways
-from explainers.items.inference import HEATMAP, PREDICTION, form_of, sample_of
+from explainers.items.giveaways import Giveaways, is_named_as_output
+from explainers.items.inference import HEATMAP, PREDICTION, SAMPLE, form_of, sample_of
 from explainers.items.nested import parsed
 from explainers.items.plain import FAMILY_MEMBER, PlainTable
 from explainers.items.reading import ColumnForm, ColumnRole, ColumnSummary
@@ -17,6 +19,8 @@ from explainers.items.roles import ITEM_FORMS, class_keys, inferred_advice
 TRUTH = re.compile(
     r"(ground)?truth|(true|gold|correct|actual)?(label|class|answer)|target|y(true)?"
 )
+ADVICE = re.compile(r"(pred|predicted|prediction|yhat)$")
+ABOUT_A_PREDICTION = re.compile(r"low|upper|high|m(in|ax)$|s(t?d|e)$|prob|conf|interval|err|\d\d$")
 OPTION = re.compile(r"(option|choice)(s|[a-z]|\d+)")
 WRITTEN_AID = re.compile(r"expla|rationale|reason|justif")
 EXAMPLES = 3
@@ -28,7 +32,7 @@ def summarise(bundle: Bundle) -> list[ColumnSummary]:
     """The roles are only suggestions. A study file names its own."""
     table = PlainTable(bundle)
     names = list(table.cells.columns)
-    advice = inferred_advice(table, None) or first(names, PREDICTION)
+    advice = inferred_advice(table, None) or likely_advice(names)
     try:
         classes = class_keys(table, None, advice)
     except InputError:  # it is said when the table is read
@@ -64,8 +68,10 @@ def summarise(bundle: Bundle) -> list[ColumnSummary]:
     return summaries
 
 
-def first(names: list[str], pattern: re.Pattern[str]) -> str | None:
-    return next((name for name in names if pattern.match(simplified(name))), None)
+def likely_advice(names: list[str]) -> str | None:
+    hints = {name: simplified(name) for name in names}
+    named = [name for name, hint in hints.items() if PREDICTION.match(hint) or ADVICE.search(hint)]
+    return next((name for name in named if not ABOUT_A_PREDICTION.search(hints[name])), None)
 
 
 def likely_truth(table: PlainTable, advice: str | None, classes: set[str]) -> str | None:
@@ -78,7 +84,16 @@ def likely_truth(table: PlainTable, advice: str | None, classes: set[str]) -> st
         for name in others
         if {class_key(cell) for cell in sample_of(table.cells[name])} == classes
     ]
+    if not alike and advice:
+        alike = [name for name in others if is_estimated_by(table, name, advice)]
     return alike[0] if len(alike) == 1 else None
+
+
+def is_estimated_by(table: PlainTable, name: str, advice: str) -> bool:
+    """Whether the advice comes closer to a column's numbers than their own mean does."""
+    both = table.cells[[name, advice]].head(SAMPLE).apply(pd.to_numeric, errors="coerce").dropna()
+    is_closer = (both[name] - both[advice]).pow(2).mean() < both[name].var()
+    return bool(is_closer) and not is_named_as_output(name)
 
 
 def truth_form(table: PlainTable, truth: str, advice: str | None) -> ColumnForm:

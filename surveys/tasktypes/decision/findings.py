@@ -26,6 +26,7 @@ HEADER = [
 ]
 NOTE = "Participants meet the AI at its accuracy on their own questions, so report that one."
 NOTICEABLE = 0.005  # a difference between a stated accuracy and the drawn one
+LOPSIDED = 0.8  # the share of one class among the right answers
 WEIGHTED = ["spans", "attribution"]
 PLAIN = ["text", "markdown", "image"]
 
@@ -39,6 +40,9 @@ def inspect(frozen: Material, bundle: Bundle, inspection: Inspection) -> None:
 
     for note in notes(frozen, inspection.study.variants):
         inspection.say("note", f"{frozen.name}: {note}")
+
+    if copies := int(item_keys(bundle).duplicated().sum()):
+        inspection.say("note", f"{frozen.name}: {copies:,} rows look like another, and count once.")
 
     own = selection.own_accuracy(selection.judged(frozen.settings, bundle))
     for number, cases in enumerate(frozen.sets, 1):
@@ -107,10 +111,10 @@ def on_accuracy(frozen: Material) -> Iterator[str]:
                 f"the AI is right on {len(cases) - errors} of {len(cases)} questions "
                 f"({drawn:.0%}), since their number or the pins don't allow {stated:.0%}."
             )
-        if errors < FEWEST_IN_A_STRATUM and frozen.ranking and frozen.tolerance is None:
+        if errors < FEWEST_IN_A_STRATUM and frozen.ranking:
             yield (
                 f"the AI errs on only {errors} of {len(cases)} questions, which says little about "
-                f"over-reliance. With under {FEWEST_IN_A_STRATUM} errors in all, intervals are "
+                f"wrong advice. With under {FEWEST_IN_A_STRATUM} errors in all, intervals are "
                 "also up to twice as wide. Ask more, or lower `ai_accuracy`."
             )
 
@@ -165,6 +169,10 @@ def on_questions(frozen: Material, bundle: Bundle) -> Iterator[str]:
     settings = frozen.settings
     if not (settings.prompt or settings.intro):
         yield f"participants read only “{frozen.target}”. Ask a question with `prompt`."
+    for cases in frozen.sets if frozen.options else []:
+        ((truth, count),) = Counter(case.truth for case in cases).most_common(1)
+        if count >= LOPSIDED * len(cases) > 1:
+            yield f"always answering “{truth}” gets {count} of {len(cases)} questions right."
     items = [case.item for case in all_cases(frozen)]
     told = set().union(*map(Giveaways(bundle).of, items))
     if given_away := [item for item in items if item_keys(bundle)[item] in told]:
@@ -173,6 +181,8 @@ def on_questions(frozen: Material, bundle: Bundle) -> Iterator[str]:
 
 def notes(frozen: Material, variants: dict[str, list[str]]) -> Iterator[str]:
     cases = frozen.sets[0]
+    if frozen.rule_for_numbers:
+        yield f"{frozen.rule_for_numbers}, for the AI as for people. `tolerance` sets that."
     for adviser in sorted(set(map(frozen.adviser_of, variants.values())) - {frozen.adviser}):
         right = sum(not frozen.misleads(case, adviser) for case in cases)
         yield (

@@ -63,7 +63,8 @@ class FrozenDecision(Material):
     def facts(self) -> list[str]:
         cases = self.sets[0]
         right = sum(not self.misleads(case) for case in cases)
-        return [f"the AI is right on {right} of {len(cases)}"]
+        rule = [self.rule_for_numbers] if self.rule_for_numbers else []
+        return [*rule, f"the AI is right on {right} of {len(cases)}"]
 
     def measured(self, methods: list[str]) -> list[str]:
         return measures.measured(self, methods)

@@ -42,6 +42,14 @@ class Material(FrozenItems):
         """More may have been drawn, for a block that repeats this one."""
         return self.practice[: self.settings.practice]
 
+    @property
+    def rule_for_numbers(self) -> str:
+        """For researchers. Empty if the answer is a class."""
+        if self.tolerance is None:
+            return ""
+        within = f"{self.tolerance:,.15g} {self.unit}".strip()
+        return f"a number counts as right within {within} of the true value"
+
     def key_of(self, case: Case) -> AnswerKey:
         return AnswerKey(case.truth, case.options or self.options, self.tolerance)
 

@@ -125,7 +125,7 @@ class Chooser:
         stock = int((among & ~self.picker.barred).sum())
         less = ", less those whose answer an example tells" if len(self.giveaways.examples) else ""
         raise InputError(
-            f"it needs more than the {stock} different items on which the AI is "
+            f"it needs more than the {stock} different-looking items on which the AI is "
             f"{'wrong' if wrong else 'right'} that are left{less}; ask for fewer questions or "
             "question sets, or change `ai_accuracy`"
         )

@@ -116,7 +116,8 @@ class Column:
 
     @property
     def has_more(self) -> bool:
-        return any(field.value() for field in self.more)
+        is_set_to_confidence = self.main["form"].value() == "confidence"  # it may need `towards`
+        return is_set_to_confidence or any(field.value() for field in self.more)
 
     @property
     def has_errors(self) -> bool:

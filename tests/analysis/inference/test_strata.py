@@ -52,3 +52,11 @@ def test_intervals_cover_the_effect_on_items_in_that_mix(comparison):
     found = strata.coverage(comparison, strata.Case(30, 20, 5), strata.PULLS["usual"], 2000)
     assert found.share >= 0.94
     assert found.width < 0.85
+
+
+@pytest.mark.parametrize(("errors", "is_used"), [(3, False), (4, True)])
+def test_the_report_speaks_of_strata_only_as_they_were_used(errors, is_used):
+    html = analysis.analyze(advised(errors, people=3), outcome="score").to_html()
+    assert ("is right just as often" in html) == is_used
+    assert ("estimated within strata" in html) == is_used
+    assert ("may come in any mix" in html) != is_used

@@ -104,7 +104,11 @@ def test_each_flag_comes_with_its_evidence_and_excludes_nobody(project, owner):
     assert set(wide["excluded"]) == {""}
     assert pd.read_csv(download(owner, "flags.csv"))["evidence"][:4].tolist() == [*found.values()]
     assert "repeated_text" in owner.get("/studies/pilot/participants/").text
-    served = client_for("owner").get(f"/api/studies/pilot/participants/{copier.record.pk}/").json()["flags"]
+    served = (
+        client_for("owner")
+        .get(f"/api/studies/pilot/participants/{copier.record.pk}/")
+        .json()["flags"]
+    )
     assert {flag["name"]: flag["evidence"] for flag in served} == found
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explainers.common.errors import InputError
-from surveys.domain.design import check
+from surveys.domain.design import check, preregistration
 from surveys.tasktypes.base import ordering
 from tests.support import Visitor, item_ids, opened_block
 from tests.surveys.tasktypes.decision.conftest import BLOCKS, letters
@@ -57,7 +57,7 @@ def test_the_parts_of_a_within_subject_block_have_the_accuracy_between_them(deci
 
 def test_too_few_errors_for_a_stated_accuracy_are_refused(deciding):
     with pytest.raises(
-        InputError, match="more than the 20 different items on which the AI is wrong"
+        InputError, match="more than the 20 different-looking items on which the AI is wrong"
     ):
         deciding(questions=50, ai_accuracy=0.5)
 
@@ -154,3 +154,18 @@ def test_the_check_says_when_a_plain_column_alone_passes_for_advice(deciding):
 @pytest.mark.parametrize(("questions", "is_said"), [(15, True), (20, False)])
 def test_the_check_says_when_too_few_errors_widen_the_intervals(deciding, questions, is_said):
     assert ("twice as wide" in findings(deciding(questions=questions, opened=False))) == is_said
+
+
+def test_the_check_and_the_plan_say_how_close_a_number_must_be(deciding):
+    study = deciding("flats", tolerance=None, opened=False)
+    assert "counts as right within 87 of the true value" in findings(study)
+    assert "counts as right within 87 of" in preregistration.of_study(study)
+
+
+def test_the_check_warns_of_a_key_that_one_answer_mostly_fits(deciding, tmp_path):
+    table = letters()
+    table.loc[table["kind"] == "ham", "letter"] = "Always the same."
+    table.to_csv(tmp_path / "letters.csv", index=False)
+    found = findings(deciding(questions=10, opened=False))
+    assert "always answering “spam” gets 9 of 10" in found
+    assert "29 rows look like another" in found

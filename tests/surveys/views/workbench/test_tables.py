@@ -4,14 +4,17 @@ import json
 import re
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from surveys.domain.design import opening, studies
 from surveys.domain.library import bundles
 from tests.explainers.items.tables import photo, reviews
-from tests.support import Visitor, cli, client_for
+from tests.support import Visitor, cli, client_for, opened_block
 from tests.surveys.pages import DESIGN, FormValues, draft, edit, editor_form
+from tests.surveys.tasktypes.judging.conftest import outputs
 
 STUDY = """\
 slug: pilot
@@ -198,3 +201,38 @@ def test_the_command_takes_a_path_and_says_how_it_was_read(project, photos):
     shutil.rmtree(photos)
     cli("study", "open", "pilot")
     assert Visitor().agree().finish().record.state == "finished"
+
+
+def test_entries_are_kept_for_a_table_that_is_mended_and_uploaded_again(project, owner):
+    frame = reviews()
+    frame.loc[3, "review"] = "Meh"
+    confirm(owner, upload(owner, project, reviews_file(frame)), **{"c0-label": "Note"})
+    again = FormValues(upload(owner, project, reviews_file()).text).values
+    assert (again["title"], again["c0-label"]) == ("Pilot", "Note")
+    assert not project.studies.exists()
+
+
+def test_a_numeric_models_table_gets_its_estimate_truth_and_one_bar_for_a_category(project, owner):
+    price = 100.0 + 7 * np.arange(40)
+    frame = pd.DataFrame({"town": ["Bath", "York"] * 20, "rooms": np.arange(40) * 7 % 23})
+    frame = frame.assign(SalePrice=price, pred_lower=price - 50, xgb_pred=price + price % 3 * 30)
+    frame = frame.assign(base_value=5.0, why='{"town_Bath": 2, "town_York": -0.5, "rooms": 1}')
+    page = upload(owner, project, reviews_file(frame))
+    roles = [value for name, value in FormValues(page.text).values.items() if "role" in name]
+    assert roles == ["show", "show", "truth", "unused", "advice", "unused", "aid"]
+    confirm(owner, page)
+    opening.open_study(studies.find("pilot"), "test")
+    (bars,) = opened_block(studies.find("pilot")).sets[0][0].aids["why"]
+    assert [(bar.name, bar.value) for bar in bars.bars] == [("Town", "+1.50"), ("Rooms", "+1.00")]
+
+
+def test_a_table_of_outputs_leads_to_a_study_that_compares_them(project, owner):
+    page = upload(owner, project, reviews_file(outputs()))
+    assert "Nothing here should tell whose" in page.text
+    refused = confirm(owner, page, output="question")
+    assert "names or holds an output" in refused.text
+    confirm(owner, page, criteria="Which is kinder?")
+    opening.open_study(studies.find("pilot"), "test")
+    question = Visitor().agree().advance(steps=2).html
+    assert "What is the answer to" in question
+    assert "Which is kinder?" in question
