@@ -90,7 +90,7 @@ def of_table(bundle: Bundle, reading: OutputReading) -> Outputs:
     for column in columns:
         is_filled |= (rows["aid"] == column) & rows["row"].isin(table.filled(column).index)
 
-    forms = {column: output_form(table, column, is_wide) for column in columns}
+    forms = output_forms(table, columns, is_wide)
     shown_forms = under_spans(table, {name: shown_form(table, name) for name in shown}, forms)
     shown_forms = shown_forms or {columns[0]: "text"}  # a bundle has a column, shown or not
     roles = Roles(table, None, None, [], shown_forms, {column: column for column in columns}, forms)
@@ -175,6 +175,15 @@ def shown_form(table: PlainTable, name: str) -> ItemForm:
     if form not in ITEM_FORMS:
         raise InputError(f"columns.{name}.form: a prompt's is one of {listing(ITEM_FORMS)}.")
     return cast(ItemForm, form)
+
+
+def output_forms(table: PlainTable, columns: list[str], is_wide: bool) -> dict[str, ColumnForm]:
+    """If one system writes Markdown, all are shown so, or their looks would tell them apart."""
+    forms = {column: output_form(table, column, is_wide) for column in columns}
+    if "markdown" in forms.values():
+        inferred = [name for name in columns if not table.setting(name).form]
+        forms |= {name: "markdown" for name in inferred if forms[name] == "text"}
+    return forms
 
 
 def output_form(table: PlainTable, name: str, is_wide: bool) -> ColumnForm:

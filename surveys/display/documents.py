@@ -1,14 +1,17 @@
 """Markdown from an item or a model as HTML: nothing in it is live, or outranks its page."""
 
+import threading
 from collections.abc import Sequence
 from html import escape
 
+from cachetools import LRUCache, cached
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
 Tokens = Sequence[Token]
+CACHED_CHARACTERS = 2**21
 
 
 class Renderer(RendererHTML):
@@ -60,6 +63,7 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}, renderer_cl
 MARKDOWN.enable(["table", "strikethrough"])
 
 
+@cached(LRUCache(CACHED_CHARACTERS, len), lock=threading.Lock())
 def html(text: str, label: str) -> str:
-    """`label` names the boxes in which wide tables and code scroll."""
+    """`label` names the boxes in which wide tables and code scroll. An output is on many pages."""
     return str(MARKDOWN.render(text, {"label": label}))

@@ -64,7 +64,8 @@ def filled(route: list[Trial], position: int, survey: Survey, deal: Dealer) -> l
         block = survey.page(route[position]).block
         if not isinstance(block, FrozenSharedOut):
             break
-        pages = [i for i, trial in enumerate(route) if trial.visit == route[position].visit]
+        visit = route[position].visit
+        pages = [i for i, trial in enumerate(route) if trial.visit == visit]
         had = [rank for i in pages if (rank := rank_in(route[i].key)) is not None]
         blank = next((i for i in pages if route[i].key == BLANK), None)
         if blank is None or (had and blank > position + survey.has_pictures):

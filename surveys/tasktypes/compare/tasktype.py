@@ -1,6 +1,7 @@
 """Two outputs side by side, compared on each criterion."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator
@@ -83,7 +84,7 @@ class Comparing(Judgement):
         a, b = self.headings
         return {"a": a, TIE: self.words.tie, "b": b} if self.settings.tie else {"a": a, "b": b}
 
-    @property
+    @cached_property
     def criteria(self) -> list[Query]:
         asked = self.settings.criteria or [Criterion(name="overall", text=self.words.which_better)]
         options = list(self.options.values())

@@ -36,6 +36,9 @@ def notes(frozen: FrozenJudging, empty: int) -> Iterator[str]:
     if frozen.wanted:
         people = max(math.ceil(frozen.wanted / frozen.asked), frozen.settings.raters or 1)
         yield f"{frozen.wanted:,} judgements take {people:,} participants, if all finish."
+    forms = {output.shown[0].form for prompt in frozen.prompts for output in prompt.outputs}
+    if "markdown" in forms:
+        yield "its outputs are shown as Markdown. For the bare text, set their column's `form`."
     if empty:
         yield f"{empty:,} empty cells count as no output, so nobody judges them."
 

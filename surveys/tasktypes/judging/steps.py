@@ -48,7 +48,7 @@ class Judgement(Step, ABC):
     def task(words: Wording) -> str:
         """What the briefing says that people do."""
 
-    @property
+    @cached_property
     @abstractmethod
     def criteria(self) -> list[Query]: ...
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator
@@ -86,7 +87,7 @@ class Rating(Judgement):
     def headings(self) -> list[str]:
         return [self.words.output]
 
-    @property
+    @cached_property
     def criteria(self) -> list[Query]:
         return self.settings.criteria
 

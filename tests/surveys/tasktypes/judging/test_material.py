@@ -159,3 +159,9 @@ def test_a_bundles_methods_are_compared_without_their_names(project):
 def test_the_template_compares_a_models_explanations(project):
     study = templates.create("compare", references.find(project, "lsat"), "pilot", "Pilot", "test")
     assert "150 pairs on 50 prompts" in findings(study)
+
+
+def test_one_systems_markdown_gives_every_system_the_same_look(judging):
+    table = wide(outputs(1)).assign(Badger="```\ncode\n```")
+    (prompt,) = opened_block(judging(table, systems=SYSTEMS)).prompts
+    assert {output.shown[0].form for output in prompt.outputs} == {"markdown"}
