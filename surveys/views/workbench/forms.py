@@ -156,7 +156,8 @@ def field_for(name: str, schema: dict[str, Any]) -> forms.Field:
     }
     if "enum" in kind:
         choices = [(value, in_words(str(value))) for value in kind["enum"]]
-        return forms.ChoiceField(choices=choices, **common)
+        blank = [("", "The default")] if "anyOf" in schema else []
+        return forms.ChoiceField(choices=blank + choices, **common)
     match kind["type"]:
         case "boolean" if "anyOf" in schema:
             choices = [("unknown", "The default"), ("true", "Yes"), ("false", "No")]
