@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from explainers.common.vocabulary import Frozen
-from surveys.display.forms import Content, Explanation, Illustration, Written
+from surveys.display.forms import Content, Explanation, Illustration, Verdict, Written
 from surveys.display.parts import Facts, Passage, Photo
 from surveys.tasktypes.base.query import Span
 
@@ -36,6 +36,7 @@ class Output(Frozen):
 class Prompt(Frozen):
     id: str
     content: Content
+    verdict: Verdict | None = None  # how sure the model is, if the outputs explain that
     aids: list[Explanation] = []  # that belong to the prompt, such as a prediction
     outputs: list[Output]
     preferred: str = ""  # by the automatic judge: a system, or a tie

@@ -8,9 +8,10 @@ from explainers.bundle.reader import Bundle
 from explainers.common.errors import InputError
 from explainers.items.outputs import Outputs
 from surveys.display import rendering
-from surveys.display.aids import shown_aids
-from surveys.display.forms import Content, Explanation, Illustration, Missing, Written
+from surveys.display.aids import is_for_any_item, shown_aids
+from surveys.display.forms import Content, Explanation, Illustration, Missing, Verdict, Written
 from surveys.display.parts import Facts
+from surveys.display.verdicts import certainty_verdict
 from surveys.display.wording import Wording
 from surveys.tasktypes.judging.block import Judging
 from surveys.tasktypes.judging.material import Output, Prompt
@@ -54,12 +55,14 @@ def rendered(found: Outputs, rows: pd.DataFrame, block: Judging, words: Wording)
         if not isinstance(aids[0], Missing):
             known = {name: row[name] for name in ["score", "accepted"] if pd.notna(row[name])}
             outputs[row["prompt"]].append(Output(system=row["system"], shown=aids, **known))
+    verdicts = verdicts_of(bundle, rows["aid"].unique().tolist(), block, words)
     prompts = [
         Prompt(
             id=row["prompt"],
             content=content_of(bundle, row["prompt_row"], words)
             if found.has_prompts
             else Content(),
+            verdict=verdicts.get(row["prompt_row"]),
             aids=[aid for by_item in beside for aid in by_item[row["prompt_row"]]],
             outputs=outputs[row["prompt"]],
             preferred=row["preferred"],
@@ -69,6 +72,17 @@ def rendered(found: Outputs, rows: pd.DataFrame, block: Judging, words: Wording)
     ]
     require_room(prompts)
     return prompts
+
+
+def verdicts_of(
+    bundle: Bundle, aids: list[str], block: Judging, words: Wording
+) -> dict[int, Verdict]:
+    """By item. There are none unless a method explains the model's uncertainty."""
+    if all(is_for_any_item(bundle, name) for name in aids):
+        return {}
+    rejected = bundle.is_rejected(block.uncertainty or next(iter(bundle.manifest.thresholds)))
+    both = {answer: certainty_verdict(answer, False, words) for answer in [False, True]}
+    return dict(zip(rejected.index, map(both.__getitem__, rejected), strict=True))
 
 
 def plain(aid: Explanation, words: Wording) -> Explanation:

@@ -92,6 +92,7 @@ class Judgement(Step, ABC):
         return page_context(self.queries, self.words, 0) | {
             "title": self.settings.title,
             "stimulus": content if content.parts or content.rows or content.image else None,
+            "verdict": prompt.verdict,
             "aids": prompt.aids,
             "outputs": list(zip(self.headings, outputs, strict=True)),
         }

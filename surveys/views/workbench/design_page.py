@@ -82,6 +82,8 @@ def notes_on(block: Block, layout: Layout) -> list[str]:
 
 def without_methods(spec: StudyFile) -> str:
     """What a variant that lists nothing shows."""
+    if spec.only_judges:
+        return "the outputs"
     advising = [
         block for block in spec.blocks if isinstance(block, TableBlock) and not block.about_an_ai
     ]

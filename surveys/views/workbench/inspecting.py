@@ -28,7 +28,7 @@ def items(request: Request, study: Study, number: int = 0) -> HttpResponseBase:
     if request.method == "POST":
         return steer(request, study, number or min(blocks, default=1))
     if not blocks:
-        return redirect("design", study.slug)
+        return redirect("preview", study.slug)
     number = number or min(blocks)
     if number not in blocks:
         raise Http404

@@ -153,6 +153,7 @@ def test_a_bundles_methods_are_compared_without_their_names(project):
     assert [sorted(pair[1:]) for pair in pairs(study)] == [["clue", "nearest"]] * 3
     page = Visitor().agree().advance(steps=2).html
     assert page.count('class="card output"') == 2
+    assert "The AI is less sure" in page
     assert "clue" not in page.lower()
 
 

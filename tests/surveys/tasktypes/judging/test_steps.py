@@ -126,6 +126,7 @@ def test_criteria_are_edited_one_by_one(judging, owner):
     edit(owner, "part/blocks.1/", raters=5)
     assert draft().blocks[0].meanings() == {"kind": "Which is kinder?"}
     assert draft().blocks[0].raters == 5
+    assert draft().blocks[0].uncertainty is None
 
 
 def test_a_preregistration_speaks_of_systems_and_not_of_accuracy(judging):
