@@ -9,15 +9,21 @@ if TYPE_CHECKING:
     from analysis.inference.comparisons import compare
     from analysis.plan import Plan
     from analysis.planning.curves import power_curves
+    from analysis.planning.ranking_power import plan_ranking
+    from analysis.ranking_assumptions import RankingAssumptions
+    from analysis.rankings.leaderboard import rank
     from analysis.reporting.report import analyze
     from analysis.tables.reading import read_answers
 
 __all__ = [
     "Assumptions",
     "Plan",
+    "RankingAssumptions",
     "analyze",
     "compare",
+    "plan_ranking",
     "power_curves",
+    "rank",
     "read_answers",
     "reliability",
 ]
@@ -26,9 +32,12 @@ __all__ = [
 MODULES = {
     "Assumptions": "analysis.assumptions",
     "Plan": "analysis.plan",
+    "RankingAssumptions": "analysis.ranking_assumptions",
     "analyze": "analysis.reporting.report",
     "compare": "analysis.inference.comparisons",
+    "plan_ranking": "analysis.planning.ranking_power",
     "power_curves": "analysis.planning.curves",
+    "rank": "analysis.rankings.leaderboard",
     "read_answers": "analysis.tables.reading",
     "reliability": "analysis.descriptives.reliability",
 }

@@ -71,6 +71,18 @@ def in_words(names: Iterable[str]) -> str:
     return " and ".join([*others, last])
 
 
+def some_of(names: list[str], most: int = 6) -> str:
+    """In words, cut short if there are many."""
+    if len(names) <= most:
+        return in_words(names)
+    return in_words([*names[: most - 1], f"{len(names) - most + 1} others"])
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 rater" and "1,200 raters"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def level_text(level: Any) -> str:
     """Of an interval: "95%" or "98.33%"."""
     return NOTHING if is_missing(level) else f"{100 * level:.{4 if level < 0.9999 else 6}g}%"

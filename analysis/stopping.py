@@ -14,6 +14,7 @@ class Stopping(StrEnum):
     EXTENDED = "extended"
 
 
+SIMULATED = "SIMULATED participants. Nothing here is evidence about people."
 CAVEATS = {
     Stopping.RESIZED: "The planned size was changed. If the results decided that, the p-values "
     "are too small.",

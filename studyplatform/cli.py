@@ -38,6 +38,7 @@ for command in [
     models.replicate,
     analysis.analyze,
     analysis.power,
+    analysis.plan_ranking,
     serving.serve,
     serving.worker,
     operating.backup,

@@ -8,10 +8,15 @@ from scipy import stats
 
 from analysis.inference.intervals import holm
 from analysis.tables.dataset import Dataset
+from analysis.tables.judgements import Judged
+
+RATERS = "raters"
 
 
 def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFrame:
     """A row for each arm. `people` has variant, finished and excluded for all who consented."""
+    if not dataset.outcomes and dataset.judged:
+        return rater_flow(dataset.judged, people)
     answers = dataset.primary
     layout = dataset.layout
     arms = {
@@ -20,6 +25,21 @@ def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFr
     }
     answered = answers.table.drop_duplicates("participant")
     answered = answered.assign(variant=answered["variant"].map(arms))
+    return flow_of(list(layout.arms), list(arms.values()), answered, people)
+
+
+def rater_flow(judged: Judged, people: pd.DataFrame | None) -> pd.DataFrame:
+    """In one row. A rater is analysed if any of their judgements counts."""
+    answered = judged.people.sort_values("excluded").drop_duplicates("participant")
+    if people is not None:
+        people = people.assign(variant=RATERS)
+    return flow_of([RATERS], [RATERS], answered.assign(variant=RATERS), people)
+
+
+def flow_of(
+    arms: list[str], asked: list[str], answered: pd.DataFrame, people: pd.DataFrame | None
+) -> pd.DataFrame:
+    """`asked` are the arms that get the primary outcome."""
     if people is None:
         people = answered
         stages = {"answered": people.groupby("variant").size()}
@@ -30,10 +50,10 @@ def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFr
     reasons = pd.crosstab(left_out["variant"], left_out["excluded"]).add_prefix("excluded: ")
     analysed = answered[answered["excluded"] == ""].groupby("variant").size()
 
-    flow = pd.DataFrame(stages, index=list(dataset.layout.arms)).join(reasons)
+    flow = pd.DataFrame(stages, index=arms).join(reasons)
     # An arm that is never asked for the primary outcome hasn't lost those who lack it.
     retained = people[people["excluded"] == ""].groupby("variant").size()
-    flow["analysed"] = pd.concat([analysed, retained[~retained.index.isin(arms.values())]])
+    flow["analysed"] = pd.concat([analysed, retained[~retained.index.isin(asked)]])
     return flow.fillna(0).astype(int).rename_axis("variant").reset_index()
 
 

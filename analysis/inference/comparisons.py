@@ -59,7 +59,7 @@ class Tests:
 
     @cached_property
     def primary(self) -> list[Finding]:
-        return judged(self.effects_on(self.dataset.primary))
+        return judged(self.effects_on(self.dataset.primary)) if self.dataset.outcomes else []
 
     @cached_property
     def secondary(self) -> list[Finding]:

@@ -53,7 +53,7 @@ def t_quantile(df: np.ndarray | float, alpha: float = ALPHA) -> np.ndarray:
     return np.asarray(special.stdtrit(df, 1 - alpha / 2))
 
 
-def anytime_quantile(df: np.ndarray | float, people: int, tests: int) -> np.ndarray:
+def anytime_quantile(df: np.ndarray | float, people: np.ndarray | int, tests: int) -> np.ndarray:
     """The |t| that a null study reaches with chance INTERIM_ALPHA, however often it is looked at.
 
     It is where the likelihood ratio of a t statistic, mixed over a normal effect size, reaches

@@ -28,8 +28,8 @@ def paragraph(dataset: Dataset, flow: pd.DataFrame, reliability: pd.DataFrame, t
     has_cohorts = primary.included["cohort"].nunique() > 1
     scales = {each.scale.name: each.scale for each in dataset.scales}
     sentences = [
-        *(f"[{note}.]" for note in notes.in_short(primary.status)),
-        participants(flow),
+        *opening(dataset, flow),
+        "Each test used those of them who had the answers that it needs; its n is given with it.",
         planned.design(layout, PAST),
         planned.allocation(layout, PAST) if primary.planned else "",
         questions(dataset.trials),
@@ -51,6 +51,10 @@ def paragraph(dataset: Dataset, flow: pd.DataFrame, reliability: pd.DataFrame, t
     return " ".join(filter(None, sentences))
 
 
+def opening(dataset: Dataset, flow: pd.DataFrame) -> list[str]:
+    return [*(f"[{note}.]" for note in notes.in_short(dataset.status)), participants(flow)]
+
+
 def participants(flow: pd.DataFrame) -> str:
     totals = flow.drop(columns="variant").sum()
     stage = "consented" if "consented" in totals else "answered"
@@ -62,8 +66,7 @@ def participants(flow: pd.DataFrame) -> str:
     excluded = f" Exclusions by reason were: {'; '.join(reasons)}." if reasons else ""
     return (
         f"Of {totals[stage]:,} participants who {stage}, {totals['analysed']:,} were retained."
-        f"{excluded} Each test used those of them who had the answers "
-        "that it needs; its n is given with it."
+        f"{excluded}"
     )
 
 

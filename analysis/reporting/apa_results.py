@@ -44,10 +44,9 @@ class Numbers:
         return f"{name} [{self(interval.low)}, {self(interval.high)}]"
 
 
-def paragraph(tests: Tests, cautions: list[str]) -> str:
+def paragraph(tests: Tests) -> str:
     primary, *others = tests.dataset.outcomes
-    sentences = [f"[{caution}]" for caution in cautions]
-    sentences += [*means(primary), *family(tests.primary)]
+    sentences = [*means(primary), *family(tests.primary)]
     for answers in others:
         own = [finding for finding in tests.secondary if finding.effect.answers is answers]
         sentences += [*means(answers), *family(own)]

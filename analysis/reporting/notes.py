@@ -5,7 +5,7 @@ import pandas as pd
 from analysis.decisions import MEASURES, defined
 from analysis.inference.comparisons import Tests
 from analysis.plan import ALPHA, COHORT
-from analysis.stopping import CAVEATS, Stopping
+from analysis.stopping import CAVEATS, SIMULATED, Stopping
 from analysis.tables.answers import Answers, Status
 from analysis.tables.dataset import Dataset
 from explainers.common.errors import listing
@@ -13,17 +13,16 @@ from explainers.common.errors import listing
 PHASES = [("before", "after"), ("pre", "post"), ("pretest", "posttest")]
 
 
-def on_status(answers: Answers) -> list[str]:
-    status = answers.status
+def on_status(status: Status, answers: Answers | None) -> list[str]:
     notes = []
     if status.simulated:
-        notes.append("SIMULATED participants. Nothing here is evidence about people.")
+        notes.append(SIMULATED)
     if status.recruiting:
         notes.append(
             "Still recruiting. The intervals for differences are wider so that they stay valid "
             "however often you look. There are no p-values meanwhile."
         )
-    if not answers.planned and not answers.table.empty:
+    if answers and not answers.planned and not answers.table.empty:
         measure = answers.outcome.measure
         notes.append(f"Exploratory: no frozen plan names “{measure}” as the outcome.")
     if status.stopping in CAVEATS:

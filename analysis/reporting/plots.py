@@ -9,22 +9,27 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.reporting.axes import Scale, scale_of
+from analysis.reporting.axes import GREY_SERIES, INTERVAL_GAP, Scale, draw_intervals, scale_of
 from analysis.reporting.line_plots import plot_change, plot_interaction, primary_changes
+from analysis.reporting.ranking_plots import ranking_plots
 from analysis.reporting.results import Results
 from analysis.tables.answers import Answers
 from explainers.common.figures import Draw, drawn, look
 
 GROUPS_WIDTH = 0.5  # of the groups' points side by side, where blocks are 1 apart
 CHANCE_HALF_WIDTH = 0.45
-INTERVAL_GAP = 0.3  # between a comparison's two intervals, where comparisons are 1 apart
-GREY_SERIES = 6
 
 Plot = Callable[[Results, Figure], None]
 
 
 def plots(results: Results) -> dict[str, Draw]:
     """The plots that these results have the data for, by name."""
+    available = outcome_plots(results) if results.has_outcomes else {}
+    available |= ranking_plots(results.rankings)
+    return {name: partial(draw_with_notes, draw, results) for name, draw in available.items()}
+
+
+def outcome_plots(results: Results) -> dict[str, Draw]:
     available: dict[str, Plot] = {}
     if results.groups["mean"].notna().any():
         available["groups"] = plot_groups
@@ -40,7 +45,7 @@ def plots(results: Results) -> dict[str, Draw]:
         available["items"] = plot_items
     if not results.details["confidence"].empty:
         available["confidence"] = plot_confidence
-    return {name: partial(draw_with_notes, plot, results) for name, plot in available.items()}
+    return {name: partial(plot, results) for name, plot in available.items()}
 
 
 def plot_files(results: Results) -> dict[str, bytes]:
@@ -51,8 +56,8 @@ def plot_files(results: Results) -> dict[str, bytes]:
     }
 
 
-def draw_with_notes(plot: Plot, results: Results, figure: Figure) -> None:
-    plot(results, figure)
+def draw_with_notes(draw: Draw, results: Results, figure: Figure) -> None:
+    draw(figure)
     if results.short_notes:
         figure.suptitle(". ".join(results.short_notes), fontweight="bold")
 
@@ -138,15 +143,6 @@ def plot_differences(results: Results, figure: Figure) -> None:
     label = "Difference (points)" if results.answers.binary else "Difference"
     axes.set(xlabel=label, ylim=(len(table) - 0.5, -0.5))
     figure.legend(loc="outside right center")
-
-
-def draw_intervals(
-    axes: Axes, intervals: pd.DataFrame, positions: np.ndarray, label: str, series: int
-) -> None:
-    """The columns of `intervals` are the lower bound, the estimate and the upper bound."""
-    low, estimate, high = intervals.to_numpy(float, na_value=np.nan).T
-    errors = [estimate - low, high - estimate]
-    axes.errorbar(estimate, positions, xerr=errors, linestyle="", label=label, **look(series))
 
 
 def plot_items(results: Results, figure: Figure) -> None:

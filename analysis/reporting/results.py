@@ -17,7 +17,8 @@ from analysis.inference.families import as_table
 from analysis.inference.groups import by_block, by_group
 from analysis.inference.mixed import MixedModel, family_for, fit_mixed
 from analysis.inference.teams import Team, teams
-from analysis.reporting import apa_methods, apa_results, notes
+from analysis.rankings.ranking import Ranking
+from analysis.reporting import apa_methods, apa_rankings, apa_results, notes, ranking_sentences
 from analysis.tables.answers import Answers
 from analysis.tables.dataset import Dataset
 
@@ -44,6 +45,17 @@ class Results:
     @property
     def answers(self) -> Answers:
         return self.dataset.primary
+
+    @property
+    def has_outcomes(self) -> bool:
+        """Otherwise there are only rankings, and who took part."""
+        return bool(self.dataset.outcomes)
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        """One for each criterion that systems were judged on, in each block and variant."""
+        criteria = self.dataset.judged.criteria if self.dataset.judged else []
+        return [Ranking(judgements, self.dataset.status) for judgements in criteria]
 
     @cached_property
     def tests(self) -> Tests:
@@ -158,21 +170,31 @@ class Results:
     @cached_property
     def notes(self) -> list[str]:
         """What a reader must know before any number."""
-        return [
-            *notes.on_status(self.answers),
-            *notes.on_design(self.tests, self.dropout_p),
-            *notes.on_undefined(self.dataset),
-            *notes.on_scales(self.reliability),
-            *self.remarks,
-        ]
+        dataset = self.dataset
+        found = notes.on_status(dataset.status, self.answers if self.has_outcomes else None)
+        if self.has_outcomes:
+            found += notes.on_design(self.tests, self.dropout_p)
+            found += notes.on_undefined(dataset)
+            found += notes.on_scales(self.reliability)
+        if dataset.judged:
+            found += ranking_sentences.notes(dataset.judged, self.rankings)
+        return [*found, *self.remarks]
 
     @property
     def short_notes(self) -> list[str]:
-        return notes.in_short(self.answers.status)
+        return notes.in_short(self.dataset.status)
 
     @property
     def sentences(self) -> dict[str, list[str]]:
         """The verdicts, under the heading of their family. The primary outcome's have none."""
+        found = self.sentences_on_outcomes() if self.has_outcomes else {}
+        for ranking in self.rankings:
+            label = ranking.judgements.label
+            heading = f"Systems: {label}" if label else "Systems" if self.has_outcomes else ""
+            found[heading] = ranking_sentences.verdicts(ranking)
+        return {heading: sentences for heading, sentences in found.items() if sentences}
+
+    def sentences_on_outcomes(self) -> dict[str, list[str]]:
         families = {
             "": self.tests.primary,
             "Secondary outcomes": self.tests.secondary,
@@ -181,21 +203,39 @@ class Results:
         return {
             heading: [finding.sentence for finding in findings]
             for heading, findings in families.items()
-            if findings
         }
 
     @cached_property
     def paragraphs(self) -> dict[str, str]:
         """For a paper, in APA style."""
         tests = self.tests
-        count = sum(map(len, [tests.primary, tests.secondary, tests.changes, tests.moderation]))
+        results = [f"[{caution}]" for caution in self.notes]
+        if self.has_outcomes:
+            count = sum(map(len, [tests.primary, tests.secondary, tests.changes, tests.moderation]))
+            methods = [apa_methods.paragraph(self.dataset, self.flow, self.reliability, count)]
+            results.append(apa_results.paragraph(tests))
+        else:
+            methods = apa_methods.opening(self.dataset, self.flow)
+        methods += apa_rankings.methods(self.rankings)
+        for ranking in self.rankings:
+            results += apa_rankings.results(ranking)
         return {
-            "methods": apa_methods.paragraph(self.dataset, self.flow, self.reliability, count),
-            "results": apa_results.paragraph(self.tests, self.notes),
+            "methods": " ".join(filter(None, methods)),
+            "results": " ".join(filter(None, results)),
         }
 
     def to_dict(self) -> dict[str, Any]:
-        status = self.answers.status
+        return {
+            **asdict(self.dataset.status),
+            "notes": self.notes,
+            **(self.outcomes_as_dict() if self.has_outcomes else {}),
+            "rankings": [ranking_as_dict(ranking) for ranking in self.rankings],
+            "flow": records(self.flow),
+            "before_consent": self.before_consent,
+            "paragraphs": self.paragraphs,
+        }
+
+    def outcomes_as_dict(self) -> dict[str, Any]:
         tests = self.tests
         everyone = self.tests_without_exclusions
         exploratory: dict[str, Any] = {name: records(table) for name, table in self.details.items()}
@@ -206,10 +246,6 @@ class Results:
             "outcomes": [answers.outcome.model_dump() for answers in self.dataset.outcomes],
             **self.dataset.layout.model_dump(),
             "planned": self.answers.planned,
-            "simulated": status.simulated,
-            "recruiting": status.recruiting,
-            "stopping": status.stopping,
-            "notes": self.notes,
             "groups": records(self.groups),
             "secondary_groups": [
                 {"outcome": answers.name} | row
@@ -230,15 +266,35 @@ class Results:
             "teams": [team_as_dict(team) for team in self.teams],
             "reliability": records(self.reliability),
             "mixed_model": model_as_dict(self.mixed_model),
-            "flow": records(self.flow),
-            "before_consent": self.before_consent,
             "dropout_p": self.dropout_p,
-            "paragraphs": self.paragraphs,
             "exploratory": exploratory,
         }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+
+
+def ranking_as_dict(ranking: Ranking) -> dict[str, Any]:
+    judgements = ranking.judgements
+    return {
+        "kind": judgements.kind,
+        "block": judgements.block,
+        "variant": judgements.variant,
+        "criterion": judgements.criterion,
+        "judgements": len(judgements.table),
+        "raters": ranking.raters,
+        "prompts": ranking.prompts,
+        "notes": ranking.standings.notes,
+        "sentences": ranking_sentences.verdicts(ranking),
+        "systems": records(ranking.systems),
+        "pairs": records(ranking.pairs),
+        "biases": records(ranking.biases),
+        "alpha": next(iter(records(ranking.alpha)), None),
+        "judge": records(ranking.judge),
+        "coverage": records(ranking.coverage),
+        "rater_agreement": records(ranking.rater_agreement),
+        "disputed": records(ranking.disputed),
+    }
 
 
 def team_as_dict(team: Team) -> dict[str, Any]:

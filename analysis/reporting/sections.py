@@ -14,6 +14,7 @@ from analysis.formats import (
     with_unit,
 )
 from analysis.inference.mixed import MixedModel
+from analysis.reporting import ranking_sections
 from analysis.reporting.decision_sections import decision_sections
 from analysis.reporting.effect_sections import effect_sections, exploratory_effect_sections
 from analysis.reporting.exploratory import detail_sections
@@ -25,6 +26,9 @@ def sections(results: Results) -> list[Section]:
 
 
 def main_sections(results: Results) -> list[Section]:
+    rankings = ranking_sections.main_sections(results.rankings)
+    if not results.has_outcomes:
+        return [*rankings, who_took_part(results)]
     main = [group_means(results), *effect_sections(results)]
     if not results.baselines.empty:
         main.append(baselines(results))
@@ -32,7 +36,7 @@ def main_sections(results: Results) -> list[Section]:
         main.append(secondary_means(results))
     if not results.reliability.empty:
         main.append(reliability(results.reliability))
-    main += decision_sections(results)
+    main += decision_sections(results) + rankings
     main.append(who_took_part(results))
     kind = "Mixed model" if results.answers.has_items or results.answers.layout.within else "Model"
     main.append(mixed_model(results.mixed_model, f"{kind} of “{results.answers.outcome.measure}”"))
@@ -40,9 +44,12 @@ def main_sections(results: Results) -> list[Section]:
 
 
 def exploratory_sections(results: Results) -> list[Section]:
-    exploratory = exploratory_effect_sections(results) + detail_sections(results)
-    if not results.details["timing"].empty:
-        exploratory.append(mixed_model(results.time_model, "Mixed model of log seconds"))
+    exploratory = []
+    if results.has_outcomes:
+        exploratory += exploratory_effect_sections(results) + detail_sections(results)
+        if not results.details["timing"].empty:
+            exploratory.append(mixed_model(results.time_model, "Mixed model of log seconds"))
+    exploratory += ranking_sections.exploratory_sections(results.rankings)
     return [replace(section, exploratory=True) for section in exploratory]
 
 
@@ -160,15 +167,14 @@ def who_took_part(results: Results) -> Section:
     if results.before_consent:
         started = results.before_consent["started"]
         declined = results.before_consent["declined"]
-        note += (
-            f"{started} browsers opened the link (previews included) and {declined} declined, "
-            "before any variant was assigned. "
-        )
+        note += f"{started} browsers opened the link (previews included) and {declined} declined"
+        note += ", before any variant was assigned. " if results.has_outcomes else "."
     if results.dropout_p is not None:
         statement = p_statement(results.dropout_p)
         note += f"Fisher's exact test for unequal loss between variants: {statement}."
-    header = [str(name).capitalize() for name in results.flow.columns]
-    rows = results.flow.astype(str).to_numpy().tolist()
+    flow = results.flow if results.has_outcomes else results.flow.drop(columns="variant")
+    header = [str(name).capitalize() for name in flow.columns]
+    rows = flow.astype(str).to_numpy().tolist()
     return Section("Who took part", note, header, rows)
 
 

@@ -1,5 +1,6 @@
 # Recomputes the report's group means and planned effects with base R alone, from answers.csv and
-# the plan in contrasts.csv and scales.csv. Run it in this folder: Rscript reproduce.R
+# the plan in contrasts.csv and scales.csv. For systems that were compared or rated, it recomputes
+# the win rates, strengths and mean ratings. Run it in this folder: Rscript reproduce.R
 read <- function(file) {
   read.csv(file, colClasses = "character", na.strings = NULL, check.names = FALSE, encoding = "UTF-8")
 }
@@ -187,6 +188,48 @@ judge <- function(family) {
     data.frame(test[1, c("outcome", "contrast", "a", "b")], difference = e$value,
                ci_low = max(e$value - half, -e$bound), ci_high = min(e$value + half, e$bound), p, p_holm)
   }, tests, effects, p, p_holm, alpha))
+}
+
+# A tie counts half. Only a connected part with most of the systems gets Bradley-Terry strengths.
+compared <- function(d) {
+  systems <- sort(unique(c(d$a, d$b)))
+  score <- c(a = 1, tie = 0.5, b = 0)[d$winner]
+  wins <- tapply(c(score, 1 - score), list(factor(c(d$a, d$b), systems), factor(c(d$b, d$a), systems)), sum, default = 0)
+  games <- wins + t(wins)
+  reaches <- wins > 0 | diag(length(systems)) > 0
+  for (step in 1:8) reaches <- reaches %*% reaches > 0
+  main <- rowSums(reaches & t(reaches)) > length(systems) / 2
+  strength <- rep(NA, length(systems))
+  if (any(main)) {
+    met <- which(upper.tri(games) & games > 0 & outer(main, main), arr.ind = TRUE)
+    x <- outer(met[, 1], which(main), "==") - outer(met[, 2], which(main), "==")
+    fit <- glm.fit(x[, -1, drop = FALSE], wins[met] / games[met], games[met], family = quasibinomial(), intercept = FALSE)
+    strength[main] <- c(0, fit$coefficients) - mean(c(0, fit$coefficients))
+  }
+  data.frame(system = systems, win_rate = rowSums(wins) / rowSums(games), strength, mean = NA)
+}
+
+# Prompts weigh equally.
+rated <- function(d) {
+  means <- rowMeans(tapply(as.numeric(d$rating), d[c("system", "item")], mean), na.rm = TRUE)
+  data.frame(system = names(means), win_rate = NA, strength = NA, mean = means)
+}
+
+ranked <- function(column, summarise) {
+  d <- answers[answers$role == "judgement", ]
+  if (is.null(d[[column]])) return(NULL)
+  d <- d[d[[column]] != "", ]
+  apart <- c("block", "variant", "criterion")
+  do.call(rbind, lapply(split(d, key(d$block, d$variant, d$criterion)), function(own) {
+    data.frame(own[1, apart], summarise(own), row.names = NULL)
+  }))
+}
+
+rankings <- rbind(ranked("winner", compared), ranked("rating", rated))
+if (!is.null(rankings)) {
+  write.csv(rankings, row.names = FALSE)
+  cat("\n")
+  if (nrow(contrasts) == 0 && !any(answers$role == "question")) quit()
 }
 
 primary <- if (nrow(contrasts)) contrasts[1, ] else list(measure = answers$planned_outcome[1], block = "", baseline = "")

@@ -23,6 +23,13 @@ def optional_column(text: pd.DataFrame, name: str) -> pd.Series:
     return pd.Series("", text.index, dtype="str", name=name)
 
 
+def required_cells(column: pd.Series) -> pd.Series:
+    blank_lines = column.index[column == ""]
+    if not blank_lines.empty:
+        raise InputError(f"Line {blank_lines[0]} has no value for {column.name!r}.")
+    return column
+
+
 def read_labels(column: pd.Series) -> pd.Series:
     """One spelling for each label: "3.0" is "3", and case doesn't count."""
     trimmed = per_distinct(column, lambda cell: WHOLE_NUMBER_WITH_DECIMALS.sub(r"\1", cell))

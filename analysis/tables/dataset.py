@@ -1,25 +1,27 @@
 """Checks a table of answers, and finds in it all that the plan or the caller asks about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from analysis.decisions import MEASURES
-from analysis.layout import EVERY_LEVEL, Layout
+from analysis.layout import EVERY_LEVEL, ONLY_FACTOR, Layout
 from analysis.plan import COHORT, Outcome, Pair
 from analysis.protocol import Protocol, Scale
 from analysis.tables import design
-from analysis.tables.answers import Answers
+from analysis.tables.answers import Answers, Status
 from analysis.tables.columns import optional_column, read_exclusions
 from analysis.tables.decision_columns import OBSERVED
 from analysis.tables.decision_groups import Decided
+from analysis.tables.judgement_columns import JudgementColumns
+from analysis.tables.judgements import Judged, judged_in
 from analysis.tables.measures import Measures
 from analysis.tables.options import Options
 from analysis.tables.outcomes import OutcomeReader
-from analysis.tables.source import Source, protocol_in
+from analysis.tables.source import Source, protocol_in, status_of
 from explainers.common.cells import decimal_mark
-from explainers.common.errors import InputError, validated
+from explainers.common.errors import InputError
 from explainers.common.sheets import as_text, find_column, matching_columns
 
 
@@ -31,17 +33,29 @@ class ScaleAnswers:
 
 @dataclass(frozen=True)
 class Dataset:
-    outcomes: list[Answers]  # the primary one first
+    outcomes: list[Answers]  # the primary one first; none, if there are only judgements
+    status: Status
     layout: Layout
-    contrasts: Sequence[Pair]
-    moderators: dict[str, pd.Series]  # each has a value, as text, for each participant
-    scales: list[ScaleAnswers]
-    trials: Answers  # what the exploratory tables describe
-    decided: Decided
-    is_replanned: bool  # whether the caller asked for other comparisons than the plan's
+    judged: Judged | None  # comparisons and ratings of systems, where the table is for those
+    contrasts: Sequence[Pair] = ()
+    moderators: dict[str, pd.Series] = field(default_factory=dict)  # as text, by participant
+    scales: Sequence[ScaleAnswers] = ()
+    described: Answers | None = None
+    decided: Decided = field(default_factory=lambda: Decided(pd.DataFrame()))
+    is_replanned: bool = False  # whether the caller asked for other comparisons than the plan's
+
+    @property
+    def trials(self) -> Answers:
+        """What the exploratory tables describe."""
+        return self.described or self.primary
 
     @property
     def primary(self) -> Answers:
+        if not self.outcomes:
+            raise InputError(
+                "There are only comparisons or ratings of systems, and no scored answers. The "
+                "report has their rankings."
+            )
         return self.outcomes[0]
 
 
@@ -52,21 +66,27 @@ def dataset_from(
 
     Rows with no outcome are questions that went unanswered.
     """
-    given = {name: value for name, value in options.items() if value is not None}
-    chosen = validated(Options, given)
+    chosen = Options.given(options)
     text = as_text(frame)
     protocol = stated or protocol_in(text)
+    columns = JudgementColumns.of(text, chosen)
+    judged = judged_in(columns) if columns.are_meant else None
+    if judged and has_only_judgements(columns, protocol):
+        chosen.refuse_those_for_outcomes()
+        status = status_of(text, columns.participant, columns.decimal, chosen.recruiting)
+        return Dataset([], status, Layout(factors={ONLY_FACTOR: [EVERY_LEVEL]}), judged)
     if protocol and set(chosen.factors) == set(protocol.layout.factors):
         chosen = chosen.model_copy(update={"factors": []})
     if chosen.before and not chosen.factors and not matching_columns(text, chosen.variant):
         text = text.assign(**{chosen.variant: EVERY_LEVEL})  # one group, before and after
-    source = source_of(text, chosen)
+    source = source_of(text[~columns.rows] if judged else text, chosen)
+    status = status_of(text, source.participant, source.decimal, chosen.recruiting)
     measures = Measures(source, protocol.scales, protocol.ratings) if protocol else Measures(source)
     planned = protocol.outcomes if protocol else plain_plan(text)
     if source.factors != matching_columns(text, "variant"):
         protocol = None  # the caller groups the answers in another way
     only = protocol.only if protocol else {}
-    reader = OutcomeReader(measures, source.status(chosen.recruiting), planned, only)
+    reader = OutcomeReader(measures, status, planned, only)
     if not (planned or chosen.outcome) and has_only_errors(source):
         chosen = chosen.model_copy(update={"outcome": "error"})
     outcomes = [reader.located(outcome) for outcome in chosen.outcomes(planned)]
@@ -85,14 +105,25 @@ def dataset_from(
     moderators = chosen.moderators or (protocol.moderators if protocol else [])
     return Dataset(
         outcomes=answers,
+        status=status,
         layout=layout,
+        judged=judged,
         contrasts=contrasts,
         moderators={name: moderator(name, measures, answers[0]) for name in moderators},
         scales=scale_answers(measures),
-        trials=trials_among(answers, reader, layout),
+        described=trials_among(answers, reader, layout),
         decided=Decided.of(source, list(layout.variants)),
         is_replanned=bool(chosen.contrasts or chosen.moderators or chosen.factors),
     )
+
+
+def has_only_judgements(columns: JudgementColumns, protocol: Protocol | None) -> bool:
+    """Whether there is no scored answer, and neither the plan nor the caller names an outcome."""
+    if not columns.is_export:
+        return True
+    has_questions = (optional_column(columns.text, "role") == "question").any()
+    has_other_outcome = protocol and not all(each.is_accuracy for each in protocol.outcomes)
+    return not (has_questions or has_other_outcome or columns.options.outcome)
 
 
 def source_of(text: pd.DataFrame, chosen: Options) -> Source:

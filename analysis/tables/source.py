@@ -17,6 +17,7 @@ from analysis.tables.columns import (
     read_labels,
     read_optional_numbers,
     read_outcomes,
+    required_cells,
 )
 from analysis.tables.decision_columns import decisions_in
 from explainers.common.errors import InputError
@@ -112,26 +113,28 @@ class Source:
             return pd.Series("", text.index, dtype="str")
         return read_labels(column)
 
-    def status(self, recruiting: bool) -> Status:
-        """`recruiting` overrules the table."""
-        simulated = self.flags("simulated")
-        if simulated.nunique() > 1:
-            raise InputError(
-                "The table mixes simulated participants with people. Analyse them apart."
-            )
-        recruiting = recruiting or bool(self.flags("recruiting").any())
-        return Status(bool(simulated.any()), recruiting, stopping_of(self.text))
 
-    def flags(self, name: str) -> pd.Series:
-        filled = self.text[self.text[self.participant] != ""]
-        return read_outcomes(optional_column(filled, name), self.decimal).fillna(0)
+def status_of(
+    text: pd.DataFrame, participant: str, decimal: str | None, recruiting: bool
+) -> Status:
+    """`recruiting` overrules the table."""
+
+    def flags(name: str) -> pd.Series:
+        if not matching_columns(text, name):
+            return pd.Series([0])
+        return read_outcomes(optional_column(text, name)[text[participant] != ""], decimal).fillna(
+            0
+        )
+
+    simulated = flags("simulated")
+    if simulated.nunique() > 1:
+        raise InputError("The table mixes simulated participants with people. Analyse them apart.")
+    recruiting = recruiting or bool(flags("recruiting").any())
+    return Status(bool(simulated.any()), recruiting, stopping_of(text))
 
 
 def required_labels(column: pd.Series) -> pd.Series:
-    blank_lines = column.index[column == ""]
-    if not blank_lines.empty:
-        raise InputError(f"Line {blank_lines[0]} has no value for {column.name!r}.")
-    return read_labels(column)
+    return read_labels(required_cells(column))
 
 
 def correction_columns(text: pd.DataFrame) -> dict[str, pd.Series]:

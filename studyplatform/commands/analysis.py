@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
+from pydantic import BaseModel
 
 from analysis.assumptions import WITHIN, Assumptions
+from analysis.ranking_assumptions import RankingAssumptions
 from explainers.common.errors import InputError, validated
 from explainers.common.files import replacing
 from studyplatform.commands.output import PATH, json_option, report, table, tell
 
 if TYPE_CHECKING:
     from analysis.planning.curves import Curves
+    from analysis.planning.ranking_power import RankingPlan
     from analysis.reporting.results import Results
 
 
@@ -38,6 +41,13 @@ if TYPE_CHECKING:
 @click.option("--block", help="Take the outcome from this block alone.")
 @click.option("--before", metavar="BLOCK", help="A block or a column with the outcome's baseline.")
 @click.option("--smallest-effect", type=float, help="Test equivalence: 0.05 is 5 points.")
+@click.option("--a", metavar="COLUMN", help="For comparisons: the system that was on the left.")
+@click.option("--b", metavar="COLUMN", help="For comparisons: the system that was on the right.")
+@click.option("--winner", metavar="COLUMN", help="For comparisons: a, b, tie or a system's name.")
+@click.option("--system", metavar="COLUMN", help="For ratings: whose output was rated.")
+@click.option("--rating", metavar="COLUMN", help="For ratings: the number given.")
+@click.option("--criterion", metavar="COLUMN", help="What systems were judged on.")
+@click.option("--judge", metavar="COLUMN", help="An automatic judge's verdicts or scores.")
 @click.option("--key", type=PATH, help="For a wide table: a file with columns item and answer.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The file's decimal mark.")
 @click.option("--sheet", help="The sheet of an Excel file.")
@@ -64,7 +74,9 @@ def analyze(
     frame = read_answers(files, key, options["participant"], options["variant"], sheet)
     columns = [name.strip() for name in factors.split(",")] if factors else []
     results = Results(dataset_from(frame, factors=columns, **options))
-    if results.answers.table.empty:
+    if not (results.has_outcomes or results.rankings):
+        raise InputError(f"{files[0].name} holds no judgement that counts.")
+    if results.has_outcomes and results.answers.table.empty and not results.rankings:
         measure = results.answers.outcome.measure
         raise InputError(f"{files[0].name} holds no answer with a value for {measure!r}.")
     for path in out:
@@ -110,24 +122,31 @@ def option_type(annotation: Any) -> Any:
     return click.Choice(parts) if isinstance(parts[0], str) else parts[0]
 
 
-def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command an option for each field of Assumptions."""
-    for name, field in reversed(Assumptions.model_fields.items()):
-        if name == "participants":  # the command has an option that takes several
-            continue
-        flag = "--" + name.replace("_", "-")
-        default = "" if field.default in (None, False) else f" Default: {field.default}."
-        help_text = f"{field.description}{default}"
-        if field.annotation is bool:
-            add_option = click.option(flag, is_flag=True, default=None, help=help_text)
-        else:
-            add_option = click.option(flag, type=option_type(field.annotation), help=help_text)
-        command = add_option(command)
-    return command
+Command = Callable[..., None]
+
+
+def options_for(model: type[BaseModel], but: str = "") -> Callable[[Command], Command]:
+    """Gives a command an option for each of the model's fields."""
+
+    def decorate(command: Command) -> Command:
+        for name, field in reversed(model.model_fields.items()):
+            if name == but:
+                continue
+            flag = "--" + name.replace("_", "-")
+            default = "" if field.default in (None, False) else f" Default: {field.default}."
+            help_text = f"{field.description}{default}"
+            if field.annotation is bool:
+                add_option = click.option(flag, is_flag=True, default=None, help=help_text)
+            else:
+                add_option = click.option(flag, type=option_type(field.annotation), help=help_text)
+            command = add_option(command)
+        return command
+
+    return decorate
 
 
 @click.command()
-@assumption_options
+@options_for(Assumptions, but="participants")
 @click.option("--participants", type=int, multiple=True, help="A size to try, for each variant.")
 @click.option("--pilot", type=PATH, help="Estimate what isn't stated from this table of answers.")
 @click.option(
@@ -181,7 +200,19 @@ def write_power_plot(curves: "Curves", path: Path) -> None:
         file.write(drawn(partial(plot, curves), form))
 
 
-def curves_as_text(curves: "Curves") -> str:
+@click.command("plan-ranking")
+@options_for(RankingAssumptions)
+@json_option
+def plan_ranking(as_json: bool, **options: Any) -> None:
+    """Simulate how many prompts and raters tell two systems apart."""
+    from analysis.planning import ranking_power
+
+    stated = {name: value for name, value in options.items() if value is not None}
+    plan = ranking_power.plan_ranking(validated(RankingAssumptions, stated))
+    report(as_json, plan.to_dict(), curves_as_text(plan))
+
+
+def curves_as_text(curves: "Curves | RankingPlan") -> str:
     values = curves.assumed.model_dump(exclude_none=True)
     assumptions = ", ".join(f"{name} {value}" for name, value in values.items())
     cells = curves.tabulated()

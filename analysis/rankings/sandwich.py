@@ -1,0 +1,128 @@
+"""The variance of a fit's estimates when raters and prompts are both samples.
+
+    V = V_raters + V_prompts - V_both
+
+It is the sum in `inference/crossed.py`, for many estimates at once and for raters who each see
+few of the outputs. Each part adds up the fit's scores within clusters before it squares them
+(Cameron, Gelbach and Miller, 2011). With S such a sum of squares, and h the sum of the clusters'
+squared shares of the information,
+
+    V = (S_raters + S_prompts - S_meetings) / (1 - h_raters - h_prompts + h_meetings)
+
+makes up for what the fit has taken out of the residuals. With complete data, that is the variance
+of the quasi-F test. V_raters and V_prompts are jackknifed, so one rater who did most of the work
+can't hide in the fit.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from analysis.inference.codes import combined
+from analysis.inference.intervals import Spread
+from analysis.rankings.estimates import Estimates, Sources
+
+ALMOST_ALL = 1 - 1e-9
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Who made each judgement, and on which prompt. Both are (judgements,) codes from 0."""
+
+    rater: np.ndarray
+    prompt: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Clusters":
+        return Clusters(self.rater[rows], self.prompt[rows])
+
+    @cached_property
+    def meeting(self) -> np.ndarray:
+        """One rater with one prompt."""
+        return combined(self.rater, self.prompt)
+
+
+@dataclass(frozen=True)
+class Margin:
+    """What one way of clustering says. Each array has an entry for each contrast."""
+
+    squares: np.ndarray
+    jackknifed: np.ndarray
+    concentration: np.ndarray  # h: 1 / clusters, if they are of one size
+
+    @property
+    def spread(self) -> Spread:
+        return Spread((1 - self.concentration) * self.jackknifed, 1 / self.concentration - 1)
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """For parameters that solve design.T @ score = 0."""
+
+    parameters: np.ndarray
+    design: sparse.coo_array  # (judgements, parameters)
+    score: np.ndarray  # (judgements,) each one's weighted residual
+    information: np.ndarray  # (judgements,) how fast its score falls as its fitted value rises
+    clusters: Clusters
+    least_dispersion: float = 0  # no variance is below this multiple of the model's own
+    shared: np.ndarray | float = 0  # a part of each score that cancels out within its prompt
+
+    @cached_property
+    def bread(self) -> np.ndarray:
+        return np.linalg.pinv(gram(self.design, self.information), rcond=1e-11, hermitian=True)
+
+    def estimate(self, contrasts: np.ndarray) -> Estimates:
+        """For contrasts (estimates, parameters)."""
+        raters = self.margin(self.clusters.rater, self.score - self.shared, contrasts)
+        meetings = self.margin(self.clusters.meeting, self.score - self.shared, contrasts)
+        prompts = self.margin(self.clusters.prompt, self.score, contrasts)
+        least = self.least_dispersion * (contrasts @ self.bread * contrasts).sum(1)
+        both = in_both(raters, prompts, meetings)
+        return Estimates(
+            value=contrasts @ self.parameters,
+            general=Sources.crossed(raters.spread, prompts.spread, both, least),
+            fixed=Sources.of(prompts.spread, least=least),
+        )
+
+    def margin(self, cluster: np.ndarray, score: np.ndarray, contrasts: np.ndarray) -> Margin:
+        rows, columns = self.design.coords
+        shape = (cluster.max() + 1, len(self.parameters))
+        # One complex matrix adds up both, so that their entries stay side by side.
+        terms = self.design.data * score[rows] + 1j * self.design.data**2 * self.information[rows]
+        sums = sparse.csr_array((terms, (cluster[rows], columns)), shape)
+        totals = np.bincount(sums.indices, sums.data.imag, shape[1]).clip(min=1e-300)
+        shares = sums.data.imag / totals[sums.indices]
+        directions = contrasts @ self.bread
+
+        def squared(values: np.ndarray) -> np.ndarray:
+            matrix = sparse.csr_array((values, sums.indices, sums.indptr), shape)
+            return (directions @ (matrix.T @ matrix).toarray() * directions).sum(1)
+
+        # A contrast has its parameters' concentrations, as far as each adds to its variance.
+        reliance = contrasts**2 / totals
+        concentration = reliance @ np.bincount(sums.indices, shares**2, shape[1]) / reliance.sum(1)
+        return Margin(
+            squares=squared(sums.data.real),
+            jackknifed=squared(sums.data.real / np.where(shares < ALMOST_ALL, 1 - shares, 1)),
+            concentration=concentration.clip(1e-12, ALMOST_ALL),
+        )
+
+
+def gram(design: sparse.coo_array, weight: np.ndarray) -> np.ndarray:
+    rows = design.tocsr()
+    return np.asarray((rows.T @ (sparse.diags_array(weight) @ rows)).toarray())
+
+
+def in_both(raters: Margin, prompts: Margin, meetings: Margin) -> np.ndarray:
+    """V_both: by how much the two clusterings' variances together exceed the whole."""
+    kept = 1 - raters.concentration - prompts.concentration + meetings.concentration
+    whole = (raters.squares + prompts.squares - meetings.squares) / kept.clip(min=1e-9)
+    parts = [margin.squares / (1 - margin.concentration) for margin in [raters, prompts]]
+    return np.asarray(np.sum(parts, axis=0) - whole)
+
+
+def differences(first: np.ndarray, second: np.ndarray, parameters: int) -> np.ndarray:
+    """The contrasts (pairs, parameters) for each first parameter less its second."""
+    identity = np.eye(parameters)
+    return np.asarray(identity[first] - identity[second])

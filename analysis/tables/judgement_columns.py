@@ -1,0 +1,110 @@
+"""Which columns of a table hold judgements of systems' outputs, if any do."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from analysis.tables.options import Options
+from explainers.common.cells import decimal_mark
+from explainers.common.errors import InputError, listing
+from explainers.common.sheets import find_column, matching_columns
+
+Kind = Literal["comparisons", "ratings"]
+
+NEEDED: dict[Kind, list[str]] = {
+    "comparisons": ["a", "b", "winner"],
+    "ratings": ["system", "rating"],
+}
+USUAL_NAMES = {
+    "participant": ["rater", "annotator", "worker", "worker_id"],
+    "item": ["prompt_id", "question_id", "prompt"],
+    "a": ["model_a", "system_a", "left"],
+    "b": ["model_b", "system_b", "right"],
+}
+
+
+@dataclass(frozen=True)
+class JudgementColumns:
+    text: pd.DataFrame
+    options: Options
+
+    @classmethod
+    def of(cls, text: pd.DataFrame, options: Options, required: bool = False) -> "JudgementColumns":
+        columns = cls(text, options)
+        if required and not columns.kinds:
+            for role in NEEDED["comparisons"]:
+                columns.required(role)
+        return columns
+
+    @property
+    def is_export(self) -> bool:
+        return bool(matching_columns(self.text, "planned_outcome"))
+
+    @cached_property
+    def decimal(self) -> str | None:
+        return self.options.decimal or decimal_mark(self.text)
+
+    @cached_property
+    def kinds(self) -> list[Kind]:
+        """Those that the table has the columns for, or that the caller names a column of."""
+        return [
+            kind
+            for kind, roles in NEEDED.items()
+            if all(map(self.name_of, roles)) or any(map(self.stated, roles))
+        ]
+
+    @property
+    def are_meant(self) -> bool:
+        """A table from elsewhere may have such columns beside the outcome that it is about."""
+        is_named = any(self.stated(role) for roles in NEEDED.values() for role in roles)
+        if self.is_export or is_named:
+            return bool(self.kinds)
+        has_outcome = self.options.outcome or matching_columns(self.text, "correct")
+        return bool(self.kinds) and not has_outcome
+
+    @cached_property
+    def rows(self) -> pd.Series:
+        """Marks the lines that are judgements. In a table from elsewhere, all are."""
+        if self.is_export and matching_columns(self.text, "role"):
+            return self.text[find_column(self.text, "role")] == "judgement"
+        return pd.Series(True, self.text.index)
+
+    @property
+    def participant(self) -> str:
+        return self.required("participant")
+
+    def stated(self, role: str) -> str | None:
+        """The name that the caller gave, unless that is just the default."""
+        name = getattr(self.options, role, None)
+        return None if role not in Options.model_fields or name == default_of(role) else name
+
+    def name_of(self, role: str) -> str | None:
+        """A column that the caller names for one role is not taken for another."""
+        if stated := self.stated(role):
+            return find_column(self.text, stated)
+        taken = [self.stated(other) for other in ["participant", "item"]]
+        if own := matching_columns(self.text, role):
+            is_taken = any(own == matching_columns(self.text, name) for name in taken if name)
+            return None if is_taken else find_column(self.text, role)
+        usual = USUAL_NAMES.get(role, [])
+        found = [column for name in usual for column in matching_columns(self.text, name)]
+        return found[0] if found else None
+
+    def required(self, role: str) -> str:
+        name = self.name_of(role)
+        if name is None:
+            raise InputError(
+                f"There is no column {role!r}. Name it with --{role}, or in Python {role}=. The "
+                f"columns are {listing(self.text.columns)}."
+            )
+        return name
+
+    def optional(self, role: str) -> pd.Series:
+        name = self.name_of(role)
+        return self.text[name] if name else pd.Series("", self.text.index, "str", name=role)
+
+
+def default_of(option: str) -> object:
+    return Options.model_fields[option].default
