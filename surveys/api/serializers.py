@@ -8,7 +8,7 @@ from rest_framework import serializers
 from surveys.domain.design import drafts
 from surveys.domain.recruiting import links
 from surveys.domain.taking import participants
-from surveys.domain.taking.flags import Texts, flags_of
+from surveys.domain.taking.flags import flags_of
 from surveys.models import AuditEntry, Participant, Role, Study
 from surveys.views.shared import base_url
 
@@ -163,7 +163,7 @@ class PathSerializer(ParticipantSerializer):
         fields = [*ParticipantSerializer.Meta.fields, "answers", "flags"]
 
     def get_flags(self, person: Participant) -> list[dict[str, str]]:
-        return [flag._asdict() for flag in flags_of(Texts(person.study), [person.pk])[person.pk]]
+        return [flag._asdict() for flag in flags_of(person.study, [person.pk])[person.pk]]
 
     @extend_schema_field(AnswerSerializer(many=True))
     def get_answers(self, person: Participant) -> Any:

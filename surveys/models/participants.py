@@ -159,6 +159,17 @@ class Trace(models.Model):
         return any(value is not None for value in firsts)
 
 
+class Said(models.Model):
+    """A longer free text of one participant: see `surveys.domain.taking.repeats`."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="said")
+    digest = models.CharField(max_length=32)
+    is_copy = models.BooleanField()  # whether someone else in the study had given it before
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["digest", "participant"], name="said_once")]
+
+
 class Slot(models.Model):
     """One judgement that a block wants: see `surveys.domain.taking.slots`."""
 

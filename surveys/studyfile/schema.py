@@ -1,6 +1,7 @@
 """The top level of a study file. Each kind of block is defined by its task type."""
 
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -216,16 +217,9 @@ class StudyFile(Part):
         has_items = any(isinstance(block, ItemBlock) for block in self.blocks)
         return self.shares_out and not has_items and not self.plan.outcomes
 
-    @cached_property
-    def raters(self) -> dict[str, int]:
-        """By block, if the study has nothing to do once each has had its judgements."""
-        blocks = [block for block in self.blocks if isinstance(block, BundleBlock)]
-        wanted = {
-            f"block {block.id}": block.raters
-            for block in blocks
-            if isinstance(block, SharedOutBlock) and block.raters
-        }
-        return wanted if len(wanted) == len(blocks) else {}
+    def idle_since(self) -> datetime:
+        """Whoever has sent nothing since then is taken to have left."""
+        return datetime.now(UTC) - timedelta(minutes=self.abandon_minutes)
 
     @cached_property
     def promises(self) -> list[Money]:

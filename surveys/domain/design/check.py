@@ -69,7 +69,7 @@ def of_draft(study: Study) -> Checked:
     if study.current_id and not checked.design.errors:
         findings += rescored(checked.design.survey(), list(opened_surveys(study).values()))
         findings += restarted(study, checked.design.survey())
-    if would_extend(study, spec):
+    if not checked.design.errors and would_extend(study, checked.design.survey()):
         findings.append(Finding("warning", EXTENDING))
     return replace(checked, findings=findings)
 
@@ -81,8 +81,8 @@ def restarted(study: Study, survey: Survey) -> list[Finding]:
     return [
         Finding(
             "warning",
-            f"{block.name}: its {block.noun} or their order have changed, so all are handed out "
-            "anew. The judgements so far still count in the report.",
+            f"{block.name}: its {block.noun}, their order or its criteria have changed, so all "
+            "are handed out anew. The judgements so far still count in the report.",
         )
         for block in survey.blocks
         if isinstance(block, FrozenSharedOut)

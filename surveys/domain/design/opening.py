@@ -45,7 +45,7 @@ def open_study(study: Study, who: str, revision: int | None = None) -> None:
         drafts.require_revision(study, checked_revision)
         if study.status == Status.CLOSED or study.current_id != replaced:
             require_openable(study)  # someone has just closed it, or opened this very draft
-        if places.would_extend(places.note_size(study.pk), survey.spec):
+        if places.would_extend(places.note_size(study.pk), survey):
             study.extended = True
             log(study, who, "Added places after the final test, so there are no more p-values")
         version.save()

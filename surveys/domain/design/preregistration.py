@@ -58,7 +58,8 @@ def of_version(version: Version, survey: Survey) -> str:
         "definitions": planned.definitions(protocol.outcomes) if has_decisions else "",
         "scales": protocol.scales,
         "cohorts": survey.spec.cohorts.items(),
-        "is_sized": planned_size(survey.spec) is not None,
+        "is_sized": planned_size(version.study, survey) is not None,
+        "ends_with_its_work": survey.ends_with_its_work,
         "exclusions": exclusions(survey.spec.plan),
         "analysis": " ".join(filter(None, analysis)),
     }

@@ -28,7 +28,7 @@ from surveys.domain.taking.answering import (
     rerouted,
 )
 from surveys.domain.taking.exclusions import plan_exclusion
-from surveys.domain.taking.handing import Dealer, with_first_work
+from surveys.domain.taking.handing import Dealer, first_route
 from surveys.domain.taking.slots import pool_name
 from surveys.domain.taking.survey import Survey, survey_of
 from surveys.models import Answer, Participant, Slot, State, Status, Study, Trace
@@ -70,7 +70,7 @@ def simulate(study: Study, count: int, who: str, progress: Progress = silent) ->
 
 
 @dataclass
-class Left:
+class Batch:
     """What simulated participants have left behind since it was last stored."""
 
     people: list[Participant] = field(default_factory=list)
@@ -86,12 +86,12 @@ class Work:
     passed_over: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     made: Counter[str] = field(default_factory=Counter)
 
-    def dealer(self, person: Participant, left: Left) -> Dealer:
+    def dealer(self, person: Participant, batch: Batch) -> Dealer:
         def deal(block: FrozenSharedOut, variant: str, had: list[int]) -> int | None:
             pool = pool_name(block, variant)
             rank = self.next_rank(pool, block, {rank % block.size for rank in had})
             if rank is not None:
-                left.slots.append(Slot(study=person.study, pool=pool, rank=rank, judge=person))
+                batch.slots.append(Slot(study=person.study, pool=pool, rank=rank, judge=person))
             return rank
 
         return deal
@@ -114,7 +114,7 @@ def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> N
     groups = list(product(survey.spec.cohorts, survey.spec.layout.arms))
     ease: dict[str, float] = defaultdict(partial(rng.gauss, 0.5, 0.8))
     work = Work()
-    left = Left()
+    batch = Batch()
     for number in range(count):
         turn, group = divmod(number, len(groups))
         cohort, arm = groups[group]
@@ -126,26 +126,26 @@ def fill(copy: Study, count: int, rng: Random, progress: Progress = silent) -> N
             variant=arm,
             rota=turn % survey.rotas,
         )
-        deal = work.dealer(person, left)
-        if route := with_first_work(survey.route(arm, person.rota, rng), survey, deal):
+        deal = work.dealer(person, batch)
+        if route := first_route(survey, arm, person.rota, rng, deal):
             person.route = routes.written(route)
-            left.people.append(person)
-            walk(person, ease, rng, deal, left)
-        if len(left.answers) >= ANSWERS_AT_ONCE or number == count - 1:
-            store(left)
-            left = Left()
+            batch.people.append(person)
+            walk(person, ease, rng, deal, batch)
+        if len(batch.answers) >= ANSWERS_AT_ONCE or number == count - 1:
+            store(batch)
+            batch = Batch()
             progress("Simulating participants", number / count)
 
 
-def store(left: Left) -> None:
+def store(batch: Batch) -> None:
     """Real participants wait for this transaction, so its rows are made ready before it."""
-    values = [stored_values(answer) for answer in left.answers]
+    values = [stored_values(answer) for answer in batch.answers]
     with transaction.atomic(), connection.cursor() as cursor:
-        Participant.objects.bulk_create(left.people)
-        rows = zip(left.answers, values, strict=True)
+        Participant.objects.bulk_create(batch.people)
+        rows = zip(batch.answers, values, strict=True)
         cursor.executemany(STORE, [[answer.participant.pk, *row] for answer, row in rows])
-        Trace.objects.bulk_create(left.traces)
-        Slot.objects.bulk_create(left.slots)
+        Trace.objects.bulk_create(batch.traces)
+        Slot.objects.bulk_create(batch.slots)
 
 
 def stored_values(answer: Answer) -> list[Any]:
@@ -161,7 +161,7 @@ def least_seconds(place: Place) -> float:
 
 
 def walk(
-    person: Participant, ease: dict[str, float], rng: Random, deal: Dealer, left: Left
+    person: Participant, ease: dict[str, float], rng: Random, deal: Dealer, batch: Batch
 ) -> None:
     """Answers every step through the same code that scores people."""
     skill = rng.gauss(0, 0.5)
@@ -188,7 +188,7 @@ def walk(
             for record in reply.records
         ]
         if place.memo:
-            left.traces.append(Trace(participant=person, move=place.moves, memo=place.memo))
+            batch.traces.append(Trace(participant=person, move=place.moves, memo=place.memo))
         place = rerouted(place, after(place, reply), deal)
     person.route = place.route
     person.position = place.position
@@ -196,4 +196,4 @@ def walk(
     person.state = place.state
     finished = place.state == State.FINISHED
     person.plan_exclusion = plan_exclusion(place.survey.spec.plan, answers, finished)
-    left.answers += answers
+    batch.answers += answers

@@ -19,7 +19,8 @@ CODEBOOK = {
     "question_set": "Which of the study's sets of questions the participant got.",
     "version": "The frozen version of the study that the participant saw and consented to.",
     "excluded": "Why the analysis leaves the participant out. Empty for those who count.",
-    "role": "question, judgement, practice, attention, comprehension, questionnaire or correction.",
+    "role": "question, judgement, known (a judgement in a check), practice, attention, "
+    "comprehension, questionnaire or correction.",
     "variant_order": "The variant's place in the study file. The first is the baseline.",
     "planned_outcome": "The column that the frozen plan names as the outcome.",
     "recruiting": "1 if the study was neither closed nor at its planned size at the export. Losing "

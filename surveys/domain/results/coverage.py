@@ -39,7 +39,7 @@ def of_pool(pool: Pool) -> dict[str, Any]:
         "raters": raters,
         "wanted": block.wanted,
         "judged": sum(judgements.values()),
-        "handed_out": pool.slots.filter(judge=None, held_at__gte=pool.idle_since).count(),
+        "handed_out": pool.slots.filter(judge=None, held_at__gte=pool.spec.idle_since()).count(),
         "by_judgements": [
             {"judgements": level, "units": count}
             for level, count in sorted(levels.items())

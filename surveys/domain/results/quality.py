@@ -8,6 +8,7 @@ import pandas as pd
 from analysis.tables.export import writer_for
 from surveys.domain.results.codebook import CODEBOOK
 from surveys.domain.results.tables import Piece, Tables
+from surveys.domain.taking.flags import flags_of
 from surveys.domain.taking.traces import Reported
 from surveys.models import Trace
 from surveys.studyfile.recording import RECORDED
@@ -22,7 +23,7 @@ PAGES = {
 
 
 def flags(tables: Tables, piece: Piece) -> pd.DataFrame:
-    found = tables.flags(piece.people.index.tolist())
+    found = flags_of(tables.study, piece.people.index.tolist())
     rows = [[number, *flag] for number in piece.people.index for flag in found[number]]
     return pd.DataFrame(rows, columns=["participant_id", *FLAGS]).astype(
         dict.fromkeys(FLAGS, "str")

@@ -15,7 +15,7 @@ from surveys import disk
 from surveys.domain.design.protocol import questions_named
 from surveys.domain.results.columns import Columns
 from surveys.domain.taking import places, routes
-from surveys.domain.taking.flags import Flag, Texts, flags_of
+from surveys.domain.taking.flags import flags_of
 from surveys.domain.taking.survey import (
     Survey,
     live_spec,
@@ -25,7 +25,7 @@ from surveys.domain.taking.survey import (
 from surveys.models import Answer, State, Study
 from surveys.models.participants import BY_HAND, label
 from surveys.studyfile.schema import StudyFile
-from surveys.tasktypes.base.shared_out import JUDGEMENT, REASON
+from surveys.tasktypes.base.shared_out import JUDGEMENT, KNOWN, REASON
 from surveys.tasktypes.base.steps import ANSWER
 
 LAYOUTS = ["long", "wide", "events", "codebook"]
@@ -60,7 +60,7 @@ LONG = ["participant", "cohort", "variant", "block", "item", "answer", "correct"
 LONG += ["position", "truth", "chance", "error", *MEASURES, "question_set", "version", "excluded"]
 WIDE = ["participant", "cohort", "variant", "question_set", "version", "state", "excluded"]
 WIDE += ["consented_at", "minutes", "failed_checks", "accuracy"]
-NOT_WIDE = ["correction", JUDGEMENT]  # roles: an item has several of each
+NOT_WIDE = ["correction", JUDGEMENT, KNOWN]  # roles: an item has several of each
 WIDE_IDS = ["code", "recruiter_id"]  # each tells who a participant is
 
 
@@ -75,7 +75,7 @@ def as_trials(stored: pd.DataFrame, measures: dict[str, str]) -> pd.DataFrame:
 
     A trial that was left halfway has no answer, and takes the rest from its first stored value.
     """
-    is_judgement = stored["role"] == JUDGEMENT
+    is_judgement = stored["role"].isin([JUDGEMENT, KNOWN])
     if is_judgement.any():
         others = as_trials(stored[~is_judgement], measures)
         return pd.concat([others, as_judgements(stored[is_judgement])]).sort_index()
@@ -134,13 +134,6 @@ class Tables:
             "simulated": int(self.study.simulated),
         }
 
-    @cached_property
-    def texts(self) -> Texts:
-        return Texts(self.study)
-
-    def flags(self, participants: list[int]) -> dict[int, list[Flag]]:
-        return flags_of(self.texts, participants)
-
     def pieces(self) -> Iterator[Piece]:
         """There is always at least one."""
         real = self.study.participants.filter(test=False)
@@ -191,7 +184,7 @@ class Tables:
             ]
             people["order"] = pd.Series(orders, people.index, "str")
         planned = self.spec.plan.exclude_flagged
-        flags = flags_of(self.texts, people.index.tolist(), planned) if planned else {}
+        flags = flags_of(self.study, people.index.tolist(), planned) if planned else {}
         people["excluded"] = [
             self.exclusion(person, [flag.name for flag in flags.get(person.Index, [])])
             for person in people.itertuples()
@@ -254,7 +247,7 @@ class Tables:
         columns = WIDE + WIDE_IDS if self.ids else WIDE
         if self.spec.within:
             columns = [*columns, "order"]
-        found = self.flags(piece.people.index.tolist())
+        found = flags_of(self.study, piece.people.index.tolist())
         names = [
             " ".join(dict.fromkeys(flag.name for flag in found[i])) for i in piece.people.index
         ]

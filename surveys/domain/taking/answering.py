@@ -18,7 +18,7 @@ from django.db import connection, transaction
 from django.db.models import Sum
 from django.http import QueryDict
 
-from surveys.domain.taking import flags, handing, places, routes, traces
+from surveys.domain.taking import flags, handing, places, repeats, routes, traces
 from surveys.domain.taking.exclusions import plan_exclusion
 from surveys.domain.taking.slots import Pool
 from surveys.domain.taking.survey import Page, Survey, survey_of
@@ -156,6 +156,8 @@ def submit(place: Place, form: QueryDict) -> bool:
         for record in reply.records:
             cursor.execute(STORE, [*move, *columns_of(record).values()])
         traces.store(place.id, place.moves, place.memo, report)
+        for text in long_texts(place, reply):
+            repeats.note(place.study_id, place.id, text)
         apply_plan(place, reply, finished=advance.state == State.FINISHED)
     return True
 
@@ -203,18 +205,29 @@ def earlier_seconds(place: Place, reply: Reply) -> float:
     return earlier.aggregate(total=Sum("seconds"))["total"] or 0
 
 
+def long_texts(place: Place, reply: Reply) -> list[str]:
+    long = [record for record in reply.records if len(record.value) >= repeats.LONG_TEXT]
+    typed = place.page.block.free_texts if long and place.page.block else set()
+    return [record.value for record in long if flags.question_of(record) in typed]
+
+
 def apply_plan(place: Place, reply: Reply, finished: bool) -> None:
-    """Marks someone as soon as the plan is sure to leave them out, which frees their place."""
+    """Marks someone as soon as the plan is sure to leave them out, which frees their place.
+
+    A rater's judgements may count though they never finish, so each is held to the plan at once.
+    """
     plan = place.survey.spec.plan
     checks = [record for record in reply.records if record.role == "attention"]
     failed_check = not all(record.correct for record in checks)
-    if failed_check or (finished and (plan.fewest_seconds or plan.exclude_flagged)):
+    may_be_last = finished or (place.survey.spec.shares_out and not plan.exclude_unfinished)
+    if failed_check or (may_be_last and (plan.fewest_seconds or plan.exclude_flagged)):
         answers = list(Answer.objects.filter(participant=place.id))
-        reason = plan_exclusion(plan, answers, finished, planned_flags(place) if finished else [])
+        found = planned_flags(place) if may_be_last and plan.exclude_flagged else []
+        reason = plan_exclusion(plan, answers, may_be_last, found)
         Participant.objects.filter(pk=place.id).update(plan_exclusion=reason)
 
 
 def planned_flags(place: Place) -> list[str]:
-    texts = flags.Texts(Study.objects.defer("draft").get(pk=place.study_id))
-    found = flags.flags_of(texts, [place.id], place.survey.spec.plan.exclude_flagged)
+    study = Study.objects.defer("draft").get(pk=place.study_id)
+    found = flags.flags_of(study, [place.id], place.survey.spec.plan.exclude_flagged)
     return [flag.name for flag in found[place.id]]

@@ -11,11 +11,10 @@ from itertools import groupby
 from statistics import median
 from typing import Any, NamedTuple, get_args
 
-from django.db.models import Q
-
 from analysis.plan import FlagName
-from surveys.domain.taking.survey import Survey, opened_specs, survey_of
-from surveys.models import Answer, Participant, Study, Trace
+from surveys.domain.taking.repeats import LONG_TEXT, by_others, digest_of, normalised
+from surveys.domain.taking.survey import Survey, survey_of
+from surveys.models import Answer, Participant, Said, Study, Trace
 from surveys.models.participants import label
 from surveys.tasktypes.base.frozen import FrozenBlock
 from surveys.tasktypes.base.shared_out import JUDGEMENT
@@ -27,7 +26,6 @@ FEWEST_PAGES = 5
 LEAST_SECONDS = 1
 FASTEST_READING = 100  # characters a second: about 1,000 words a minute
 FASTEST_TYPING = 20  # likewise, about 240
-LONG_TEXT = 40  # characters; shorter ones recur by chance, and are typed in a burst
 OWN_REPEATS = 3
 OFTEN_AWAY = 0.25  # of the pages
 ENTERED = ["participant_id", "move", "role", "block", "item", "measure", "value", "correct"]
@@ -42,6 +40,7 @@ class Flag(NamedTuple):
 
 
 def question_of(row: Row) -> str:
+    """Of a stored answer, or of a record."""
     return str(row.item if row.role == "questionnaire" else row.measure)
 
 
@@ -49,40 +48,17 @@ def is_trial(row: Row) -> bool:
     return bool(row.role == JUDGEMENT or (row.role == "question" and row.measure == ANSWER))
 
 
-def normalised(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
-@dataclass(frozen=True)
-class Texts:
-    """A study's free text."""
-
-    study: Study
-
-    @cached_property
-    def first_authors(self) -> dict[str, int]:
-        specs = opened_specs(self.study).values()
-        blocks = [each for spec in specs for block in spec.blocks for each in block.variations()]
-        names = {name for block in blocks for name in block.free_texts()}
-        rows = Answer.objects.filter(
-            Q(role="questionnaire", item__in=names) | Q(measure__in=names),
-            participant__study=self.study,
-            participant__test=False,
-        )
-        latest_first = rows.order_by("-pk").values_list("value", "participant_id")
-        return {normalised(text): author for text, author in latest_first}
-
-
 @dataclass(frozen=True)
 class Conduct:
     """All that one participant left behind."""
 
+    study: Study
     number: int
     survey: Survey
     moves: int
     rows: list[Row]
     traces: list[Trace]
-    texts: Texts
+    copied: set[str]  # the digests of texts that others had given before
 
     @cached_property
     def blocks(self) -> dict[str, FrozenBlock]:
@@ -127,13 +103,15 @@ class Conduct:
         return max(LEAST_SECONDS, characters / FASTEST_READING)
 
     def repeated_text(self) -> Iterator[str]:
-        """Only a later copy is flagged, so nobody is by what others do afterwards."""
         for text, count in Counter(normalised(row.value) for row in self.typed).items():
-            author = self.texts.first_authors.get(text, self.number)
-            if author != self.number:
-                yield f"{label(self.texts.study, author)} wrote “{text[:80]}” before."
+            if digest_of(text) in self.copied:
+                yield f"{self.first_author(text)} wrote “{text[:80]}” before."
             elif count >= OWN_REPEATS:
                 yield f"“{text[:80]}” was given {count} times."
+
+    def first_author(self, text: str) -> str:
+        first = by_others(self.study.pk, self.number, digest_of(text)).filter(is_copy=False).first()
+        return label(self.study, first.participant_id) if first else "Someone"
 
     def pasted(self) -> Iterator[str]:
         sizes = [trace.pasted_characters or 0 for trace in self.traces if trace.pastes]
@@ -146,7 +124,8 @@ class Conduct:
             yield f"They left {len(times)} of {self.moves} pages, for {sum(times):.0f} s in all."
 
     def no_script(self) -> Iterator[str]:
-        if self.survey.spec.record and self.rows and not any(t.is_reported for t in self.traces):
+        is_expected = self.survey.spec.record and self.rows and not self.study.simulated
+        if is_expected and not any(trace.is_reported for trace in self.traces):
             yield f"None of {self.moves} pages came with a report. JavaScript may be off."
 
     def flags(self, names: Sequence[FlagName]) -> list[Flag]:
@@ -162,9 +141,8 @@ class Conduct:
 
 
 def flags_of(
-    texts: Texts, numbers: Sequence[int], names: Sequence[FlagName] = get_args(FlagName)
+    study: Study, numbers: Sequence[int], names: Sequence[FlagName] = get_args(FlagName)
 ) -> dict[int, list[Flag]]:
-    """For these participants of the texts' study."""
     rows = defaultdict(list)
     answers = Answer.objects.filter(participant__in=numbers).order_by("participant", "move", "pk")
     for row in answers.values_list(*ENTERED, named=True):
@@ -172,10 +150,12 @@ def flags_of(
     traces = defaultdict(list)
     for trace in Trace.objects.filter(participant__in=numbers).defer("memo"):
         traces[trace.participant_id].append(trace)
+    copied = defaultdict(set)
+    for said in Said.objects.filter(participant__in=numbers, is_copy=True):
+        copied[said.participant_id].add(said.digest)
     people = Participant.objects.filter(pk__in=numbers).values_list("pk", "version", "moves")
-    return {
-        number: Conduct(
-            number, survey_of(version), moves, rows[number], traces[number], texts
-        ).flags(names)
-        for number, version, moves in people
-    }
+    found = {}
+    for number, version, moves in people:
+        left_behind = rows[number], traces[number], copied[number]
+        found[number] = Conduct(study, number, survey_of(version), moves, *left_behind).flags(names)
+    return found

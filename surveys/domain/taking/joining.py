@@ -104,8 +104,8 @@ def join(link: Link, arrival: Arrival, version_id: str) -> Participant | None:
     survey = survey_of(version_id)
     require_vacancy(study, link.name, arrival)
     arm, rota = assign(study, survey, link.name)
-    route = survey.route(arm, rota, RANDOM)
-    if not (route := handing.with_first_work(route, survey, handing.from_slots(study.pk, survey))):
+    route = handing.first_route(survey, arm, rota, RANDOM, handing.from_slots(study.pk, survey))
+    if not route:
         raise Refusal("full")
     if study.declined:
         forget_decline(link, arrival)
@@ -158,7 +158,7 @@ def vacate(participant_id: int) -> None:
 def join_test_run(version: Version, arm: str) -> Participant:
     survey = survey_of(version.pk)
     rota = RANDOM.randrange(survey.rotas)
-    route = handing.filled(survey.route(arm, rota, RANDOM), 0, survey, handing.at_random(RANDOM))
+    route = handing.first_route(survey, arm, rota, RANDOM, handing.at_random(RANDOM))
     return version.participants.create(
         study=version.study,
         test=True,

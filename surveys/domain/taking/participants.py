@@ -10,7 +10,7 @@ from django.db import transaction
 from explainers.common.errors import InputError
 from surveys.domain.audit import log
 from surveys.domain.jobs import results
-from surveys.domain.taking import places, scrubbing
+from surveys.domain.taking import handing, places, scrubbing
 from surveys.models import ERASED, Answer, Participant, State, Study
 from surveys.models.participants import label
 from surveys.tasktypes.base.steps import ANSWER
@@ -106,6 +106,8 @@ def erase(participant: Participant, who: str | None = None) -> None:
     participant.save(update_fields=["state", "ended_as", *PERSONAL])
     participant.answers.all().delete()
     participant.traces.all().delete()
+    participant.said.all().delete()
+    handing.give_back(participant)
     participant.audit.update(reason="")
     if not participant.test:
         name = label(study, participant.pk)

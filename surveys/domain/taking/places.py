@@ -4,7 +4,6 @@ Places are counted afresh each time, so that no tally can drift.
 """
 
 from collections import Counter
-from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -14,7 +13,7 @@ from django.utils import timezone
 
 from analysis.stopping import Stopping
 from surveys.domain.taking import handing
-from surveys.domain.taking.survey import opened_specs, spec_of, survey_of
+from surveys.domain.taking.survey import Survey, opened_surveys, spec_of, survey_of
 from surveys.models import ERASED, Participant, Seat, State, Status, Study
 from surveys.prepared import Prepared
 from surveys.studyfile.schema import StudyFile
@@ -39,10 +38,6 @@ class Standing(models.TextChoices):
     GONE = "gone", "Withdrew or erased"
 
 
-def idle_since(spec: StudyFile) -> datetime:
-    return timezone.now() - timedelta(minutes=spec.abandon_minutes)
-
-
 def active_since(time: Any) -> Q:
     return Q(state=State.ACTIVE, seen_at__gte=time) & ~Q(seat=Seat.VACATED)
 
@@ -51,7 +46,7 @@ def standing(spec: StudyFile) -> Case:
     """To annotate participants with."""
     rules = {
         Standing.COMPLETE: COMPLETE,
-        Standing.UNDER_WAY: ELIGIBLE & active_since(idle_since(spec)),
+        Standing.UNDER_WAY: ELIGIBLE & active_since(spec.idle_since()),
         Standing.GONE: Q(state__in=ERASED),
         Standing.ENDED_EARLY: Q(state__in=[State.SCREENED_OUT, State.FAILED_CHECK]),
         Standing.EXCLUDED: ~NOT_EXCLUDED,
@@ -88,7 +83,7 @@ def holders_query(study: Any, cohort: Any, since: Any) -> QuerySet[Participant, 
 
 
 def holders(study: Study, spec: StudyFile, cohort: str) -> list[Holders]:
-    since = connection.ops.adapt_datetimefield_value(idle_since(spec))
+    since = connection.ops.adapt_datetimefield_value(spec.idle_since())
     return [Holders(*row) for row in holders_query.rows(study.pk, cohort, since)]
 
 
@@ -110,9 +105,11 @@ def locked(study_id: int) -> Study:
     return study
 
 
-def planned_size(spec: StudyFile) -> dict[str, int] | None:
-    """Each cohort's places, and each block's raters, as far as they end the study."""
-    return (planned_places(spec) | spec.raters) or None
+def planned_size(study: Study, survey: Survey) -> dict[str, int] | None:
+    """Each cohort's places, and each pool's judgements, as far as they end the study."""
+    pools = handing.pools_of(study.pk, survey) if survey.ends_with_its_work else []
+    judgements = {pool.name: pool.block.wanted or 0 for pool in pools}
+    return (planned_places(survey.spec) | judgements) or None
 
 
 def planned_places(spec: StudyFile) -> dict[str, int]:
@@ -124,7 +121,7 @@ def at_planned_size(study: Study) -> bool:
     if not study.current_id:
         return False
     spec = spec_of(study.current_id)
-    if spec.raters and handing.is_complete(study.pk, survey_of(study.current_id)):
+    if spec.shares_out and handing.is_complete(study.pk, survey_of(study.current_id)):
         return True
     size = planned_places(spec)
     if not size:
@@ -147,12 +144,12 @@ def note_size(study_id: int) -> Study:
     return study
 
 
-def would_extend(study: Study, spec: StudyFile) -> bool:
-    """Whether opening `spec` would add places to a study that has had its final test."""
+def would_extend(study: Study, survey: Survey) -> bool:
+    """Whether opening `survey` would add places to a study that has had its final test."""
     if study.extended or not has_reached_size(study):
         return False
-    before = planned_size(spec_of(str(study.current_id))) or {}
-    after = planned_size(spec)
+    before = planned_size(study, survey_of(str(study.current_id))) or {}
+    after = planned_size(study, survey)
     return after is None or any(places > before.get(name, 0) for name, places in after.items())
 
 
@@ -183,7 +180,7 @@ def stopping(study: Study) -> Stopping | None:
         return Stopping.EXTENDED
     if study.simulated or is_recruiting(study):
         return None
-    sizes = [planned_size(spec) for spec in opened_specs(study).values()]
+    sizes = [planned_size(study, survey) for survey in opened_surveys(study).values()]
     if sizes[-1] is None:
         return Stopping.UNPLANNED
     if not has_reached_size(study):

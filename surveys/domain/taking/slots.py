@@ -1,7 +1,7 @@
 """Hands out a shared-out block's work, so that each unit gets its judgements and few more.
 
 A slot is one judgement that is wanted. Its row is made when it, or a later rank, is first handed
-out. Whether its judge still counts is asked afresh, so no exclusion or erasure needs to know of it.
+out. Whether its judge still counts is asked afresh, so no exclusion needs to know of it.
 """
 
 from dataclasses import dataclass
@@ -80,15 +80,11 @@ class Pool:
         return slots.filter(rank__lt=self.block.wanted) if self.block.wanted else slots
 
     @property
-    def idle_since(self) -> datetime:
-        return timezone.now() - timedelta(minutes=self.spec.abandon_minutes)
-
-    @property
     def left_out(self) -> QuerySet[Participant]:
         """Those whose judgements the analysis won't use, unless they come back."""
         counts = Q(state=State.ACTIVE)
         if self.spec.plan.exclude_unfinished:
-            counts &= Q(seen_at__gte=self.idle_since)
+            counts &= Q(seen_at__gte=self.spec.idle_since())
         counts = (counts | Q(state=State.FINISHED)) & Q(excluded="", plan_exclusion="")
         return Participant.objects.filter(~counts, study=self.study_id)
 
@@ -100,7 +96,10 @@ class Pool:
     def is_complete(self) -> bool:
         if not self.block.wanted or self.slots.filter(judge=None).exists():
             return False
-        return self.judged.count() >= self.block.wanted
+        final = self.judged
+        if self.spec.plan.exclude_unfinished:
+            final = final.filter(judge__state=State.FINISHED)
+        return final.count() >= self.block.wanted
 
     def offer(self, had: list[int]) -> Offer | None:
         """For someone who has had these ranks. No unit comes twice, and a prompt seldom."""
@@ -109,7 +108,7 @@ class Pool:
         if len(units) == size:
             return None
         made = sum(rank + 1 for (rank,) in last_rank.rows(self.study_id, self.name))
-        rows = free_ranks.rows(self.study_id, self.name, stamp(self.idle_since))
+        rows = free_ranks.rows(self.study_id, self.name, stamp(self.spec.idle_since()))
         wanted = self.block.wanted
         free = [rank for (rank,) in rows if not wanted or rank < wanted]
         unmade = range(made, wanted) if wanted else count(made)
@@ -156,7 +155,10 @@ class Pool:
         return offer.rank
 
     def note_judged(self, rank: int, participant_id: int) -> None:
-        """Of two who were given it, the first to answer fills it. Both answers are kept."""
-        values = [participant_id, stamp(timezone.now()), self.study_id, self.name, rank]
+        """Of two who were given it, the first who counts fills it. Both answers are kept."""
+        now = timezone.now()
         with connection.cursor() as cursor:
-            cursor.execute(JUDGE, values)
+            cursor.execute(JUDGE, [participant_id, stamp(now), self.study_id, self.name, rank])
+            if not cursor.rowcount:
+                void = self.slots.filter(rank=rank, judge__in=self.left_out)
+                void.update(judge=participant_id, judged_at=now)

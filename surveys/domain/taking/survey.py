@@ -19,8 +19,10 @@ from surveys.models import Study, Version
 from surveys.studyfile.designs import periods
 from surveys.studyfile.schema import StudyFile
 from surveys.studyfile.tailoring import rotates
+from surveys.tasktypes.base.block import BundleBlock
 from surveys.tasktypes.base.draws import Draws
 from surveys.tasktypes.base.frozen import FrozenBlock
+from surveys.tasktypes.base.shared_out import SharedOutBlock
 from surveys.tasktypes.base.steps import Step, TextPage
 from surveys.tasktypes.registry import thaw
 
@@ -145,6 +147,22 @@ class Survey:
             keys = self.showing(visit).order(self.question_set(rota), rng)
             route += [Trial(f"{place}/{key}", visit.variant) for key in keys]
         return route
+
+    @cached_property
+    def limited_arms(self) -> set[str]:
+        """Those that have nothing to do once each of their blocks' units has had its raters."""
+        limited = set()
+        for arm in self.spec.layout.arms:
+            blocks = [self.spec.blocks[visit.position] for visit in self.visits(arm, 0)]
+            material = [block for block in blocks if isinstance(block, BundleBlock)]
+            ends = [isinstance(block, SharedOutBlock) and block.raters for block in material]
+            if ends and all(ends):
+                limited.add(arm)
+        return limited
+
+    @property
+    def ends_with_its_work(self) -> bool:
+        return len(self.limited_arms) == len(self.spec.layout.arms)
 
     def block_name(self, trial: Trial) -> str:
         if trial.step == INSTRUCTIONS:

@@ -7,7 +7,7 @@ order of the ranks every unit is done once before any is done twice.
 from abc import abstractmethod
 from typing import ClassVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from surveys.tasktypes.base.block import BundleBlock
 from surveys.tasktypes.base.frozen import FrozenBlock
@@ -16,6 +16,7 @@ BLANK = "?"  # the key of a step that has no work yet
 HANDED = "#"  # and, with its rank, of one that has
 JUDGEMENT = "judgement"  # the role of its answers, each of whose measures is a criterion
 REASON = "reason"  # or else this
+KNOWN = "known"  # their role on a page that is a check
 JUDGEMENT_COLUMNS = {
     "criterion": "What was judged. A page has a row for each.",
     REASON: "The reason that was typed, in each of its page's rows.",
@@ -41,6 +42,13 @@ class SharedOutBlock(BundleBlock):
 
     about_an_ai: ClassVar[bool] = False
 
+    @field_validator("each_level")
+    @classmethod
+    def is_done_once(cls, each_level: bool | None) -> bool | None:
+        if each_level:
+            raise ValueError("someone would get the same work twice; vary it between participants")
+        return each_level
+
     @classmethod
     def added_columns(cls) -> dict[str, str]:
         return JUDGEMENT_COLUMNS | super().added_columns()
@@ -52,7 +60,7 @@ class SharedOutBlock(BundleBlock):
 
 class FrozenSharedOut(FrozenBlock):
     settings: SharedOutBlock = Field(exclude=True)
-    pool: str  # a hash of its units' names: a version with the same goes on where the last was
+    pool: str  # a hash of its work: a version with the same goes on where the last was
 
     noun: ClassVar[str]  # for its units, in the plural
 

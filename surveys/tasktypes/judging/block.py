@@ -1,13 +1,13 @@
 """The settings of a block in which people judge systems' outputs."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 from django.utils.text import capfirst, slugify
-from pydantic import AliasChoices, Field, field_validator
+from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from explainers.common.errors import listing
-from explainers.common.vocabulary import Kind
+from explainers.common.vocabulary import Kind, simplified
 from explainers.items.reading import ColumnSetting, OutputReading
 from surveys.fields import Line, as_named_list
 from surveys.tasktypes.base.money import BONUS
@@ -35,7 +35,7 @@ def criterion_of(entry: Any, number: int) -> Any:
     if isinstance(entry, str):
         name = slugify(entry)[:50].strip("-_") or f"criterion-{number}"
         return {"name": name, "text": capfirst(entry.replace("_", " "))}
-    if isinstance(entry, dict) and isinstance(entry.get("text"), dict):
+    if isinstance(entry, dict) and "name" in entry and isinstance(entry.get("text"), dict):
         return criterion_of({"name": entry["name"]} | entry["text"], number)
     if isinstance(entry, dict) and "text" not in entry and "name" in entry:
         return entry | {"text": capfirst(str(entry["name"]).replace("_", " "))}
@@ -106,6 +106,13 @@ class Judging(SharedOutBlock):
         if isinstance(reason, bool):
             return "optional" if reason else "none"
         return reason
+
+    @model_validator(mode="after")
+    def stays_blind(self) -> Self:
+        hidden = {simplified(name) for name in [self.truth, self.judge] if name}
+        if telling := [name for name in self.show if simplified(name) in hidden]:
+            raise ValueError(f"show: {listing(telling)} tells which is better; leave it out")
+        return self
 
     @property
     def reading(self) -> OutputReading:

@@ -59,7 +59,7 @@ class JudgingDesigner(Designer[Settings, FrozenJudging], Generic[Settings]):
             settings=block,
             name=f"{manifest.name} {block.task}",
             about=words.term(manifest.about),
-            pool=pool_of(units, shown),
+            pool=pool_of(block, units, shown),
             prompts=shown,
             units=units,
             checks=[unit for unit in checks if is_answered(unit, shown)],
@@ -109,6 +109,8 @@ def in_turns(units: list[Unit], shown: list[Prompt], rng: np.random.Generator) -
     return [unit for _, unit in sorted(places)]
 
 
-def pool_of(units: list[Unit], shown: list[Prompt]) -> str:
-    names = [[shown[unit[0]].id, *systems_in(unit, shown)] for unit in units]
-    return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:16]
+def pool_of(block: Judging, units: list[Unit], shown: list[Prompt]) -> str:
+    """It changes if earlier judgements would leave any of this work undone."""
+    criteria = sorted({name for settings in block.variations() for name in settings.meanings()})
+    outputs = [(each.id, output.system, output.text) for each in shown for output in each.outputs]
+    return hashlib.sha256(json.dumps([criteria, outputs, units]).encode()).hexdigest()[:16]

@@ -21,7 +21,7 @@ def inspect(frozen: FrozenJudging, empty: int, inspection: Inspection) -> None:
     """`empty` counts the cells with no output."""
     for warning in [*on_size(frozen), *on_checks(frozen), *on_blinding(frozen), *on_links(frozen)]:
         inspection.say("warning", f"{frozen.name}: {warning}")
-    for note in notes(frozen, empty):
+    for note in notes(frozen, empty, len(inspection.study.variants)):
         inspection.say("note", f"{frozen.name}: {note}")
 
 
@@ -29,13 +29,14 @@ def judged_prompts(frozen: FrozenJudging) -> list[Prompt]:
     return [frozen.prompts[position] for position in sorted({unit[0] for unit in frozen.units})]
 
 
-def notes(frozen: FrozenJudging, empty: int) -> Iterator[str]:
+def notes(frozen: FrozenJudging, empty: int, variants: int) -> Iterator[str]:
     counts = Counter(name for unit in range(frozen.size) for name in frozen.systems_of(unit))
     each = ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items()))
     yield f"{frozen.size:,} {frozen.noun} on {len(judged_prompts(frozen)):,} prompts: {each}."
     if frozen.wanted:
         people = max(math.ceil(frozen.wanted / frozen.asked), frozen.settings.raters or 1)
-        yield f"{frozen.wanted:,} judgements take {people:,} participants, if all finish."
+        each = " in each variant that gets it" if variants > 1 else ""
+        yield f"{frozen.wanted:,} judgements take {people:,} participants{each}, if all finish."
     forms = {output.shown[0].form for prompt in frozen.prompts for output in prompt.outputs}
     if "markdown" in forms:
         yield "its outputs are shown as Markdown. For the bare text, set their column's `form`."

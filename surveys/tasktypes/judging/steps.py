@@ -1,7 +1,7 @@
 """The pages of a block of judgements. None is given a system's name."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 from typing import ClassVar
@@ -13,7 +13,7 @@ from surveys.tasktypes.base.entries import Entry, read_page
 from surveys.tasktypes.base.imitation import imitate_page
 from surveys.tasktypes.base.query import Query
 from surveys.tasktypes.base.query_pages import Keyed, keyed, page_context
-from surveys.tasktypes.base.shared_out import JUDGEMENT, REASON
+from surveys.tasktypes.base.shared_out import JUDGEMENT, KNOWN, REASON
 from surveys.tasktypes.base.steps import Record, Reply, Step
 from surveys.tasktypes.judging.block import Judging
 from surveys.tasktypes.judging.material import Shown
@@ -100,16 +100,16 @@ class Judgement(Step, ABC):
     def take(self, form: QueryDict, methods: list[str], memo: str) -> Reply:
         entries = read_page(form, self.queries, self.words)
         verdicts = entries[: len(self.criteria)]
-        reasons = [entry for entry in entries[len(self.criteria) :] if entry.value]
-        if self.shown.is_check:
-            others = [entry for entry in verdicts[1:] + reasons if entry.value]
-            rest = [self.record(entry.name, entry.value, "attention") for entry in others]
-            return Reply([self.checked(verdicts[0]), *rest])
         records = [self.judged(entry, entry is verdicts[0]) for entry in verdicts]
-        return Reply(records + [self.record(REASON, entry.value) for entry in reasons])
+        records += [
+            self.record(REASON, each.value) for each in entries[len(verdicts) :] if each.value
+        ]
+        if not self.shown.is_check:
+            return Reply(records)
+        return Reply([self.checked(verdicts[0]), *(replace(each, role=KNOWN) for each in records)])
 
-    def record(self, measure: str, value: str, role: str = JUDGEMENT) -> Record:
-        return Record(role, self.block, self.shown.prompt.id, value, measure)
+    def record(self, measure: str, value: str) -> Record:
+        return Record(JUDGEMENT, self.block, self.shown.prompt.id, value, measure)
 
     def check(self, value: str, truth: str, correct: bool) -> Record:
         item = self.shown.prompt.id

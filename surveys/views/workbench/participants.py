@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from surveys.access import Request, member, require
 from surveys.domain.results.timeline import moments
 from surveys.domain.taking import participants, routes
-from surveys.domain.taking.flags import Texts, flags_of
+from surveys.domain.taking.flags import flags_of
 from surveys.domain.taking.survey import spec_of
 from surveys.models import ERASED, Participant, Role, Study
 from surveys.models.participants import label
@@ -37,7 +37,7 @@ def found(request: Request, study: Study) -> QuerySet[Participant]:
 @member(Role.ANALYST)
 def listing(request: Request, study: Study) -> HttpResponse:
     people = paged(request, found(request, study))
-    flags = flags_of(Texts(study), [person.pk for person in people])
+    flags = flags_of(study, [person.pk for person in people])
     listed = [(person, dict.fromkeys(flag.name for flag in flags[person.pk])) for person in people]
     page = {"study": study, "page": people, "listed": listed}
     return render(request, "workbench/participants.html", page)
@@ -58,7 +58,7 @@ def participant(request: Request, study: Study, number: int) -> HttpResponse:
         "pages": routes.length(person.route),
         "version": study.versions.defer("spec", "design").get(pk=person.version_id),
         "consent": spec_of(person.version_id).whole_consent,
-        "flags": flags_of(Texts(study), [person.pk])[person.pk],
+        "flags": flags_of(study, [person.pk])[person.pk],
     }
     return render(request, "workbench/participant.html", page)
 

@@ -10,7 +10,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import F
 
 from explainers.common.errors import InputError
-from surveys.domain.taking.flags import Texts, flags_of
+from surveys.domain.design import simulation
+from surveys.domain.taking.flags import flags_of
 from surveys.models import Participant, Trace
 from tests.support import BLOCK, Visitor, client_for, download, make_study, spec_of
 
@@ -39,7 +40,7 @@ def answered(text="Fine", step=1, seconds=60, report=None):
 
 def flags(visitor):
     person = visitor.record
-    return dict(flags_of(Texts(person.study), [person.pk])[person.pk])
+    return dict(flags_of(person.study, [person.pk])[person.pk])
 
 
 def test_by_default_nothing_is_recorded_even_if_a_browser_sends_it(project):
@@ -132,6 +133,20 @@ def test_a_flag_that_the_plan_names_excludes_and_frees_the_place(project, owner)
     answered(ESSAY, seconds=1)
     wide = pd.read_csv(download(owner, "wide.csv"), keep_default_na=False)
     assert wide["excluded"].tolist() == ["flagged for straight_lining", ""]
+
+
+def test_a_copy_stays_flagged_when_its_first_author_withdraws(project):
+    asking(project)
+    first = answered(ESSAY)
+    copier = answered(ESSAY)
+    first.withdraw()
+    assert flags(copier)["repeated_text"].startswith("Someone wrote")
+    assert not first.record.said.exists()
+
+
+def test_simulated_people_are_not_flagged_for_having_no_browser(project, owner):
+    copy = simulation.simulate(asking(project, record="all"), 3, "test")
+    assert b"no_script" not in download(owner, "flags.csv", copy.slug).read()
 
 
 def test_a_plan_cannot_exclude_for_what_is_not_recorded():

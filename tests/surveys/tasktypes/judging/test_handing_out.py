@@ -12,6 +12,7 @@ from surveys.domain.results import monitor
 from surveys.domain.taking import participants, places
 from surveys.models import Participant, Slot
 from tests.support import Visitor, client_for, revise, together
+from tests.surveys.samples import NOTES
 from tests.surveys.tasktypes.judging.conftest import SYSTEMS, exported, findings, outputs, rater
 
 FULL = "All places in this study are taken"
@@ -186,3 +187,60 @@ def test_people_at_the_same_moment_get_different_work(judging, owner):
     assert len(counts(owner)) == 12
     assert min(counts(owner).values()) == 2
     assert Slot.objects.count() == 24
+
+
+@pytest.mark.parametrize("plan", [{"fewest_seconds": 2}, {"exclude_flagged": ["impossible_speed"]}])
+def test_a_script_that_leaves_halfway_fills_no_slot(judging, owner, plan):
+    study = judging(outputs(8, TWO), {"plan": plan}, raters=1)
+    rater().advance(steps=6)
+    assert monitor.overview(study)["coverage"][0]["judged"] == len(counts(owner)) == 0
+
+
+def test_a_withdrawal_frees_what_was_on_the_screen_and_leaves_no_times(judging):
+    judging(outputs(2, TWO), raters=1)
+    rater().advance().withdraw()
+    assert set(Slot.objects.values_list("judge", "held_at", "judged_at")) == {(None, None, None)}
+    assert rater().finish().record.answers.count() == 2
+
+
+def test_a_late_answer_that_counts_takes_the_place_of_one_that_does_not(judging):
+    study = judging(outputs(1, TWO), raters=1)
+    slow = rater()
+    let_time_pass(hours=2)
+    participants.set_exclusion(rater().finish().record, True, "a script", "test")
+    slow.finish()
+    assert monitor.overview(study)["coverage"][0]["judged"] == 1
+
+
+def test_more_work_after_the_final_test_extends_the_study(judging, owner):
+    study = judging(outputs(4, TWO), raters=1, prompts=2)
+    until_full()
+    revise(study, blocks=with_block(study, intro="A new introduction."))
+    assert set(exported(owner)["stopping"]) == {"planned"}
+    revise(study, blocks=with_block(study, criteria=["clear"]))
+    assert set(exported(owner)["stopping"]) == {"extended"}
+    assert FULL not in Visitor().html
+
+
+def test_the_final_test_waits_for_those_who_count_only_once_they_finish(judging):
+    block = {"task": "compare", "items": "outputs.csv", "raters": 1}
+    fields = {"plan": {"exclude_unfinished": True}, "blocks": [block, NOTES]}
+    study = judging(outputs(1, TWO), fields)
+    last = rater().advance()
+    assert places.is_recruiting(study)
+    last.finish()
+    assert not places.is_recruiting(study)
+
+
+def test_an_arm_whose_work_is_done_leaves_the_others_open(judging):
+    block = {"task": "compare", "items": "outputs.csv"}
+    blocks = [block | {"raters": 1, "only": ["x"]}, block | {"only": ["y"]}]
+    judging(outputs(1, TWO), {"variants": {"x": [], "y": []}, "blocks": blocks})
+    assert sorted(rater().finish().record.variant for _ in range(4)) == list("xyyy")
+
+
+def test_whoever_gets_only_the_last_of_the_work_still_gets_the_checks(judging):
+    judging(outputs(11, TWO), raters=1, questions=10, attention=3)
+    rater().finish()
+    roles = rater().finish().record.answers.values_list("role", flat=True)
+    assert Counter(roles) == {"judgement": 1, "attention": 3}

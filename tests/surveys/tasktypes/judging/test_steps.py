@@ -111,6 +111,15 @@ def test_a_known_answer_is_a_check_that_stays_out_of_the_ranking(judging, owner,
     assert set(exported(owner)["item"]) == {"p0"}
 
 
+def test_all_that_is_entered_in_a_check_is_among_the_events(judging, owner):
+    fields = {"criteria": ["clear", "confidence"], "reason": True, "attention": 1}
+    judging(with_a_check(["cheetah", "", ""]), truth="known", **fields)
+    prefer_later_systems(rater(), q1=TIE, q2="It just is.")
+    known = exported(owner, "events.csv").query("role == 'known'")
+    assert known["criterion"].tolist() == ["clear", "confidence"]
+    assert known.iloc[1][["winner", "reason"]].tolist() == ["tie", "It just is."]
+
+
 @pytest.mark.parametrize(("position", "passes"), [(2, False), (3, True), (4, True)])
 def test_a_known_rating_may_be_a_range(judging, position, passes):
     judging(with_a_check(["4 to 5", "", ""]), task="rate", truth="known")
