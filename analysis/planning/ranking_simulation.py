@@ -24,19 +24,23 @@ def power(assumed: RankingAssumptions, prompts: int, raters: int, studies: int) 
     for done in range(0, studies, BATCH):
         found = simulate(assumed, min(BATCH, studies - done), prompts, raters, rng)
         if found:
-            clear += np.count_nonzero(np.abs(found.value) > found.general.half_width(assumed.alpha))
+            is_clear = np.abs(found.value) > found.general.half_width(assumed.alpha)
+            clear += int(is_clear.sum())
     return clear / studies
 
 
 def dealt(
     studies: int, prompts: int, raters: int, judgements: int, rng: np.random.Generator
 ) -> Clusters:
-    """Different people for each prompt, with even workloads. Codes run on from study to study."""
-    per_round = raters // judgements  # prompts for which everyone has one turn at most
-    rounds = -(-prompts // per_round)
-    turns = rng.random((studies, rounds, raters)).argsort()[:, :, : per_round * judgements]
-    rater = turns.reshape(studies, -1)[:, : prompts * judgements]
-    rater = rater + raters * np.arange(studies)[:, None]
+    """Different people for each prompt, at random. Codes run on from study to study."""
+    chosen = np.empty((studies * prompts, 0), int)
+    for taken in range(judgements):
+        another = rng.integers(raters - taken, size=len(chosen))
+        for earlier in np.sort(chosen).T:
+            another += another >= earlier
+        chosen = np.column_stack([chosen, another])
+    rater = chosen.reshape(studies, -1)
+    rater += raters * np.arange(studies)[:, None]
     return Clusters(rater.ravel(), np.repeat(np.arange(studies * prompts), judgements))
 
 

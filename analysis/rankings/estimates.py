@@ -80,7 +80,8 @@ class Sources:
             sources = Sources(self.variance[:, chosen], self.df[:, chosen])
             return np.asarray(sources.half_width(np.exp(log_p)) - np.abs(value[chosen]))
 
-        low, high = logs.min(0), logs.max(0)
+        low = logs.min(0)
+        high = logs.max(0)
         every = np.arange(len(value))
         found = elementwise.find_root(
             excess, (low, high), args=(every,), tolerances={"xatol": 1e-6}

@@ -1,7 +1,9 @@
 """Intervals for statistics of agreement, by leaving out each rater and each prompt in turn.
 
-Both variances hold the noise of single judgements. It is not taken off, which errs towards a wider
-interval.
+    V = V_prompts + max(V_raters - V_meetings, 0)
+
+Leaving out one of a unit's few raters overstates the noise of single judgements several times over.
+Leaving out each meeting of a rater with a prompt measures just that, so it can be taken off.
 """
 
 from collections.abc import Callable
@@ -43,6 +45,10 @@ def jackknifed(statistic: Statistic, unit: np.ndarray, clusters: Clusters) -> Es
             return Spread(variance, np.full(len(variance), df))
 
         raters = spread(clusters.rater, terms - without_it)
+        meetings = spread(clusters.meeting, terms - without_it)
         prompts = spread(clusters.prompt, share_of_unit)
         value = statistic.values(totals[:, None])[:, 0]
-    return Estimates(value, Sources.crossed(raters, prompts), Sources.of(prompts))
+    both = np.minimum(meetings.variance, prompts.variance)
+    of_raters = np.maximum(raters.variance - (meetings.variance - both), 0)
+    general = Sources.crossed(Spread(of_raters, raters.df), prompts, both)
+    return Estimates(value, general, Sources.of(prompts))

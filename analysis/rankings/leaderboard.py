@@ -21,7 +21,8 @@ def rank(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
     chosen = Options.given(options)
     chosen.refuse_those_for_outcomes()
     text = as_text(frame)
-    columns = JudgementColumns.of(text, chosen, required=True)
+    columns = JudgementColumns(text, chosen)
+    columns.require_some()
     criteria = judged_in(columns).criteria
     if not criteria:
         raise InputError("The table has no judgement that counts.")
@@ -30,7 +31,7 @@ def rank(frame: pd.DataFrame, **options: object) -> pd.DataFrame:
             f"The table holds {listing(each.label for each in criteria)}, which can't be pooled. "
             "Pass the rows of one, or use `analysis.analyze` for all."
         )
-    status = status_of(text, columns.participant, columns.decimal, chosen.recruiting)
+    status = status_of(text, columns.participant, chosen.recruiting)
     standings = standings_of(criteria[0], status.sequential)
     notes = [SIMULATED] if status.simulated else []
     if status.stopping in CAVEATS:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.rankings.ranking import Ranking
+from analysis.rankings.verdicts import CLEAR
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def matrix_of(ranking: Ranking) -> Matrix:
         cells.T[above] = mirrored
         return cells
 
-    is_clear = pairs["verdict"].isin(["higher", "lower"])
+    is_clear = pairs["verdict"].isin(CLEAR)
     if ranking.is_comparison:
         values = square(pairs["win_rate"], 1 - pairs["win_rate"], np.nan)
         counts = pairs["judgements"]

@@ -71,8 +71,8 @@ def ease_by_others(residual: np.ndarray, clusters: Clusters) -> np.ndarray:
 def mean_differences(ratings: Ratings, first: np.ndarray, second: np.ndarray) -> Estimates:
     """Each pair's, on the prompts that both have. Pairs with the same prompts share a fit."""
     pairs_by_prompts = defaultdict(list)
-    for pair, systems in enumerate(zip(first, second, strict=True)):
-        shared = ratings.prompts[list(systems)].all(0)
+    for pair, both in enumerate(zip(first, second, strict=True)):
+        shared = ratings.prompts[list(both)].all(0)
         if shared.any():
             pairs_by_prompts[np.packbits(shared).tobytes()].append(pair)
     parts = []

@@ -64,7 +64,7 @@ def on_shared_prompts(names: list[str], shared: np.ndarray) -> list[str]:
             "The systems were rated on different prompts. Each mean is over the system's own, and "
             "each difference over those that both have, so go by the differences."
         )
-    if apart := np.count_nonzero(np.triu(shared == 0)):
+    if apart := int(np.triu(shared == 0).sum()):
         notes.append(f"With no prompt in common, {counted(apart, 'pair')} can't be compared.")
     return notes
 

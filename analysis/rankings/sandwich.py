@@ -57,6 +57,24 @@ class Margin:
 
 
 @dataclass(frozen=True)
+class Meat:
+    """A margin's parts for all parameters. The sums of squares are (parameters, parameters)."""
+
+    squares: np.ndarray
+    jackknifed: np.ndarray
+    concentration: np.ndarray  # (parameters,)
+
+    def margin(self, directions: np.ndarray, reliance: np.ndarray) -> Margin:
+        """Both are (contrasts, parameters). `reliance` is what each adds to the variance."""
+        concentration = reliance @ self.concentration / reliance.sum(1)
+        return Margin(
+            squares=(directions @ self.squares * directions).sum(1),
+            jackknifed=(directions @ self.jackknifed * directions).sum(1),
+            concentration=concentration.clip(1e-12, ALMOST_ALL),
+        )
+
+
+@dataclass(frozen=True)
 class Sandwich:
     """For parameters that solve design.T @ score = 0."""
 
@@ -70,48 +88,56 @@ class Sandwich:
 
     @cached_property
     def bread(self) -> np.ndarray:
-        return np.linalg.pinv(gram(self.design, self.information), rcond=1e-11, hermitian=True)
+        design = self.design.tocsr()
+        gram = design.T @ (sparse.diags_array(self.information) @ design)
+        return np.linalg.pinv(gram.toarray(), rcond=1e-11, hermitian=True)
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Each parameter's information."""
+        rows, columns = self.design.coords
+        terms = self.design.data**2 * self.information[rows]
+        return np.bincount(columns, terms, len(self.parameters)).clip(min=1e-300)
+
+    @cached_property
+    def meats(self) -> list[Meat]:
+        """By raters, by prompts and by meetings."""
+        return [
+            self.meat(self.clusters.rater, self.score - self.shared),
+            self.meat(self.clusters.prompt, self.score),
+            self.meat(self.clusters.meeting, self.score - self.shared),
+        ]
+
+    def meat(self, cluster: np.ndarray, score: np.ndarray) -> Meat:
+        rows, columns = self.design.coords
+        shape = (cluster.max() + 1, len(self.parameters))
+        # One complex matrix adds up both, so that their entries stay side by side.
+        terms = self.design.data * score[rows] + 1j * self.design.data**2 * self.information[rows]
+        sums = sparse.csr_array((terms, (cluster[rows], columns)), shape)
+        shares = sums.data.imag / self.totals[sums.indices]
+
+        def squared(values: np.ndarray) -> np.ndarray:
+            matrix = sparse.csr_array((values, sums.indices, sums.indptr), shape)
+            return np.asarray((matrix.T @ matrix).toarray())
+
+        return Meat(
+            squares=squared(sums.data.real),
+            jackknifed=squared(sums.data.real / np.where(shares < ALMOST_ALL, 1 - shares, 1)),
+            concentration=np.bincount(sums.indices, shares**2, len(self.parameters)),
+        )
 
     def estimate(self, contrasts: np.ndarray) -> Estimates:
         """For contrasts (estimates, parameters)."""
-        raters = self.margin(self.clusters.rater, self.score - self.shared, contrasts)
-        meetings = self.margin(self.clusters.meeting, self.score - self.shared, contrasts)
-        prompts = self.margin(self.clusters.prompt, self.score, contrasts)
-        least = self.least_dispersion * (contrasts @ self.bread * contrasts).sum(1)
+        directions = contrasts @ self.bread
+        reliance = contrasts**2 / self.totals
+        raters, prompts, meetings = (meat.margin(directions, reliance) for meat in self.meats)
+        least = self.least_dispersion * (directions * contrasts).sum(1)
         both = in_both(raters, prompts, meetings)
         return Estimates(
             value=contrasts @ self.parameters,
             general=Sources.crossed(raters.spread, prompts.spread, both, least),
             fixed=Sources.of(prompts.spread, least=least),
         )
-
-    def margin(self, cluster: np.ndarray, score: np.ndarray, contrasts: np.ndarray) -> Margin:
-        rows, columns = self.design.coords
-        shape = (cluster.max() + 1, len(self.parameters))
-        # One complex matrix adds up both, so that their entries stay side by side.
-        terms = self.design.data * score[rows] + 1j * self.design.data**2 * self.information[rows]
-        sums = sparse.csr_array((terms, (cluster[rows], columns)), shape)
-        totals = np.bincount(sums.indices, sums.data.imag, shape[1]).clip(min=1e-300)
-        shares = sums.data.imag / totals[sums.indices]
-        directions = contrasts @ self.bread
-
-        def squared(values: np.ndarray) -> np.ndarray:
-            matrix = sparse.csr_array((values, sums.indices, sums.indptr), shape)
-            return (directions @ (matrix.T @ matrix).toarray() * directions).sum(1)
-
-        # A contrast has its parameters' concentrations, as far as each adds to its variance.
-        reliance = contrasts**2 / totals
-        concentration = reliance @ np.bincount(sums.indices, shares**2, shape[1]) / reliance.sum(1)
-        return Margin(
-            squares=squared(sums.data.real),
-            jackknifed=squared(sums.data.real / np.where(shares < ALMOST_ALL, 1 - shares, 1)),
-            concentration=concentration.clip(1e-12, ALMOST_ALL),
-        )
-
-
-def gram(design: sparse.coo_array, weight: np.ndarray) -> np.ndarray:
-    rows = design.tocsr()
-    return np.asarray((rows.T @ (sparse.diags_array(weight) @ rows)).toarray())
 
 
 def in_both(raters: Margin, prompts: Margin, meetings: Margin) -> np.ndarray:

@@ -7,12 +7,16 @@ from analysis.inference.intervals import holm, holm_alphas
 from analysis.plan import ALPHA
 from analysis.rankings.estimates import Estimates, Sources
 
+CLEAR = ["higher", "lower"]
+DECIMALS = 12  # beyond these is rounding error, which would show in place of a zero
+
 
 def with_intervals(estimates: Estimates, name: str) -> pd.DataFrame:
     """Each on its own, at 95%. `name` is for the column of values."""
     general = estimates.general.half_width(ALPHA)
     fixed = estimates.fixed.half_width(ALPHA)
-    return pd.DataFrame({name: estimates.value} | bounds(estimates.value, general, fixed))
+    value = estimates.value.round(DECIMALS)
+    return pd.DataFrame({name: value} | bounds(value, general, fixed))
 
 
 def bounds(value: np.ndarray, general: np.ndarray, fixed: np.ndarray) -> dict[str, np.ndarray]:
@@ -26,7 +30,7 @@ def bounds(value: np.ndarray, general: np.ndarray, fixed: np.ndarray) -> dict[st
 
 def tested(estimates: Estimates, sequential: bool) -> pd.DataFrame:
     """As in `inference/families.py`, an interval leaves out zero just when its verdict is clear."""
-    value = estimates.value
+    value = estimates.value.round(DECIMALS)
     if sequential:
         p = alpha = np.full(len(value), np.nan)
         general = estimates.general.anytime_half_width(len(value))

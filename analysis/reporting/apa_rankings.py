@@ -5,9 +5,9 @@ from typing import Any
 
 from analysis.formats import bounded, counted, in_words, level_text
 from analysis.rankings.ranking import Ranking
+from analysis.rankings.verdicts import CLEAR
 from analysis.reporting.apa_methods import REPEATED_LOOKS
 from analysis.reporting.apa_results import p_text, two_decimals
-from analysis.reporting.ranking_sentences import CLEAR
 
 MOST_SYSTEMS = 6  # whose figures and clear differences are all written out
 ALPHA = "Krippendorff's \N{GREEK SMALL LETTER ALPHA}"

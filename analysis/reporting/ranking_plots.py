@@ -1,7 +1,6 @@
 """The leaderboard and the win matrix as plots."""
 
 import textwrap
-from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -29,10 +28,13 @@ def ranking_plots(rankings: list[Ranking]) -> dict[str, Draw]:
     return available
 
 
-def wrapped(names: Iterable[str]) -> list[str]:
+def wrapped(name: str) -> str:
     """On two lines at most. A longer name loses its middle, as versions differ at the end."""
-    lines = [textwrap.wrap(name, NAME_WIDTH) for name in names]
-    return ["\n".join(own if len(own) <= 2 else [f"{own[0]}...", own[-1]]) for own in lines]
+    lines = textwrap.wrap(name, NAME_WIDTH)
+    if len(lines) > 2:
+        gap = "..." if len(name) > 2 * NAME_WIDTH else ""
+        lines = [name[:NAME_WIDTH] + gap, name[NAME_WIDTH:][-NAME_WIDTH:]]
+    return "\n".join(lines)
 
 
 def row_height(labels: list[str]) -> float:
@@ -42,7 +44,7 @@ def row_height(labels: list[str]) -> float:
 
 def plot_leaderboard(ranking: Ranking, figure: Figure) -> None:
     table = ranking.systems
-    labels = wrapped(table["system"])
+    labels = [wrapped(name) for name in table["system"]]
     figure.set_figheight(1.6 + (row_height(labels) + 0.08) * len(table))
     axes = figure.subplots()
     rows = np.arange(len(table))
@@ -67,7 +69,7 @@ def plot_matrix(ranking: Ranking, figure: Figure) -> None:
     """Darker is better for the row's system, so it reads the same in grey."""
     cells = matrix_of(ranking)
     count = len(cells.systems)
-    labels = [f"{place}. {name}" for place, name in enumerate(wrapped(cells.systems), 1)]
+    labels = [f"{place}. {wrapped(name)}" for place, name in enumerate(cells.systems, 1)]
     is_written = count <= MOST_WRITTEN
     side = max(0.42 if is_written else 0, row_height(labels)) * count
     figure.set_size_inches(max(6.5, 3.6 + min(side, 0.5 * count, 8)), 1.6 + max(side, 1))
@@ -84,7 +86,7 @@ def plot_matrix(ranking: Ranking, figure: Figure) -> None:
     edges = np.arange(count + 1) - 0.5
     mesh = axes.pcolormesh(edges, edges, values, cmap="Blues", vmin=low, vmax=high)
     mesh.set_rasterized(not is_written)
-    figure.colorbar(mesh, label=legend)
+    figure.colorbar(mesh, label=legend, aspect=max(10, count))
 
     is_dark = values > low + 0.6 * (high - low)
     if is_written:
@@ -97,7 +99,15 @@ def plot_matrix(ranking: Ranking, figure: Figure) -> None:
     else:
         rows, columns = np.nonzero(cells.is_clear)
         colours = np.where(is_dark[rows, columns], "white", "black").tolist()
-        axes.scatter(columns, rows, s=9, c=colours, marker="*", linewidths=0, rasterized=True)
+        axes.scatter(
+            columns,
+            rows,
+            s=min(30, 1500 / count),
+            c=colours,
+            marker="*",
+            linewidths=0,
+            rasterized=True,
+        )
 
     ticks = np.arange(0, count, -(-count // MOST_TICKS))
     axes.set_xticks(ticks, ticks + 1)

@@ -198,7 +198,7 @@ def agreement(ranking: Ranking) -> Section:
         cells(f"{JUDGE_LABELS[row.of]}: {row.measure}", row.agreement, row, ranking.is_comparison)
         for row in ranking.judge.itertuples()
     ]
-    note = f"The 95% intervals {BOTH_SAMPLES}. They take three raters or more, and err wide."
+    note = f"The 95% intervals {BOTH_SAMPLES}. They err on the wide side."
     if len(ranking.judge) > 1:
         note += " The judge and people are compared on the very same ones."
     header = ["Measure", "Value", these_raters(ranking), unit_name(ranking)]

@@ -5,9 +5,9 @@ from typing import Any
 
 from analysis.formats import amount, counted, level_text, p_statement, some_of, span, with_span
 from analysis.rankings.ranking import Ranking
+from analysis.rankings.verdicts import CLEAR
 from analysis.tables.judgements import Judged
 
-CLEAR = ["higher", "lower"]
 MOST_PAIRS = 3  # that get a sentence each
 NOTHING_YET = "There is no judgement that counts yet."
 INSEPARABLE = {
@@ -79,7 +79,7 @@ def on_first_place(ranking: Ranking) -> str:
     measure = "win rate" if ranking.is_comparison else "mean rating"
     if ranking.is_comparison and systems["strength"].notna().all():
         measure = "strength"
-    opening = f"No system has a higher {measure} than {top['system']}"
+    opening = f"{top['system']} heads the table by {measure}"
     rivals = systems["system"][1:][systems["best_rank"][1:] == 1].tolist()
     if not rivals:
         return f"{opening}, but it is not clearly ahead of every other."
@@ -153,5 +153,5 @@ def on_judge(ranking: Ranking) -> list[str]:
     else:
         claim = f"The automatic judge's rank correlation with a person is {figures[0]}"
     if len(figures) == 1:
-        return [f"{claim}. No two people judged the same thing, so there is no yardstick for that."]
+        return [f"{claim}. None of those had two raters, so there is no yardstick."]
     return [f"{claim}; between two people it is {figures[1]}."]

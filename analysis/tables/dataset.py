@@ -69,18 +69,18 @@ def dataset_from(
     chosen = Options.given(options)
     text = as_text(frame)
     protocol = stated or protocol_in(text)
-    columns = JudgementColumns.of(text, chosen)
+    columns = JudgementColumns(text, chosen)
     judged = judged_in(columns) if columns.are_meant else None
     if judged and has_only_judgements(columns, protocol):
         chosen.refuse_those_for_outcomes()
-        status = status_of(text, columns.participant, columns.decimal, chosen.recruiting)
+        status = status_of(text, columns.participant, chosen.recruiting)
         return Dataset([], status, Layout(factors={ONLY_FACTOR: [EVERY_LEVEL]}), judged)
     if protocol and set(chosen.factors) == set(protocol.layout.factors):
         chosen = chosen.model_copy(update={"factors": []})
     if chosen.before and not chosen.factors and not matching_columns(text, chosen.variant):
         text = text.assign(**{chosen.variant: EVERY_LEVEL})  # one group, before and after
     source = source_of(text[~columns.rows] if judged else text, chosen)
-    status = status_of(text, source.participant, source.decimal, chosen.recruiting)
+    status = status_of(text, source.participant, chosen.recruiting)
     measures = Measures(source, protocol.scales, protocol.ratings) if protocol else Measures(source)
     planned = protocol.outcomes if protocol else plain_plan(text)
     if source.factors != matching_columns(text, "variant"):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -30,14 +30,6 @@ class JudgementColumns:
     text: pd.DataFrame
     options: Options
 
-    @classmethod
-    def of(cls, text: pd.DataFrame, options: Options, required: bool = False) -> "JudgementColumns":
-        columns = cls(text, options)
-        if required and not columns.kinds:
-            for role in NEEDED["comparisons"]:
-                columns.required(role)
-        return columns
-
     @property
     def is_export(self) -> bool:
         return bool(matching_columns(self.text, "planned_outcome"))
@@ -52,13 +44,13 @@ class JudgementColumns:
         return [
             kind
             for kind, roles in NEEDED.items()
-            if all(map(self.name_of, roles)) or any(map(self.stated, roles))
+            if all(map(self.name_of, roles)) or any(role in self.stated for role in roles)
         ]
 
     @property
     def are_meant(self) -> bool:
         """A table from elsewhere may have such columns beside the outcome that it is about."""
-        is_named = any(self.stated(role) for roles in NEEDED.values() for role in roles)
+        is_named = any(role in self.stated for roles in NEEDED.values() for role in roles)
         if self.is_export or is_named:
             return bool(self.kinds)
         has_outcome = self.options.outcome or matching_columns(self.text, "correct")
@@ -75,16 +67,16 @@ class JudgementColumns:
     def participant(self) -> str:
         return self.required("participant")
 
-    def stated(self, role: str) -> str | None:
-        """The name that the caller gave, unless that is just the default."""
-        name = getattr(self.options, role, None)
-        return None if role not in Options.model_fields or name == default_of(role) else name
+    @cached_property
+    def stated(self) -> dict[str, Any]:
+        """The names that the caller gave, by role."""
+        return self.options.model_dump(exclude_defaults=True)
 
     def name_of(self, role: str) -> str | None:
         """A column that the caller names for one role is not taken for another."""
-        if stated := self.stated(role):
+        if stated := self.stated.get(role):
             return find_column(self.text, stated)
-        taken = [self.stated(other) for other in ["participant", "item"]]
+        taken = [self.stated.get(other) for other in ["participant", "item"]]
         if own := matching_columns(self.text, role):
             is_taken = any(own == matching_columns(self.text, name) for name in taken if name)
             return None if is_taken else find_column(self.text, role)
@@ -101,10 +93,12 @@ class JudgementColumns:
             )
         return name
 
+    def require_some(self) -> None:
+        """Says which column of a comparison is missing, unless there are ratings."""
+        if not self.kinds:
+            for role in NEEDED["comparisons"]:
+                self.required(role)
+
     def optional(self, role: str) -> pd.Series:
         name = self.name_of(role)
         return self.text[name] if name else pd.Series("", self.text.index, "str", name=role)
-
-
-def default_of(option: str) -> object:
-    return Options.model_fields[option].default

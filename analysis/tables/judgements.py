@@ -12,8 +12,8 @@ from analysis.tables.columns import (
     required_cells,
 )
 from analysis.tables.judgement_columns import NEEDED, JudgementColumns, Kind
-from analysis.tables.winners import read_winners
-from explainers.common.cells import MISSING, per_distinct, read_numbers
+from analysis.tables.winners import NO_VERDICT, read_winners
+from explainers.common.cells import MISSING, per_distinct, read_levels, read_numbers
 from explainers.common.errors import InputError, listing
 
 MOST_SYSTEMS = 200
@@ -50,8 +50,7 @@ class Judged:
 def judged_in(columns: JudgementColumns) -> Judged:
     text = columns.text
     keys = {role: columns.required(role) for role in ["participant", "item"]}
-    verdicts = {kind: text[columns.required(NEEDED[kind][-1])] for kind in columns.kinds}
-    is_given = {kind: columns.rows & is_filled(column) for kind, column in verdicts.items()}
+    is_given = {kind: columns.rows & has_verdict(columns, kind) for kind in columns.kinds}
     lines = pd.DataFrame({role: text[name] for role, name in keys.items()})
     for role in [*APART, "excluded"]:
         lines[role] = labels(columns, role)
@@ -80,8 +79,9 @@ def judged_in(columns: JudgementColumns) -> Judged:
     return Judged(criteria, people, columns.is_export)
 
 
-def is_filled(column: pd.Series) -> pd.Series:
-    return ~column.str.lower().isin(MISSING)
+def has_verdict(columns: JudgementColumns, kind: Kind) -> pd.Series:
+    column = columns.text[columns.required(NEEDED[kind][-1])]
+    return ~column.str.lower().isin(NO_VERDICT if kind == "comparisons" else MISSING)
 
 
 def labels(columns: JudgementColumns, role: str) -> pd.Series | str:
@@ -105,7 +105,7 @@ def judgements_of(
     if len(set(names)) < len(names):
         raise InputError(f"One column can't serve twice, as among {listing(names)}.")
     table = pd.DataFrame({role: required_cells(cells(role)) for role in ["participant", "item"]})
-    systems, positions = read_systems([required_cells(cells(side)) for side in sides])
+    systems, positions = read_systems([cells(side) for side in sides], columns.is_export)
     table[sides] = positions.T
 
     if kind == "comparisons":
@@ -129,9 +129,10 @@ def judgements_of(
     return Judgements(kind, block, variant, criterion, label, level, systems, table)
 
 
-def read_systems(sides: list[pd.Series]) -> tuple[list[str], np.ndarray]:
+def read_systems(sides: list[pd.Series], is_exact: bool) -> tuple[list[str], np.ndarray]:
     """The names in order, and their positions (sides, judgements)."""
-    positions, names = pd.factorize(read_labels(pd.concat(sides)), sort=True)
+    cells = pd.concat(map(required_cells, sides))
+    positions, names = pd.factorize(read_levels(cells, "keep" if is_exact else "ignore"), sort=True)
     if len(names) > MOST_SYSTEMS:
         raise InputError(
             f"Column {sides[0].name!r} leads to {len(names):,} systems. The most is "

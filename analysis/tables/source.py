@@ -114,17 +114,14 @@ class Source:
         return read_labels(column)
 
 
-def status_of(
-    text: pd.DataFrame, participant: str, decimal: str | None, recruiting: bool
-) -> Status:
+def status_of(text: pd.DataFrame, participant: str, recruiting: bool) -> Status:
     """`recruiting` overrules the table."""
 
     def flags(name: str) -> pd.Series:
         if not matching_columns(text, name):
             return pd.Series([0])
-        return read_outcomes(optional_column(text, name)[text[participant] != ""], decimal).fillna(
-            0
-        )
+        column = optional_column(text, name)[text[participant] != ""]
+        return read_outcomes(column, decimal=".").fillna(0)
 
     simulated = flags("simulated")
     if simulated.nunique() > 1:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from explainers.common.cells import MISSING, level_key
+from explainers.common.cells import level_key
 from explainers.common.errors import InputError
 from explainers.common.vocabulary import simplified
 
@@ -13,6 +13,7 @@ SIDES = {
     0.5: ["tie", "draw", "equal", "tie (bothbad)", "both_bad"],
 }
 SCORE_OF = {simplified(word): score for score, words in SIDES.items() for word in words}
+NO_VERDICT = ["", "na", "n/a", "#n/a", "nan", "null"]  # "none" may be a system
 OWN_WORDS = {"a", "b", "tie"}
 
 
@@ -29,7 +30,7 @@ def read_winners(
     named = np.array([number_of.get(level_key(word), -1) for word in words], int)[cell]
     by_side = np.array([SCORE_OF.get(simplified(word), np.nan) for word in words])[cell]
     by_name = np.select([named == a, named == b, by_side == 0.5], [1, 0, 0.5], np.nan)
-    is_blank = np.array([word.lower() in MISSING for word in words], bool)[cell]
+    is_blank = np.array([word.lower() in NO_VERDICT for word in words], bool)[cell]
 
     scores = np.where(np.isnan(by_side), by_name, by_side)
     if (is_unknown := np.isnan(scores) & ~is_blank).any():

@@ -202,13 +202,16 @@ def write_power_plot(curves: "Curves", path: Path) -> None:
 
 @click.command("plan-ranking")
 @options_for(RankingAssumptions)
+@click.option(
+    "--simulations", type=click.IntRange(50, 10_000), default=400, help="Studies for each size."
+)
 @json_option
-def plan_ranking(as_json: bool, **options: Any) -> None:
+def plan_ranking(simulations: int, as_json: bool, **options: Any) -> None:
     """Simulate how many prompts and raters tell two systems apart."""
     from analysis.planning import ranking_power
 
     stated = {name: value for name, value in options.items() if value is not None}
-    plan = ranking_power.plan_ranking(validated(RankingAssumptions, stated))
+    plan = ranking_power.plan_ranking(validated(RankingAssumptions, stated), simulations)
     report(as_json, plan.to_dict(), curves_as_text(plan))
 
 

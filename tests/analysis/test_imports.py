@@ -9,9 +9,15 @@ from tests.support import ROOT
 @pytest.mark.parametrize(
     ("statement", "unwanted"),
     [
-        ("import analysis.assumptions, analysis.protocol", {"numpy", "pandas", "matplotlib"}),
+        (
+            "import analysis.assumptions, analysis.protocol, analysis.ranking_assumptions",
+            {"numpy", "pandas", "matplotlib"},
+        ),
         ("import analysis.formats", {"pandas", "matplotlib"}),
-        ("from analysis import compare, power_curves", {"gpboost", "matplotlib"}),
+        (
+            "from analysis import compare, plan_ranking, power_curves, rank",
+            {"gpboost", "matplotlib"},
+        ),
     ],
     ids=["plan", "formats", "compare"],
 )
