@@ -33,8 +33,9 @@ def tested(estimates: Estimates, sequential: bool) -> pd.DataFrame:
     value = estimates.value.round(DECIMALS)
     if sequential:
         p = alpha = np.full(len(value), np.nan)
-        general = estimates.general.anytime_half_width(len(value))
-        fixed = estimates.fixed.anytime_half_width(len(value))
+        tests = max(len(value), 1)
+        general = estimates.general.anytime_half_width(tests)
+        fixed = estimates.fixed.anytime_half_width(tests)
     else:
         p = estimates.general.p(value)
         alpha = holm_alphas(p)

@@ -11,25 +11,26 @@ from analysis.reporting.apa_results import p_text, two_decimals
 
 MOST_SYSTEMS = 6  # whose figures and clear differences are all written out
 ALPHA = "Krippendorff's \N{GREEK SMALL LETTER ALPHA}"
-STRENGTHS = (
-    "Strengths were estimated with the Bradley-Terry model, in log-odds with mean zero, counting a "
-    "tie as half a win for each side. An effect of side or length was the least-squares difference "
-    "in win rate within pairs of systems. For agreement, each pair was oriented with the "
-    "higher-ranked system first."
-)
-MEANS = (
-    "Mean ratings weighed prompts equally, and two systems were compared on the prompts that both "
-    "had. An effect of length was the least-squares slope of ratings on the base-2 logarithm of "
-    "length, within systems."
-)
+ESTIMATES = {
+    "comparisons": "Strengths were estimated with the Bradley-Terry model, in log-odds with mean "
+    "zero, counting a tie as half a win for each side.",
+    "ratings": "Mean ratings weighed prompts equally, and two systems were compared on the prompts "
+    "that both had.",
+}
+SLOPES = {
+    "comparisons": "the least-squares difference in win rate within pairs of systems",
+    "ratings": "the least-squares slope of ratings on the base-2 logarithm of length, within "
+    "systems",
+}
 VARIANCE = (
     "Raters and prompts were both treated as random: variances were clustered on both, with a "
-    "jackknife correction, and combined in Banerjee's interval. Intervals for agreement came from "
-    "a jackknife over raters and over prompts."
+    "jackknife correction, and combined in Banerjee's interval."
 )
+ORIENTATION = "For agreement, each pair was oriented with the higher-ranked system first."
+JACKKNIFE = "Intervals for agreement came from a jackknife over raters and over prompts."
 HOLM = (
-    "Within each ranking, the two-sided tests of all pairs were corrected with Holm's procedure at "
-    "a familywise level of .05, as were those of side and length, and each difference's interval "
+    "Within each ranking, the two-sided tests of all pairs were one family, and any others a "
+    "second. Each family had Holm's correction at a level of .05, and each difference's interval "
     "has the level at which it was tested."
 )
 BIASES = {
@@ -41,13 +42,26 @@ BIASES = {
 def methods(rankings: list[Ranking]) -> list[str]:
     if not rankings:
         return []
+    steps = [sentence for ranking in rankings for sentence in steps_of(ranking)]
+    has_agreement = any(len(ranking.alpha) or len(ranking.judge) for ranking in rankings)
     return [
         *map(sample, rankings),
-        STRENGTHS if any(ranking.is_comparison for ranking in rankings) else "",
-        MEANS if not all(ranking.is_comparison for ranking in rankings) else "",
+        *dict.fromkeys(steps),
         VARIANCE,
+        JACKKNIFE if has_agreement else "",
         REPEATED_LOOKS if rankings[0].status.sequential else HOLM,
     ]
+
+
+def steps_of(ranking: Ranking) -> list[str]:
+    """Only those that the judgements allowed."""
+    kind = ranking.judgements.kind
+    steps = [ESTIMATES[kind]] if ranking.systems[ranking.measure].notna().any() else []
+    if effects := ranking.biases.dropna(subset="difference")["effect"].tolist():
+        steps.append(f"An effect of {' or '.join(effects)} was {SLOPES[kind]}.")
+    if ranking.is_comparison and len(ranking.alpha):
+        steps.append(ORIENTATION)
+    return steps
 
 
 def opening(ranking: Ranking) -> str:
@@ -125,7 +139,7 @@ def on_pairs(ranking: Ranking) -> list[str]:
     for pair in (tested if len(pairs) == 1 else clear).itertuples():
         negation = "" if pair.verdict in CLEAR else "not "
         sentences.append(
-            f"The difference of {pair.system} less {pair.other} was {negation}"
+            f"The contrast of {pair.system} with {pair.other} was {negation}"
             f"{significant(ranking)}, {statistics(pair, len(pairs))}."
         )
     return sentences

@@ -68,7 +68,7 @@ def on_systems(ranking: Ranking) -> list[str]:
 
 
 def so_far(ranking: Ranking) -> str:
-    return " with so few raters or prompts so far" if ranking.status.recruiting else ""
+    return " yet" if ranking.status.recruiting else ""
 
 
 def on_first_place(ranking: Ranking) -> str:
@@ -115,7 +115,11 @@ def on_bias(ranking: Ranking, bias: Any) -> str:
     if math.isnan(bias.difference):
         return f"An effect of {bias.effect} can't be tested: {INSEPARABLE[bias.effect]}."
     if bias.verdict == "untestable":
-        return f"An effect of {bias.effect} can't be tested{so_far(ranking)}."
+        observed = amount(bias.difference, percent=ranking.is_comparison, signed=True)
+        return (
+            f"An effect of {bias.effect} can't be tested{so_far(ranking)}. In these judgements it "
+            f"is {observed} points."
+        )
     support = evidence(ranking, bias, len(ranking.biases), percent=ranking.is_comparison)
     if bias.verdict == "unclear":
         return f"No clear effect of {bias.effect}, which isn't proof of none ({support})."

@@ -51,8 +51,10 @@ class JudgementColumns:
     def are_meant(self) -> bool:
         """A table from elsewhere may have such columns beside the outcome that it is about."""
         is_named = any(role in self.stated for roles in NEEDED.values() for role in roles)
-        if self.is_export or is_named:
-            return bool(self.kinds)
+        if is_named:
+            return True
+        if self.is_export:
+            return bool(self.kinds and matching_columns(self.text, "role"))
         has_outcome = self.options.outcome or matching_columns(self.text, "correct")
         return bool(self.kinds) and not has_outcome
 

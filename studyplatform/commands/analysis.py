@@ -5,7 +5,6 @@ They import pandas, SciPy and matplotlib only when they run, so that `--help` is
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -108,8 +107,10 @@ def write_figures(results: "Results", folder: Path) -> None:
 def results_as_text(results: "Results") -> str:
     from analysis.reporting.sections import main_sections
 
-    summary = "\n".join(chain(results.notes, *results.sentences.values()))
-    paragraphs = [summary]
+    summary = list(results.notes)
+    for heading, sentences in results.sentences.items():
+        summary += [f"\n{heading}", *sentences] if heading else sentences
+    paragraphs = ["\n".join(summary)]
     for section in main_sections(results):
         body = table(section.header, section.rows) if section.rows else section.note
         paragraphs.append(f"{section.title}\n{body}")

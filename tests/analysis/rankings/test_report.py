@@ -89,7 +89,7 @@ def few(frame, rows, seed):
 
 SCANT = {
     "one comparison": compared().head(1).assign(judge="a", length_a=1, length_b=2),
-    "one rating": rated().head(1).assign(judge=1, length=0),
+    "one rating": rated().head(1).assign(judge=1, length=0, recruiting=1),
     "all ties": compared().assign(winner="tie", judge="tie"),
     "always left": compared().assign(winner="a"),
     "one score": rated().assign(rating=3, judge=1),
