@@ -84,6 +84,6 @@ def on_samples(names: list[str], clusters: Clusters, own: Estimates) -> list[str
     if not has_no_interval.any():
         return []
     return [
-        f"There is no interval for {named(names, has_no_interval)}: the judgements are mostly "
-        "from one rater or on one prompt, or don't vary between them."
+        f"There is no interval for {named(names, has_no_interval)}: the judgements that it "
+        "would rest on are mostly from one rater or on one prompt, or don't vary between them."
     ]

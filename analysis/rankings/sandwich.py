@@ -24,6 +24,7 @@ from analysis.inference.codes import combined
 from analysis.inference.intervals import Spread
 from analysis.rankings.estimates import Estimates, Sources
 
+WEAK = 0.5  # of the information that a direction has when all systems meet equally often
 ALMOST_ALL = 1 - 1e-9
 
 
@@ -53,7 +54,9 @@ class Margin:
 
     @property
     def spread(self) -> Spread:
-        return Spread((1 - self.concentration) * self.jackknifed, 1 / self.concentration - 1)
+        kept = 1 - self.concentration
+        variance = np.maximum(kept * self.jackknifed, self.squares / kept)
+        return Spread(variance, 1 / self.concentration - 1)
 
 
 @dataclass(frozen=True)
@@ -62,15 +65,14 @@ class Meat:
 
     squares: np.ndarray
     jackknifed: np.ndarray
-    concentration: np.ndarray  # (parameters,)
+    concentration: np.ndarray  # for each parameter, and then for each bottleneck
 
     def margin(self, directions: np.ndarray, reliance: np.ndarray) -> Margin:
-        """Both are (contrasts, parameters). `reliance` is what each adds to the variance."""
-        concentration = reliance @ self.concentration / reliance.sum(1)
+        """Both have a row for each contrast."""
         return Margin(
             squares=(directions @ self.squares * directions).sum(1),
             jackknifed=(directions @ self.jackknifed * directions).sum(1),
-            concentration=concentration.clip(1e-12, ALMOST_ALL),
+            concentration=(reliance @ self.concentration).clip(1e-12, ALMOST_ALL),
         )
 
 
@@ -87,17 +89,29 @@ class Sandwich:
     shared: np.ndarray | float = 0  # a part of each score that cancels out within its prompt
 
     @cached_property
-    def bread(self) -> np.ndarray:
+    def gram(self) -> np.ndarray:
         design = self.design.tocsr()
-        gram = design.T @ (sparse.diags_array(self.information) @ design)
-        return np.linalg.pinv(gram.toarray(), rcond=1e-11, hermitian=True)
+        return np.asarray((design.T @ (sparse.diags_array(self.information) @ design)).toarray())
+
+    @cached_property
+    def bread(self) -> np.ndarray:
+        return np.linalg.pinv(self.gram, rcond=1e-11, hermitian=True)
 
     @cached_property
     def totals(self) -> np.ndarray:
         """Each parameter's information."""
-        rows, columns = self.design.coords
-        terms = self.design.data**2 * self.information[rows]
-        return np.bincount(columns, terms, len(self.parameters)).clip(min=1e-300)
+        return self.gram.diagonal().clip(min=1e-300)
+
+    @cached_property
+    def bottlenecks(self) -> np.ndarray:
+        """(directions, parameters), each with an information of 1: where the design is weak.
+
+        Two groups of systems may each have many prompts, and yet meet on only a few.
+        """
+        scale = np.sqrt(self.totals)
+        values, vectors = np.linalg.eigh(self.gram / np.outer(scale, scale))
+        is_weak = (values > 1e-10) & (values < WEAK)
+        return np.asarray((vectors[:, is_weak] / np.sqrt(values[is_weak])).T / scale)
 
     @cached_property
     def meats(self) -> list[Meat]:
@@ -120,18 +134,31 @@ class Sandwich:
             matrix = sparse.csr_array((values, sums.indices, sums.indptr), shape)
             return np.asarray((matrix.T @ matrix).toarray())
 
+        of_parameters = np.bincount(sums.indices, shares**2, len(self.parameters))
+        of_bottlenecks = [
+            (np.bincount(cluster, self.information * (self.design @ direction) ** 2) ** 2).sum()
+            for direction in self.bottlenecks
+        ]
         return Meat(
             squares=squared(sums.data.real),
             jackknifed=squared(sums.data.real / np.where(shares < ALMOST_ALL, 1 - shares, 1)),
-            concentration=np.bincount(sums.indices, shares**2, len(self.parameters)),
+            concentration=np.append(of_parameters, of_bottlenecks),
         )
+
+    def reliance(self, contrasts: np.ndarray, model_variance: np.ndarray) -> np.ndarray:
+        """The share of each contrast's variance from each parameter, and from each bottleneck."""
+        on_bottlenecks = (contrasts @ self.bottlenecks.T) ** 2 / model_variance[:, None]
+        on_parameters = contrasts**2 / self.totals
+        on_parameters *= ((1 - on_bottlenecks.sum(1)) / on_parameters.sum(1))[:, None]
+        return np.hstack([on_parameters, on_bottlenecks])
 
     def estimate(self, contrasts: np.ndarray) -> Estimates:
         """For contrasts (estimates, parameters)."""
         directions = contrasts @ self.bread
-        reliance = contrasts**2 / self.totals
+        model_variance = (directions * contrasts).sum(1)
+        reliance = self.reliance(contrasts, model_variance)
         raters, prompts, meetings = (meat.margin(directions, reliance) for meat in self.meats)
-        least = self.least_dispersion * (directions * contrasts).sum(1)
+        least = self.least_dispersion * model_variance
         both = in_both(raters, prompts, meetings)
         return Estimates(
             value=contrasts @ self.parameters,

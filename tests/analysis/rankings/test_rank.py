@@ -134,6 +134,14 @@ def test_groups_that_never_meet_have_no_strengths():
     assert "not connected by any comparison (s00 and s01; x and y)" in board["note"][0]
 
 
+def test_groups_that_meet_on_one_prompt_are_tested_only_within_themselves():
+    frame = compared(World((0, 0, 0, 0)), Crowd(20, 40, 6))
+    is_within = (frame["a"] < "s02") == (frame["b"] < "s02")
+    pairs = ranking_of(frame[is_within | (frame["item"] == 0)])["pairs"]
+    tested = [{pair["system"], pair["other"]} for pair in pairs if pair["p"] is not None]
+    assert sorted(tested, key=min) == [{"s00", "s01"}, {"s02", "s03"}]
+
+
 def test_one_rater_gives_intervals_for_that_rater_alone():
     board = analysis.rank(compared(crowd=Crowd(1, 40, 1)))
     assert board["ci_low"].isna().all()
