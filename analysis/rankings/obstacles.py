@@ -64,7 +64,7 @@ def on_shared_prompts(names: list[str], shared: np.ndarray) -> list[str]:
             "The systems were rated on different prompts. Each mean is over the system's own, and "
             "each difference over those that both have, so go by the differences."
         )
-    if apart := np.count_nonzero(np.triu(shared == 0)):
+    if apart := int(np.triu(shared == 0).sum()):
         notes.append(f"With no prompt in common, {counted(apart, 'pair')} can't be compared.")
     return notes
 
@@ -84,6 +84,6 @@ def on_samples(names: list[str], clusters: Clusters, own: Estimates) -> list[str
     if not has_no_interval.any():
         return []
     return [
-        f"There is no interval for {named(names, has_no_interval)}: the judgements are mostly "
-        "from one rater or on one prompt, or don't vary between them."
+        f"There is no interval for {named(names, has_no_interval)}: the judgements that it "
+        "would rest on are mostly from one rater or on one prompt, or don't vary between them."
     ]

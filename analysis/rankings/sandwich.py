@@ -24,6 +24,7 @@ from analysis.inference.codes import combined
 from analysis.inference.intervals import Spread
 from analysis.rankings.estimates import Estimates, Sources
 
+WEAK = 0.5  # of the information that a direction has when all systems meet equally often
 ALMOST_ALL = 1 - 1e-9
 
 
@@ -53,7 +54,26 @@ class Margin:
 
     @property
     def spread(self) -> Spread:
-        return Spread((1 - self.concentration) * self.jackknifed, 1 / self.concentration - 1)
+        kept = 1 - self.concentration
+        variance = np.maximum(kept * self.jackknifed, self.squares / kept)
+        return Spread(variance, 1 / self.concentration - 1)
+
+
+@dataclass(frozen=True)
+class Meat:
+    """A margin's parts for all parameters. The sums of squares are (parameters, parameters)."""
+
+    squares: np.ndarray
+    jackknifed: np.ndarray
+    concentration: np.ndarray  # for each parameter, and then for each bottleneck
+
+    def margin(self, directions: np.ndarray, reliance: np.ndarray) -> Margin:
+        """Both have a row for each contrast."""
+        return Margin(
+            squares=(directions @ self.squares * directions).sum(1),
+            jackknifed=(directions @ self.jackknifed * directions).sum(1),
+            concentration=(reliance @ self.concentration).clip(1e-12, ALMOST_ALL),
+        )
 
 
 @dataclass(frozen=True)
@@ -69,49 +89,82 @@ class Sandwich:
     shared: np.ndarray | float = 0  # a part of each score that cancels out within its prompt
 
     @cached_property
+    def gram(self) -> np.ndarray:
+        design = self.design.tocsr()
+        return np.asarray((design.T @ (sparse.diags_array(self.information) @ design)).toarray())
+
+    @cached_property
     def bread(self) -> np.ndarray:
-        return np.linalg.pinv(gram(self.design, self.information), rcond=1e-11, hermitian=True)
+        return np.linalg.pinv(self.gram, rcond=1e-11, hermitian=True)
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Each parameter's information."""
+        return self.gram.diagonal().clip(min=1e-300)
+
+    @cached_property
+    def bottlenecks(self) -> np.ndarray:
+        """(directions, parameters), each with an information of 1: where the design is weak.
+
+        Two groups of systems may each have many prompts, and yet meet on only a few.
+        """
+        scale = np.sqrt(self.totals)
+        values, vectors = np.linalg.eigh(self.gram / np.outer(scale, scale))
+        is_weak = (values > 1e-10) & (values < WEAK)
+        return np.asarray((vectors[:, is_weak] / np.sqrt(values[is_weak])).T / scale)
+
+    @cached_property
+    def meats(self) -> list[Meat]:
+        """By raters, by prompts and by meetings."""
+        return [
+            self.meat(self.clusters.rater, self.score - self.shared),
+            self.meat(self.clusters.prompt, self.score),
+            self.meat(self.clusters.meeting, self.score - self.shared),
+        ]
+
+    def meat(self, cluster: np.ndarray, score: np.ndarray) -> Meat:
+        rows, columns = self.design.coords
+        shape = (cluster.max() + 1, len(self.parameters))
+        # One complex matrix adds up both, so that their entries stay side by side.
+        terms = self.design.data * score[rows] + 1j * self.design.data**2 * self.information[rows]
+        sums = sparse.csr_array((terms, (cluster[rows], columns)), shape)
+        shares = sums.data.imag / self.totals[sums.indices]
+
+        def squared(values: np.ndarray) -> np.ndarray:
+            matrix = sparse.csr_array((values, sums.indices, sums.indptr), shape)
+            return np.asarray((matrix.T @ matrix).toarray())
+
+        of_parameters = np.bincount(sums.indices, shares**2, len(self.parameters))
+        of_bottlenecks = [
+            (np.bincount(cluster, self.information * (self.design @ direction) ** 2) ** 2).sum()
+            for direction in self.bottlenecks
+        ]
+        return Meat(
+            squares=squared(sums.data.real),
+            jackknifed=squared(sums.data.real / np.where(shares < ALMOST_ALL, 1 - shares, 1)),
+            concentration=np.append(of_parameters, of_bottlenecks),
+        )
+
+    def reliance(self, contrasts: np.ndarray, model_variance: np.ndarray) -> np.ndarray:
+        """The share of each contrast's variance from each parameter, and from each bottleneck."""
+        on_bottlenecks = (contrasts @ self.bottlenecks.T) ** 2 / model_variance[:, None]
+        on_parameters = contrasts**2 / self.totals
+        on_parameters *= ((1 - on_bottlenecks.sum(1)) / on_parameters.sum(1))[:, None]
+        return np.hstack([on_parameters, on_bottlenecks])
 
     def estimate(self, contrasts: np.ndarray) -> Estimates:
         """For contrasts (estimates, parameters)."""
-        raters = self.margin(self.clusters.rater, self.score - self.shared, contrasts)
-        meetings = self.margin(self.clusters.meeting, self.score - self.shared, contrasts)
-        prompts = self.margin(self.clusters.prompt, self.score, contrasts)
-        least = self.least_dispersion * (contrasts @ self.bread * contrasts).sum(1)
+        directions = contrasts @ self.bread
+        model_variance = (directions * contrasts).sum(1)
+        reliance = self.reliance(contrasts, model_variance)
+        raters, prompts, meetings = (meat.margin(directions, reliance) for meat in self.meats)
+        least = self.least_dispersion * model_variance
         both = in_both(raters, prompts, meetings)
         return Estimates(
             value=contrasts @ self.parameters,
             general=Sources.crossed(raters.spread, prompts.spread, both, least),
             fixed=Sources.of(prompts.spread, least=least),
         )
-
-    def margin(self, cluster: np.ndarray, score: np.ndarray, contrasts: np.ndarray) -> Margin:
-        rows, columns = self.design.coords
-        shape = (cluster.max() + 1, len(self.parameters))
-        # One complex matrix adds up both, so that their entries stay side by side.
-        terms = self.design.data * score[rows] + 1j * self.design.data**2 * self.information[rows]
-        sums = sparse.csr_array((terms, (cluster[rows], columns)), shape)
-        totals = np.bincount(sums.indices, sums.data.imag, shape[1]).clip(min=1e-300)
-        shares = sums.data.imag / totals[sums.indices]
-        directions = contrasts @ self.bread
-
-        def squared(values: np.ndarray) -> np.ndarray:
-            matrix = sparse.csr_array((values, sums.indices, sums.indptr), shape)
-            return (directions @ (matrix.T @ matrix).toarray() * directions).sum(1)
-
-        # A contrast has its parameters' concentrations, as far as each adds to its variance.
-        reliance = contrasts**2 / totals
-        concentration = reliance @ np.bincount(sums.indices, shares**2, shape[1]) / reliance.sum(1)
-        return Margin(
-            squares=squared(sums.data.real),
-            jackknifed=squared(sums.data.real / np.where(shares < ALMOST_ALL, 1 - shares, 1)),
-            concentration=concentration.clip(1e-12, ALMOST_ALL),
-        )
-
-
-def gram(design: sparse.coo_array, weight: np.ndarray) -> np.ndarray:
-    rows = design.tocsr()
-    return np.asarray((rows.T @ (sparse.diags_array(weight) @ rows)).toarray())
 
 
 def in_both(raters: Margin, prompts: Margin, meetings: Margin) -> np.ndarray:

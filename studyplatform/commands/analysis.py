@@ -5,7 +5,6 @@ They import pandas, SciPy and matplotlib only when they run, so that `--help` is
 
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -108,8 +107,10 @@ def write_figures(results: "Results", folder: Path) -> None:
 def results_as_text(results: "Results") -> str:
     from analysis.reporting.sections import main_sections
 
-    summary = "\n".join(chain(results.notes, *results.sentences.values()))
-    paragraphs = [summary]
+    summary = list(results.notes)
+    for heading, sentences in results.sentences.items():
+        summary += [f"\n{heading}", *sentences] if heading else sentences
+    paragraphs = ["\n".join(summary)]
     for section in main_sections(results):
         body = table(section.header, section.rows) if section.rows else section.note
         paragraphs.append(f"{section.title}\n{body}")
@@ -202,13 +203,16 @@ def write_power_plot(curves: "Curves", path: Path) -> None:
 
 @click.command("plan-ranking")
 @options_for(RankingAssumptions)
+@click.option(
+    "--simulations", type=click.IntRange(50, 10_000), default=400, help="Studies for each size."
+)
 @json_option
-def plan_ranking(as_json: bool, **options: Any) -> None:
+def plan_ranking(simulations: int, as_json: bool, **options: Any) -> None:
     """Simulate how many prompts and raters tell two systems apart."""
     from analysis.planning import ranking_power
 
     stated = {name: value for name, value in options.items() if value is not None}
-    plan = ranking_power.plan_ranking(validated(RankingAssumptions, stated))
+    plan = ranking_power.plan_ranking(validated(RankingAssumptions, stated), simulations)
     report(as_json, plan.to_dict(), curves_as_text(plan))
 
 
