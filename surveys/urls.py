@@ -71,5 +71,6 @@ urlpatterns = [
     path("new-study/", studies.new_study, name="new_study"),
     path("studies/<slug:study>/", include(study)),
     path("power/", results.power, name="power"),
+    path("power/systems/", results.power_ranking, name="power_ranking"),
     path("api/", include("surveys.api.urls")),
 ]

@@ -56,7 +56,7 @@ def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     else:
         prepare()
     from surveys.domain.accounts.members import named_project
-    from surveys.domain.design import from_files
+    from surveys.domain.design import drawing, from_files
     from surveys.domain.design.check import EXTENDING
     from surveys.domain.taking.places import would_extend
     from surveys.studyfile.text import parse
@@ -66,7 +66,7 @@ def create(file: Path, project: str, update: bool, as_json: bool) -> None:
     if update:
         target = found(spec.slug)
         from_files.update(target, spec, folders, WHO)
-        if would_extend(target, spec):
+        if would_extend(target, drawing.of_draft(target).survey()):
             tell([EXTENDING])
     else:
         target = from_files.create(named_project(project), spec, folders, WHO)

@@ -5,7 +5,8 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.generics import get_object_or_404
@@ -13,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from analysis.assumptions import Assumptions
+from analysis.ranking_assumptions import RankingAssumptions
 from explainers.common.errors import validated
 from surveys.api.base import Resource, json_result
 from surveys.domain.accounts import members
@@ -100,13 +102,36 @@ class Projects(Resource):
         return Response(status=204)
 
 
+STUDIES = OpenApiParameter(
+    "studies",
+    {"type": "integer", "minimum": 10, "maximum": 2000},
+    description="How many are simulated for each size. Fewer are quicker, and rougher.",
+)
+
+
+def planned(kind: type[kinds.Reading], assumed: BaseModel, request: Request) -> HttpResponseBase:
+    given = {name: value for name, value in request.query_params.items() if name == STUDIES.name}
+    return json_result(validated(kind, {"assumptions": assumed, "form": "json"} | given), None)
+
+
 class Power(viewsets.ViewSet):
-    rules = {"create": "logged in"}
+    rules = {"create": "logged in", "systems": "logged in"}
 
     @extend_schema(
-        request={"application/json": Assumptions.model_json_schema()}, responses={200: dict}
+        request={"application/json": Assumptions.model_json_schema()},
+        parameters=[STUDIES],
+        responses={200: dict},
     )
     def create(self, request: Request) -> HttpResponseBase:
         """Simulate power curves, with their cost, from assumptions."""
-        assumed = validated(Assumptions, request.data)
-        return json_result(kinds.Power(assumptions=assumed, form="json"), None)
+        return planned(kinds.Power, validated(Assumptions, request.data), request)
+
+    @extend_schema(
+        request={"application/json": RankingAssumptions.model_json_schema()},
+        parameters=[STUDIES],
+        responses={200: dict},
+    )
+    @action(["post"], detail=False)
+    def systems(self, request: Request) -> HttpResponseBase:
+        """Simulate how many prompts and raters tell two systems apart."""
+        return planned(kinds.RankingPower, validated(RankingAssumptions, request.data), request)

@@ -12,6 +12,7 @@ HANDLERS: dict[type[kinds.Work], Callable[[Any, Run], kinds.Outcome | None]] = {
     kinds.Download: results.download,
     kinds.Pilot: results.pilot,
     kinds.Power: results.power,
+    kinds.RankingPower: results.ranking_power,
     kinds.Check: design.check_draft,
     kinds.Design: design.design,
     kinds.PreviewPage: design.preview_page,

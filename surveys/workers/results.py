@@ -27,7 +27,7 @@ def pilot(work: kinds.Pilot, run: Run) -> None:
 
 
 def power(work: kinds.Power, run: Run) -> None:
-    curves = planning.curves(work.assumptions)
+    curves = planning.curves(work.assumptions, work.studies)
     if work.form == "json":
         run.write_json(curves.to_dict())
         return
@@ -35,3 +35,14 @@ def power(work: kinds.Power, run: Run) -> None:
     plot = embedded(partial(power_plot.plot, curves))
     page = {"curves": curves, "header": header, "rows": rows, "plot": plot}
     run.write_html("workbench/parts/power.html", page)
+
+
+def ranking_power(work: kinds.RankingPower, run: Run) -> None:
+    plan = planning.ranking(work.assumptions, work.studies)
+    if work.form == "json":
+        run.write_json(plan.to_dict())
+        return
+    header, rows = plan.tabulated()
+    run.write_html(
+        "workbench/parts/power_ranking.html", {"plan": plan, "header": header, "rows": rows}
+    )

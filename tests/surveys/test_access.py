@@ -32,6 +32,7 @@ OPEN = {
     None,
 }
 OWN_DATA_ONLY = {"home", "account", "projects", "models", "new_model", "new_study", "power"}
+OWN_DATA_ONLY |= {"power_ranking"}
 OWNERS_ONLY = {"prolific", "api-projects-invite", "api-projects-role", "api-studies-erase"}
 PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
 

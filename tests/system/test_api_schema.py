@@ -14,7 +14,7 @@ parameters = {slug = "load-simulated", id = 1, number = 1, project = 1, name = "
 
 [[operations]]
 include-method = ["POST", "PUT"]
-parameters = {slug = "load", id = 1, number = 1, project = 1, name = "long.csv"}
+parameters = {slug = "load", id = 1, number = 1, project = 1, name = "long.csv", studies = 10}
 """
 CHECKS = [
     "not_a_server_error",

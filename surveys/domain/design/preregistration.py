@@ -16,6 +16,13 @@ from surveys.domain.taking.survey import Survey, survey_of
 from surveys.models import Study, Version
 from surveys.tasktypes.base.frozen import FrozenItems
 
+RANKING = (
+    "Each block, variant and criterion will be analysed apart. Comparisons will give Bradley-Terry "
+    "strengths, with a tie as half a win, and ratings will give means. Every pair of systems will "
+    "be tested two-sided, with raters and prompts both random, and with Holm's correction at "
+    "\N{GREEK SMALL LETTER ALPHA} = .05. Effects of side and of length will be a second family."
+)
+
 
 def of_study(study: Study) -> str:
     """In Markdown: of the version that is open or, where the draft differs, of the next one."""
@@ -57,6 +64,7 @@ def of_version(version: Version, survey: Survey) -> str:
         "outcomes": planned.outcomes(protocol.outcomes, FUTURE),
         "definitions": planned.definitions(protocol.outcomes) if has_decisions else "",
         "scales": protocol.scales,
+        "ranking": RANKING,
         "cohorts": survey.spec.cohorts.items(),
         "is_sized": planned_size(version.study, survey) is not None,
         "ends_with_its_work": survey.ends_with_its_work,

@@ -1,10 +1,15 @@
 """What may be asked of the `cpu` queue. `surveys.workers.handlers` says how each is done."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
 
 from analysis.assumptions import Assumptions
+from analysis.ranking_assumptions import RankingAssumptions
 from explainers.common.vocabulary import Frozen, Kind
 from explainers.items.reading import Reading as TableReading
+
+Studies = Annotated[int, Field(ge=10, le=2000)]  # that are simulated for each size
 
 
 class Work(Frozen):
@@ -92,6 +97,17 @@ class Power(Reading):
     depends_on = "nothing"
     assumptions: Assumptions
     form: Literal["html", "json"]
+    studies: Studies = 500
+
+
+class RankingPower(Reading):
+    kind = "ranking power"
+    title = "Simulating studies"
+    long = True
+    depends_on = "nothing"
+    assumptions: RankingAssumptions
+    form: Literal["html", "json"]
+    studies: Studies = 400
 
 
 class Card(Reading):

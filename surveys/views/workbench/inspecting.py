@@ -70,6 +70,7 @@ def check(request: Request, study: Study) -> HttpResponseBase:
             "check": checked,
             "task_pages": CHECK_PAGES,
             "power_query": urlencode(checked["power"]["assumptions"]) if checked["power"] else "",
+            "only_judges": drafts.draft_of(study).only_judges,
             "changed": drafts.has_changes(study),
             "editing": may_edit(request, study),
         }

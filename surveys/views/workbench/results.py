@@ -8,8 +8,10 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
+from pydantic import BaseModel
 
 from analysis.assumptions import Assumptions
+from analysis.ranking_assumptions import RankingAssumptions
 from explainers.common.errors import validated
 from surveys.access import Request, logged_in, member, require
 from surveys.domain.audit import log_download
@@ -19,19 +21,13 @@ from surveys.domain.taking.survey import opened_specs
 from surveys.models import Role, Study
 from surveys.views.shared import download
 from surveys.views.waiting import address_for, page_around, when_ready
-from surveys.views.workbench.forms import SchemaForm
+from surveys.views.workbench.forms import SchemaForm, in_words
 
 FORMS = ["csv", "xlsx", "parquet"]
 TABLES = {
     "long": "One row for each scored answer",
     "wide": "One row for each participant",
     "events": "Everything entered",
-}
-DEVIATIONS = {
-    "participant_sd": "Participant SD",
-    "item_sd": "Item SD",
-    "effect_sd": "Effect SD",
-    "slope_sd": "Slope SD",
 }
 
 
@@ -55,7 +51,8 @@ def further_files(study: Study) -> dict[str, object]:
     if any(spec.shares_out for spec in specs):
         tables["outputs"] = "One row for each output that is judged"
     has_winners = any("winner" in block.exports for spec in specs for block in spec.blocks)
-    return {"further_tables": tables, "has_preferences": has_winners}
+    only_judges = all(spec.only_judges for spec in specs)
+    return {"further_tables": tables, "has_preferences": has_winners, "only_judges": only_judges}
 
 
 @member(Role.ANALYST)
@@ -99,14 +96,27 @@ def plan_from(request: Request, study: Study) -> HttpResponseBase:
 
 @logged_in
 def power(request: Request) -> HttpResponseBase:
-    entered = Assumptions().model_dump(exclude_none=True) | request.GET.dict()
-    form = SchemaForm(Assumptions, {}, entered if request.GET else None)
-    for name, label in DEVIATIONS.items():
-        form.fields[name].label = label
+    return planning_page(request, Assumptions, kinds.Power, "workbench/power.html")
+
+
+@logged_in
+def power_ranking(request: Request) -> HttpResponseBase:
+    template = "workbench/power_ranking.html"
+    return planning_page(request, RankingAssumptions, kinds.RankingPower, template)
+
+
+def planning_page(
+    request: Request, schema: type[BaseModel], kind: type[kinds.Reading], template: str
+) -> HttpResponseBase:
+    entered = schema().model_dump(exclude_none=True) | request.GET.dict()
+    form = SchemaForm(schema, {}, entered if request.GET else None)
+    for name in form.fields:
+        if name.endswith("_sd"):
+            form.fields[name].label = f"{in_words(name.removesuffix('_sd'))} SD"
 
     def simulate(_: dict[str, Any]) -> HttpResponseBase:
-        work = kinds.Power(assumptions=validated(Assumptions, form.entered()), form="html")
-        around = partial(page_around, request, "workbench/power.html", {"form": form})
-        return when_ready(request, work, None, around)
+        fields = {"assumptions": validated(schema, form.entered()), "form": "html"}
+        around = partial(page_around, request, template, {"form": form})
+        return when_ready(request, kind.model_validate(fields), None, around)
 
-    return form.then(simulate) or render(request, "workbench/power.html", {"form": form})
+    return form.then(simulate) or render(request, template, {"form": form})

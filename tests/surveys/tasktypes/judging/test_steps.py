@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from surveys.domain.design import preregistration, simulation
-from tests.support import download
+from tests.support import client_for, download
 from tests.surveys.pages import draft, edit
 from tests.surveys.tasktypes.judging.conftest import SYSTEMS, exported, outputs, rater
 
@@ -153,3 +153,12 @@ def test_a_simulated_copy_is_covered_and_packaged(judging, owner, task):
     assert package.read("outputs.csv").count(b"This is an answer") == 12
     assert b"SIMULATED" in package.read("report.html")
     assert "24 of 24 judgements are in" in owner.get(copy.get_absolute_url()).text
+
+
+def test_the_check_leads_to_a_plan_of_prompts_and_raters(judging, owner):
+    judging(opened=False)
+    assert 'href="/power/systems/"' in owner.get("/studies/pilot/check/").text
+    assumed = {"judgements": 1, "win_rate": 0.8, "raters": 3}
+    assert "raters give about" in owner.get("/power/systems/", assumed).text
+    rough = client_for("owner").post("/api/power/systems/?studies=10", assumed, "application/json")
+    assert rough.json()["simulated_studies"] == 10
