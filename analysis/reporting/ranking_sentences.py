@@ -105,6 +105,7 @@ def on_pair(ranking: Ranking, pair: Any) -> str:
 
 def evidence(ranking: Ranking, test: Any, tests: int, percent: bool = False) -> str:
     bounds = span(test.ci_low, test.ci_high, percent, signed=True)
+    bounds += " points" if percent else ""
     if ranking.status.sequential:
         return f"interval {bounds}, which allows for repeated looks"
     adjusted = "Holm-adjusted " if tests > 1 else ""
