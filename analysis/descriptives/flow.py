@@ -32,7 +32,11 @@ def rater_flow(judged: Judged, people: pd.DataFrame | None) -> pd.DataFrame:
     """In one row. A rater is analysed if any of their judgements counts."""
     answered = judged.people.sort_values("excluded").drop_duplicates("participant")
     if people is not None:
-        people = people.assign(variant=RATERS)
+        is_silent = (people["excluded"] == "") & ~people["participant"].isin(
+            answered["participant"]
+        )
+        excluded = people["excluded"].mask(is_silent, "no judgement")
+        people = people.assign(variant=RATERS, excluded=excluded)
     return flow_of([RATERS], [RATERS], answered.assign(variant=RATERS), people)
 
 

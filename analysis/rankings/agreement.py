@@ -8,16 +8,24 @@ from analysis.rankings.jackknife import Statistic, jackknifed
 from analysis.rankings.standings import clusters_of
 from analysis.rankings.verdicts import with_intervals
 
-SCORES = [0, 0.5, 1]  # of a comparison
+TIE = 0.5
+SCORES = [0, TIE, 1]  # of a comparison
 JUDGE_ROWS = ["judge", "people", "difference"]
 
 
-def alpha_of(units: pd.DataFrame, level: str) -> pd.DataFrame:
-    """Krippendorff's alpha, in one row or none. His ordinal distance is that between mid-ranks."""
+def alpha_of(units: pd.DataFrame, level: str, is_comparison: bool) -> pd.DataFrame:
+    """Krippendorff's alpha, in one row or none. His ordinal distance is that between mid-ranks.
+
+    A pair has no first system, so each counts both ways round, which puts a tie in the middle.
+    """
     shared = units[units["raters"] > 1]
-    if shared["value"].nunique() < 2:
+    values = shared["value"]
+    if (values == TIE).all() if is_comparison else values.nunique() < 2:
         return pd.DataFrame()
-    x = standardised(shared["value"].rank() if level == "ordinal" else shared["value"])
+    if is_comparison:
+        x = np.asarray(values - TIE)
+    else:
+        x = standardised(values.rank() if level == "ordinal" else values)
 
     def terms(sums: np.ndarray) -> np.ndarray:
         raters, total, squares = sums
@@ -27,6 +35,8 @@ def alpha_of(units: pd.DataFrame, level: str) -> pd.DataFrame:
     def alpha(totals: np.ndarray) -> np.ndarray:
         count, total, squares, within = totals
         overall = (count * squares - total**2) / (count - 1)
+        if is_comparison:
+            overall = 2 * count * squares / (2 * count - 1)
         return np.array([np.where(overall > 1e-9, 1 - within / overall, np.nan)])
 
     statistic = Statistic(np.column_stack([x**0, x, x**2]), terms, alpha)

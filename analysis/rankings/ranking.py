@@ -61,7 +61,7 @@ class Ranking:
 
     @cached_property
     def alpha(self) -> pd.DataFrame:
-        return alpha_of(self.units, self.judgements.level)
+        return alpha_of(self.units, self.judgements.level, self.is_comparison)
 
     @cached_property
     def judge(self) -> pd.DataFrame:

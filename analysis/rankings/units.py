@@ -12,7 +12,6 @@ def units_of(judgements: Judgements, best_first: list[str]) -> pd.DataFrame:
     """Each rater's first judgement of each `unit`, with how many `raters` that has.
 
     A pair is turned so that its `system` is the one that stands higher, and `other` the other.
-    Neither the sides nor the systems' names can then change how far people agree.
     """
     table = judgements.table
     names = pd.array(judgements.systems, dtype="str")

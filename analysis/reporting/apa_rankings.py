@@ -26,7 +26,7 @@ VARIANCE = (
     "Raters and prompts were both treated as random: variances were clustered on both, with a "
     "jackknife correction, and combined in Banerjee's interval."
 )
-ORIENTATION = "For agreement, each pair was oriented with the higher-ranked system first."
+ORIENTATION = "For agreement, each pair of outputs was counted in both orders."
 JACKKNIFE = "Intervals for agreement came from a jackknife over raters and over prompts."
 HOLM = (
     "Within each ranking, the two-sided tests of all pairs were one family, and any others a "

@@ -252,7 +252,10 @@ def disputed(ranking: Ranking) -> Section:
             counts = [str(values.count(score)) for score in [1, 0.5, 0]]
             rows.append([item, row["system"], row["other"], *counts])
         else:
-            counts = [f"{each:g} by {values.count(each)}" for each in dict.fromkeys(values)]
+            counts = [
+                f"{values.count(each)} \N{MULTIPLICATION SIGN} {each:g}"
+                for each in dict.fromkeys(values)
+            ]
             rows.append([item, row["system"], ", ".join(counts)])
     header = ["Against", "Wins", "Ties", "Losses"] if ranking.is_comparison else ["Ratings"]
     note = "Where people's judgements had the largest standard deviation."

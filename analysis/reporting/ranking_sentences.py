@@ -52,7 +52,7 @@ def on_systems(ranking: Ranking) -> list[str]:
         sentences = [f"No pair of systems can be tested{so_far(ranking)}."]
     else:
         clear = pairs["verdict"].isin(CLEAR).sum()
-        rest = "" if clear == len(pairs) else ", which isn't proof that the others are equal"
+        rest = "" if clear == len(pairs) else ", which isn't proof that any are equal"
         sentences = [
             on_first_place(ranking),
             f"Of the {len(pairs):,} pairs, {clear:,} can be told apart{rest}.",

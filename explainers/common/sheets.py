@@ -104,6 +104,8 @@ def check_size(rows: int, columns: int) -> None:
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     """A typed table in the form that `read_sheet` returns."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Pass a DataFrame, not a {type(frame).__name__}. Read any file first.")
     check_size(*frame.shape)
     if frame.attrs.get("text") and all(frame.dtypes == "str"):  # from `read_sheet`: keep its lines
         return frame.fillna("")

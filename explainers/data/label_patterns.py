@@ -51,7 +51,7 @@ def detector(images: Tensor, positive: Tensor, negative: Tensor) -> nn.Module:
         nn.Flatten(),
         nn.Linear(48, 1),
         nn.Flatten(0),
-    )
+    ).to(memory_format=torch.channels_last)
     labels = torch.cat([torch.ones(POSITIVES), torch.zeros(NEGATIVES)])
     optimizer = torch.optim.AdamW(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=STEPS)

@@ -171,7 +171,9 @@ def prompt_rows(table: PlainTable, prompts: pd.Series, shown: list[str]) -> pd.S
 
 
 def shown_form(table: PlainTable, name: str) -> ItemForm:
-    form = table.setting(name).form or item_form(table, name)
+    """A short prompt is still a prompt, and no category."""
+    inferred = item_form(table, name)
+    form = table.setting(name).form or ("text" if inferred == "category" else inferred)
     if form not in ITEM_FORMS:
         raise InputError(f"columns.{name}.form: a prompt's is one of {listing(ITEM_FORMS)}.")
     return cast(ItemForm, form)

@@ -23,6 +23,20 @@ class Renderer(RendererHTML):
     def heading_close(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
         return "</b></p>"
 
+    def em_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        """2*3*4 is a product and __init__ a name, so their signs stay."""
+        token = tokens[idx]
+        before = tokens[idx - 1].content[-1:] if idx else ""
+        is_literal = token.markup == "__" or (before.isascii() and before.isalnum())
+        env.setdefault("closing", []).append(token.markup if is_literal else f"</{token.tag}>")
+        return token.markup if is_literal else f"<{token.tag}>"
+
+    def em_close(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
+        return str(env["closing"].pop())
+
+    strong_open = em_open
+    strong_close = em_close
+
     def link_open(self, tokens: Tokens, idx: int, options: OptionsDict, env: EnvType) -> str:
         env["address"] = tokens[idx].attrs["href"]
         return ""

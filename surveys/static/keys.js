@@ -3,7 +3,8 @@
   const area = document.querySelector("[data-keys]");
   const questions = [...area.querySelectorAll("fieldset:has([type=radio])")];
   const optionsOf = (question) => [...question.querySelectorAll("[type=radio]")];
-  const isOpen = (question) => !question.querySelector(":checked");
+  const fields = [...area.querySelectorAll("fieldset:has([type=radio]), input:not([type])")];
+  const isOpen = (field) => (field.matches("input") ? !field.value : !field.querySelector(":checked"));
 
   if (questions.length) {
     for (const question of questions) {
@@ -23,8 +24,9 @@
     const isTyping = event.target.matches("textarea, select, input:not([type=radio])");
     if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!/^[1-9]$/.test(event.key)) return;
-    const focused = questions.find((question) => question.contains(event.target));
-    const question = questions.find(isOpen) ?? focused;
+    const open = fields.find(isOpen);
+    if (open?.matches("input")) return open.focus(); // the key is typed there
+    const question = open ?? questions.find((each) => each.contains(event.target));
     const option = question && optionsOf(question)[event.key - 1];
     if (!option) return;
     event.preventDefault();

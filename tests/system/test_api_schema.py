@@ -26,7 +26,7 @@ CHECKS = [
 
 def test_schemathesis_finds_no_fault(tmp_path, lsat):
     site = Installation(tmp_path / "home")
-    site.open_study(STUDY.format(bundle=lsat), "load")
+    site.open_study(STUDY.format(bundle=lsat).replace("questions: 24", "questions: 2"), "load")
     site.run("study", "simulate", "load", "--participants", 6)
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
     options = [

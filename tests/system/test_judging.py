@@ -17,7 +17,8 @@ record: all
 blocks:
   - {task: compare, items: outputs.csv, show: [question], criteria: [clear, true to it],
      reason: required, questions: 1}
-  - {task: rate, items: outputs.csv, show: [question], questions: 1}
+  - {task: rate, items: outputs.csv, show: [question], questions: 1,
+     criteria: [fluent, {name: trust, type: slider}]}
 """
 CODE = "\n\n```\n" + "wide_code " * 30 + "\n```\n\n" + "A long paragraph. " * 200
 STORED = """
@@ -60,7 +61,7 @@ def test_keys_answer_long_outputs_fit_a_phone_and_pages_report(site, browser):
 
     follow(page, page.get_by_role("button", name="Start"))
     accessible(page)
-    page.keyboard.type("24")
+    page.keyboard.type("425")
     with arriving(page):
         page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
@@ -70,7 +71,8 @@ def test_keys_answer_long_outputs_fit_a_phone_and_pages_report(site, browser):
         "clear": "b",
         "true-to-it": "tie",
         "reason": "1 is short",
-        "overall": "4",
+        "fluent": "4",
+        "trust": "25",
     }
     assert [(trace["pasted_characters"], trace["times_left"]) for trace in traces] == [
         *[(0, 0), (12, 1), (0, 0), (0, 0)]

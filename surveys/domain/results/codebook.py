@@ -35,8 +35,11 @@ CODEBOOK = {
     "minutes": "From consent to the participant's last form.",
     "failed_checks": "Attention checks failed.",
     "accuracy": "The share of the participant's scored answers that were right.",
-    "flags": "Signs of a poor answer, with spaces between. The table `flags` has their evidence.",
     "<block>: <item>": "In the wide table: the participant's answer to that item.",
+}
+
+OF_WIDE = {  # only, so a question after a trial may have such a name
+    "flags": "Signs of a poor answer, with spaces between. The table `flags` has their evidence.",
 }
 
 DESIGN = {

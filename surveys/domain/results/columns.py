@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.protocol import Protocol
 from analysis.tables.source import PROTOCOL_COLUMN
 from surveys.domain.design.protocol import is_plain, protocol_of
-from surveys.domain.results.codebook import CODEBOOK, DESIGN, STIMULI
+from surveys.domain.results.codebook import CODEBOOK, DESIGN, OF_WIDE, STIMULI
 from surveys.domain.taking.survey import (
     Survey,
     variant_labels,
@@ -147,5 +147,5 @@ class Columns:
         stimuli = {f"stimuli: {column}": meaning for column, meaning in STIMULI.items()}
         factors = dict.fromkeys(self.factor_columns, "The variant's level of this factor.")
         design = DESIGN | factors if self.protocol else {}
-        meanings = CODEBOOK | design | self.task_columns | questions | stimuli
+        meanings = CODEBOOK | OF_WIDE | design | self.task_columns | questions | stimuli
         return pd.DataFrame(meanings.items(), columns=["column", "meaning"])

@@ -173,6 +173,8 @@ def with_more_work(place: Place, advance: Advance) -> Advance:
             Pool(place.study_id, survey.spec, block, place.trial.variant).note_judged(
                 rank, place.id
             )
+    if advance.state not in (State.ACTIVE, State.FINISHED):
+        places.note_size(place.study_id)  # before an early ending takes their judgements out
     moved = rerouted(place, advance, deal)
     if moved.route != place.route:
         with connection.cursor() as cursor:
@@ -224,6 +226,8 @@ def apply_plan(place: Place, reply: Reply, finished: bool) -> None:
         answers = list(Answer.objects.filter(participant=place.id))
         found = planned_flags(place) if may_be_last and plan.exclude_flagged else []
         reason = plan_exclusion(plan, answers, may_be_last, found)
+        if reason and place.survey.spec.shares_out:
+            places.note_size(place.study_id)  # their judgements may have completed it
         Participant.objects.filter(pk=place.id).update(plan_exclusion=reason)
 
 

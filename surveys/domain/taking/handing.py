@@ -100,6 +100,8 @@ def give_back(person: Participant) -> None:
     """On an erasure: all that they did or held is free again, and no slot knows of them."""
     Slot.objects.filter(judge=person).update(judge=None, held_at=None, judged_at=None)
     survey = survey_of(person.version_id)
+    if not survey.spec.shares_out:
+        return
     for trial in routes.read(person.route)[person.position :]:
         block = survey.page(trial).block
         if isinstance(block, FrozenSharedOut) and not person.test:

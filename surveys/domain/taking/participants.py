@@ -1,5 +1,6 @@
 """What can be done to one participant's record."""
 
+import json
 import re
 from collections import defaultdict
 from copy import copy
@@ -13,6 +14,7 @@ from surveys.domain.jobs import results
 from surveys.domain.taking import handing, places, scrubbing
 from surveys.models import ERASED, Answer, Participant, State, Study
 from surveys.models.participants import label
+from surveys.tasktypes.base.shared_out import JUDGEMENT, KNOWN
 from surveys.tasktypes.base.steps import ANSWER
 
 # An erasure empties these. With the answers, they are all that was entered or that names someone.
@@ -60,6 +62,10 @@ def entry_of(answers: list[Answer]) -> Entry:
     others = {answer.measure: answer.value for answer in answers if answer.measure != ANSWER}
     unanswered = copy(answers[0])
     unanswered.value = ""
+    if unanswered.role in (JUDGEMENT, KNOWN):  # its criteria are the others
+        shown = json.loads(unanswered.detail or "{}")
+        sides = [f"{side}: {shown[side]}" for side in ["a", "b", "system"] if side in shown]
+        unanswered.value = ", ".join(sides)
     return Entry(next((each for each in answers if each.measure == ANSWER), unanswered), others)
 
 

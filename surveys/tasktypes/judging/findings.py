@@ -15,6 +15,10 @@ from surveys.tasktypes.judging.material import Prompt
 
 FEWEST_PROMPTS = 20
 SHORTEST_NAME = 3  # characters; a system called A is in every text
+SPEAKS_OF_ITSELF = r"\b(I['’]m|I am|as|my name is)( an?)?"
+NAMES_ITS_MAKER = re.compile(
+    r"\b(I['’]m|I am|I was|As an?)\b[^.]{0,60}\b(trained|made|developed|created|built) by [A-Z]"
+)
 
 
 def inspect(frozen: FrozenJudging, empty: int, inspection: Inspection) -> None:
@@ -37,11 +41,16 @@ def notes(frozen: FrozenJudging, empty: int, variants: int) -> Iterator[str]:
         people = max(math.ceil(frozen.wanted / frozen.asked), frozen.settings.raters or 1)
         each = " in each variant that gets it" if variants > 1 else ""
         yield f"{frozen.wanted:,} judgements take {people:,} participants{each}, if all finish."
+    if not any(prompt.text for prompt in frozen.prompts):
+        yield "raters see no prompt above the outputs. `show` names its columns."
+    texts = [[output.text for output in frozen.shown(unit).outputs] for unit in range(frozen.size)]
+    if same := sum(first is not None and others == [first] for first, *others in texts):
+        yield f"in {same:,} pairs, both outputs are the same."
     forms = {output.shown[0].form for prompt in frozen.prompts for output in prompt.outputs}
     if "markdown" in forms:
         yield "its outputs are shown as Markdown. For the bare text, set their column's `form`."
     if empty:
-        yield f"{empty:,} empty cells count as no output, so nobody judges them."
+        yield f"an empty cell counts as no output, so nobody judges it. The table has {empty:,}."
 
 
 def on_size(frozen: FrozenJudging) -> Iterator[str]:
@@ -64,10 +73,10 @@ def on_blinding(frozen: FrozenJudging) -> Iterator[str]:
     for prompt in judged_prompts(frozen):
         for output in prompt.outputs:
             shown = output.text if output.length else captions(output.shown)
-            if names(output.system, shown or "") and not names(output.system, prompt.text):
+            if tells(output.system, shown or "") and not names(output.system, prompt.text):
                 telling[output.system] += 1
     for system, count in telling.items():
-        yield f"{count:,} of the outputs of {system!r} name it, so raters can tell whose they are."
+        yield f"{count:,} outputs of {system!r} seem to name it or its maker, which tells raters."
     texts = f"{frozen.settings.title or ''} {frozen.settings.intro}"
     systems = {output.system for prompt in frozen.prompts for output in prompt.outputs}
     if len(systems) > 1 and (named := sorted(name for name in systems if names(name, texts))):
@@ -76,6 +85,13 @@ def on_blinding(frozen: FrozenJudging) -> Iterator[str]:
 
 def captions(shown: Sequence[object]) -> str:
     return " ".join(getattr(aid, "caption", "") for aid in shown)
+
+
+def tells(system: str, text: str) -> bool:
+    """By its whole name, by the name's first word after "I am" or the like, or by its maker."""
+    family = re.search(rf"[^\W\d_]{{{SHORTEST_NAME},}}", system)
+    introduces = family and re.search(rf"{SPEAKS_OF_ITSELF} \w*{family[0]}", text, re.IGNORECASE)
+    return bool(names(system, text) or introduces or NAMES_ITS_MAKER.search(text))
 
 
 def names(system: str, text: str) -> bool:

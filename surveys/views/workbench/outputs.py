@@ -32,6 +32,7 @@ class OutputsForm(Form):
         help_text="One on each line, such as: Which is more helpful? With none, people judge each "
         "as a whole.",
     )
+    reason = forms.BooleanField(required=False, label="Offer a box for a reason")
     raters = forms.IntegerField(
         min_value=1,
         max_value=100,
@@ -57,11 +58,14 @@ class OutputsForm(Form):
             "system": one_of(names, None, "None", label="The system's name"),
             "output": one_of(names, None, "None", label="The output"),
             "systems": ticks(names, [], label="Each system's outputs"),
+            "judge": one_of(names, None, "None", label="An automatic judge's score or choice"),
+            "truth": one_of(names, None, "None", label="A known answer, for a few checks"),
         }
         self.sections = {
             "show": "Columns",
             "system": "With a row for each output",
             "systems": "Or with a column for each system",
+            "judge": "Optional",
         }
 
 

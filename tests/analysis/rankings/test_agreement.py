@@ -110,3 +110,16 @@ def test_a_rating_that_rises_with_length_is_found():
     (bias,) = ranking_of(frame)["biases"]
     assert bias["ci_low"] < 1 < bias["ci_high"]
     assert bias["verdict"] == "higher"
+
+
+def test_alpha_of_comparisons_is_that_of_ratings_which_hold_each_pair_both_ways_round():
+    scores = np.random.default_rng(0).choice([0, 0.5, 1], (30, 3), p=[0.1, 0.2, 0.7])
+    item, participant = np.indices(scores.shape).reshape(2, -1)
+    frame = pd.DataFrame({"participant": participant, "item": item})
+    winner = pd.Series(scores.ravel()).map({1: "a", 0.5: "tie", 0: "b"})
+    compared = frame.assign(a="x", b="y", winner=winner)
+    sides = {"x": scores.ravel(), "y": 1 - scores.ravel()}
+    rated = pd.concat(frame.assign(system=name, rating=values) for name, values in sides.items())
+    alpha = ranking_of(compared)["alpha"]["alpha"]
+    assert alpha == pytest.approx(ranking_of(rated)["alpha"]["alpha"])
+    assert alpha > 0.3

@@ -12,6 +12,7 @@ from surveys.domain.results import monitor
 from surveys.domain.taking import participants, places
 from surveys.models import Participant, Slot
 from tests.support import Visitor, client_for, revise, together
+from tests.surveys.pages import served_report
 from tests.surveys.samples import NOTES
 from tests.surveys.tasktypes.judging.conftest import SYSTEMS, exported, findings, outputs, rater
 
@@ -244,3 +245,23 @@ def test_whoever_gets_only_the_last_of_the_work_still_gets_the_checks(judging):
     rater().finish()
     roles = rater().finish().record.answers.values_list("role", flat=True)
     assert Counter(roles) == {"judgement": 1, "attention": 3}
+
+
+def test_a_leaver_who_comes_back_and_fails_a_check_does_not_undo_the_final_test(judging, owner):
+    study = judging(outputs(1, TWO), raters=1, attention=1)
+    leaver = rater()
+    steps = leaver.record.route.split()
+    Participant.objects.update(route=" ".join([steps[0], *sorted(steps[1:])]))
+    leaver.advance()
+    assert not places.is_recruiting(study)
+    leaver.finish_carelessly()
+    assert set(exported(owner)["stopping"]) == {"planned"}
+    rater().finish()
+    assert set(exported(owner)["stopping"]) == {"refilled"}
+
+
+def test_whoever_leaves_before_a_judgement_is_counted_in_the_report(judging, owner):
+    judging(outputs(2, TWO))
+    rater()
+    rater().finish()
+    assert "no judgement, 1" in served_report(owner)["paragraphs"]["methods"]

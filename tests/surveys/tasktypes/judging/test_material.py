@@ -58,7 +58,7 @@ def test_only_the_pairs_that_have_both_outputs_are_asked(judging):
     table.loc[11, "output"] = " "
     study = judging(table)
     assert Counter(pair[0] for pair in pairs(study)) == {"p1": 1, "p2": 3, "p3": 1}
-    assert "1 empty cells count as no output" in findings(study)
+    assert "nobody judges it. The table has 1." in findings(study)
 
 
 def test_any_first_part_of_the_work_is_even_over_pairs_and_sides(judging):
@@ -114,9 +114,23 @@ def test_a_table_past_the_limit_is_told_how_many_prompts_fit(judging, monkeypatc
     assert len(pairs(judging(outputs(20), prompts=10))) == 30
 
 
-def test_the_check_warns_of_outputs_that_name_their_system(judging):
-    study = judging(changed(1, "output", "As a badger, I can't say."))
-    assert "1 of the outputs of 'Badger' name it" in findings(study)
+@pytest.mark.parametrize(
+    ("text", "tells"),
+    [
+        ("Ask gpt-4o.", True),
+        ("As ChatGPT, I can't say.", True),
+        ("I am an assistant trained by Acme.", True),
+        ("GPT is short for three words.", False),
+    ],
+)
+def test_the_check_warns_of_outputs_that_say_whose_they_are(judging, text, tells):
+    study = judging(changed(1, "output", text).replace("Badger", "gpt-4o"), opened=False)
+    assert ("1 outputs of 'gpt-4o' seem to name it" in findings(study)) == tells
+
+
+def test_markdown_takes_no_sign_out_of_a_sum_or_a_name(judging):
+    judging(outputs(1).assign(output="**So** 2*3*4 is in __init__, *truly*."), task="rate")
+    assert "<strong>So</strong> 2*3*4 is in __init__, <em>truly</em>." in rater().html
 
 
 def test_the_check_warns_of_systems_that_no_prompt_links(judging):
