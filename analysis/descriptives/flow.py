@@ -14,7 +14,7 @@ RATERS = "raters"
 
 
 def participant_flow(dataset: Dataset, people: pd.DataFrame | None) -> pd.DataFrame:
-    """A row for each arm. `people` has variant, finished and excluded for all who consented."""
+    """A row for each arm. `people` has participant, variant, finished and excluded."""
     if not dataset.outcomes and dataset.judged:
         return rater_flow(dataset.judged, people)
     answers = dataset.primary

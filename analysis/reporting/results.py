@@ -37,7 +37,7 @@ DETAILS = {
 @dataclass(frozen=True)
 class Results:
     dataset: Dataset
-    people: pd.DataFrame | None = None  # all who consented: variant, finished and excluded
+    people: pd.DataFrame | None = None  # all who consented, as `participant_flow` takes them
     title: str = "Study results"
     remarks: tuple[str, ...] = ()
     before_consent: dict[str, int] | None = None  # how many started, and how many declined

@@ -51,7 +51,8 @@ def detector(images: Tensor, positive: Tensor, negative: Tensor) -> nn.Module:
         nn.Flatten(),
         nn.Linear(48, 1),
         nn.Flatten(0),
-    ).to(memory_format=torch.channels_last)
+    )
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     labels = torch.cat([torch.ones(POSITIVES), torch.zeros(NEGATIVES)])
     optimizer = torch.optim.AdamW(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 4e-3, total_steps=STEPS)

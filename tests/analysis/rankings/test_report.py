@@ -66,7 +66,9 @@ def test_a_mixed_study_gets_both_parts():
 
 
 def test_a_study_with_no_judgement_yet_lists_who_took_part():
-    people = pd.DataFrame({"variant": ["raters"], "finished": [False], "excluded": [""]})
+    people = pd.DataFrame(
+        {"participant": "P1", "variant": ["raters"], "finished": [False], "excluded": [""]}
+    )
     report = Report(dataset_from(exported(compared())[:0], None, decimal="."), people)
     assert "no judgement that counts yet" in report.to_html()
     assert report.to_dict()["flow"][0]["consented"] == 1
