@@ -1,6 +1,7 @@
 """Loaded before Django's settings, so that no test can touch a real installation."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -9,6 +10,8 @@ from contextlib import ExitStack
 import pytest
 
 from benchmarks.servers import postgresql
+
+gc.set_threshold(50_000)  # Django and pandas make many objects that need no collecting
 
 scratch = tempfile.mkdtemp(prefix="studyplatform-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)

@@ -34,6 +34,7 @@ OPEN = {
 OWN_DATA_ONLY = {"home", "account", "projects", "models", "new_model", "new_study", "power"}
 OWN_DATA_ONLY |= {"power_ranking"}
 OWNERS_ONLY = {"prolific", "api-projects-invite", "api-projects-role", "api-studies-erase"}
+QUICK = {"studies": 10}  # for the routes that simulate power
 PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
 
 
@@ -148,7 +149,7 @@ def walk(client, address_of):
             address = address_of(route)
             body = {}
             if route.is_api and method != "get":
-                body = {"data": {}, "content_type": "application/json"}
+                body = {"data": {}, "content_type": "application/json", "query_params": QUICK}
             with transaction.atomic():
                 response = getattr(client, method)(address, **body)
                 transaction.set_rollback(True)
