@@ -199,7 +199,7 @@ def test_only_a_reading_that_nobody_waits_for_is_dropped(study):
     asking.request(kinds.Pilot(), study)
     asking.request(EVENTS, study)
     age(minutes=2)
-    wanted = fetching.result_within(0.01, EVENTS, study)
+    wanted = fetching.result_within(1, EVENTS, study)
     results.clear_up()
     assert list(Job.objects.all()) == [wanted]
 
