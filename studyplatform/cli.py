@@ -8,13 +8,23 @@ from explainers.common.errors import InputError
 from studyplatform.commands import analysis, demo, models, operating, serving, study
 
 
+def with_flag(error: InputError, command: click.Command) -> str:
+    for parameter in command.params:
+        if parameter.name == error.option:
+            return f"{str(error).removesuffix('.')} with {parameter.opts[0]}."
+    return str(error)
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (InputError, OSError) as error:
+        except InputError as error:
+            command = self.commands[str(ctx.invoked_subcommand)]
+            raise click.ClickException(with_flag(error, command)) from error
+        except OSError as error:
             raise click.ClickException(str(error)) from error
         except Exception as error:
             from django.db import OperationalError

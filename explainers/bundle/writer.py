@@ -74,7 +74,8 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise InputError(f"{folder} holds something other than a bundle. Name a new folder.")
     if names and not overwrite:
         raise InputError(
-            f"{folder} already holds a bundle. Name a new folder, or pass --overwrite."
+            f"{folder} already holds a bundle. Name a new folder, or overwrite it.",
+            option="overwrite",
         )
     folder.parent.mkdir(parents=True, exist_ok=True)
 

@@ -71,7 +71,8 @@ def read_numbers(column: pd.Series, decimal: str | None) -> Numbers:
     if decimal is None and fits["."].sum() == fits[","].sum() and len(ambiguous):
         raise InputError(
             f"Column {column.name!r}, line {ambiguous.index[0]}: {ambiguous.iloc[0]!r} could have "
-            "decimals or thousands. Give the decimal mark with --decimal . or --decimal ,"
+            "decimals or thousands. Give the decimal mark.",
+            option="decimal",
         )
     thousands_mark = "," if mark == "." else "."
     plain = tidy.str.replace(thousands_mark, "").str.replace(",", ".")

@@ -9,7 +9,15 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 
 class InputError(ValueError):
-    """Its message names the cause, and is shown to the user as it is."""
+    """Its message names the cause, in words that suit a page, the API, Python and a command.
+
+    Where one `option` would mend it, the last sentence says what to do, and a command that has
+    the option ends that sentence with its flag.
+    """
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -95,7 +95,7 @@ def read_attributes(table: pd.DataFrame, options: dict[str, Column]) -> Attribut
             levels.append(parse_column(found.feature, found.text).astype(int))
     if not categories:
         raise InputError(
-            "There is no attribute that varies. Name the attribute columns with --attributes."
+            "There is no attribute that varies. Name the attribute columns.", option="attributes"
         )
     return Attributes(categories, np.column_stack(levels), notes)
 
@@ -104,7 +104,8 @@ def read_attribute(column: pd.Series, given: Column) -> Inferred:
     if column.nunique() > MOST_LEVELS:
         raise InputError(
             f"The attribute {column.name!r} has over {MOST_LEVELS} levels. Grade it, or leave it "
-            "out with --ignore."
+            "out.",
+            option="ignore",
         )
     label = given.label or readable(str(column.name))
     level_labels = given.levels

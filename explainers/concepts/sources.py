@@ -119,7 +119,10 @@ def assign_roles(
     if not attributes:
         attributes = [name for name in unassigned if has_images or "::" in name]
     if not attributes:
-        raise InputError(f"Name the attribute columns with --attributes: {listing(unassigned)}.")
+        raise InputError(
+            f"The columns are {listing(unassigned)}. Name those that are attributes.",
+            option="attributes",
+        )
     inputs = [name for name in unassigned if name not in attributes]
     return Roles(target, attributes, inputs, image, split)
 
@@ -134,7 +137,10 @@ def image_column(table: pd.DataFrame) -> str:
 def obvious_target(columns: list[str]) -> str:
     plain = [column for column in columns if "::" not in column]
     if len(plain) != 1:
-        raise InputError(f"Name the column to predict with --target: {listing(plain or columns)}.")
+        raise InputError(
+            f"The columns are {listing(plain or columns)}. Name the one to predict.",
+            option="target",
+        )
     return plain[0]
 
 

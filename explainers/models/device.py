@@ -25,7 +25,8 @@ def choose_device(name: str = "auto") -> torch.device:
         build = "" if torch.version.cuda else ", and this build of PyTorch has no CUDA support"
         raise InputError(
             f"There is no GPU {name!r}: {torch.cuda.device_count()} were found{build}. "
-            "Use --device cpu."
+            "Choose cpu as the device.",
+            option="device",
         )
     return torch.device(name)
 
