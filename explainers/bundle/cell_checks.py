@@ -115,14 +115,14 @@ def content_types(columns: list[AnyColumn]) -> dict[str, pa.DataType]:
 
 
 def check_contents(rows: Rows, columns: list[AnyColumn], complete: bool) -> None:
-    """`complete` is for a model's inputs, in which no cell may be empty."""
+    """`complete` is for a model's inputs, in which a cell is empty only if its column says so."""
     for column in columns:
         cells = rows.table[value_column(column.name)]
         if isinstance(column, ImageColumn):
             rows.refuse(cells.is_null(), f"a missing image in {column.name!r}")
             check_images(rows, cells, column)
             continue
-        if complete:
+        if complete and not (isinstance(column, NumberColumn) and column.may_be_missing):
             rows.refuse(cells.is_null(), f"an empty cell in {column.name!r}")
         if isinstance(column, NumberColumn):
             check_numbers(rows, column)

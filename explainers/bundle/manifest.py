@@ -12,6 +12,7 @@ from explainers.bundle.columns import AnyColumn, ItemColumn
 from explainers.common.errors import InputError, listing, validated
 from explainers.common.vocabulary import Frozen, Kind, Label
 from explainers.data.features import Category, Feature
+from explainers.data.provenance import SourceColumn
 
 FORMAT = 2
 Capability = Literal["uncertainty", "concepts", "table"]
@@ -94,6 +95,8 @@ class Manifest(Frozen):
     table: Plain | None = None
     recipe: dict[str, Any] | None = None  # how it was trained; None for a bundle from elsewhere
     notes: list[str] = []
+    source_columns: list[SourceColumn] = []  # of the table that it was trained on
+    ties: list[str] = []  # between columns, which every changed item keeps
     spare: list[str] = []  # of a plain table: the columns that no variant lists so far
     files: dict[FileName, str] = {}  # each one's SHA-256
 

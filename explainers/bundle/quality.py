@@ -7,6 +7,7 @@ from scipy import special
 from explainers.bundle.reader import Bundle
 from explainers.common.vocabulary import Kind
 from explainers.data.features import Category, Number
+from explainers.data.schema import differ
 
 COVERAGES = np.arange(1, 10) / 10  # of the central intervals whose calibration is checked
 CONFIDENT = 0.9  # a probability of the predicted class
@@ -96,7 +97,7 @@ def change_quality(bundle: Bundle, method: str, kind: Kind) -> dict[str, float]:
     best = best.reindex(columns=["item", "content", "uncertainty", "distance", "gap"])
     positions = items.index.get_indexer(pd.Index(best["item"]))
     fall = items[kind].to_numpy()[positions] - best["uncertainty"]
-    is_changed = bundle.manifest.space.unpack(best["content"]) != bundle.values[positions]
+    is_changed = differ(bundle.manifest.space.unpack(best["content"]), bundle.values[positions])
     valid_count = (best["uncertainty"] <= bundle.threshold(kind)).sum()
     return {
         "rejected": len(rejected),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from explainers.common.errors import InputError
+from explainers.common.errors import InputError, listing
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", "-", "--", "."]
 PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?"
@@ -26,12 +26,20 @@ class Numbers:
     strays: pd.Series  # the cells that are neither a number nor a way to say "missing"
 
     def require(self) -> pd.Series:
-        if len(self.strays):
-            raise InputError(
-                f"Column {self.strays.name!r} holds numbers, but line {self.strays.index[0]} has "
-                f"{self.strays.iloc[0]!r}. Mend or empty that cell."
-            )
+        refuse_strays(self.strays, "numbers")
         return self.text
+
+
+def refuse_strays(strays: pd.Series, kind: str) -> None:
+    """`kind` is what the rest of their column holds."""
+    if strays.empty:
+        return
+    first, *others = strays.unique()
+    further = f" Other lines have {listing(others, most=5)}." if others else ""
+    raise InputError(
+        f"Column {strays.name!r} holds {kind}, but line {strays.index[0]} has {first!r}."
+        f"{further} Mend or empty that cell."
+    )
 
 
 def per_distinct(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
@@ -52,13 +60,18 @@ def unit_of(cell: str) -> str:
     return "".join(UNIT.findall(cell)).strip()
 
 
+def says_missing(column: pd.Series) -> pd.Series:
+    return column.str.lower().isin(MISSING)
+
+
 def read_numbers(column: pd.Series, decimal: str | None) -> Numbers:
     """`decimal` is the file's decimal mark, or None where nothing has shown which it is."""
-    cells = column[~column.str.lower().isin(MISSING)]
+    cells = column[~says_missing(column)]
     if decimal == "." and cells.str.fullmatch(PLAIN).all():
         return Numbers(text=cells.reindex(column.index), unit="", strays=cells[:0])
-    tidy = per_distinct(cells, tidy_number)
-    units = per_distinct(cells, unit_of)
+    is_bare = cells.str.fullmatch(r"[+-]?[0-9.,]+")
+    tidy = cells.where(is_bare, per_distinct(cells[~is_bare], tidy_number))
+    units = per_distinct(cells[~is_bare], unit_of).reindex(cells.index, fill_value="")
     unit = units.mode()[0] if len(units) else ""
     fits = {
         mark: tidy.str.fullmatch(pattern) & units.isin([unit, ""])
@@ -95,24 +108,29 @@ def decimal_mark(table: pd.DataFrame) -> str | None:
 
 
 def read_levels(column: pd.Series, case: str | None = None) -> pd.Series:
-    """Gives all spellings of a level ("male", "Male.") its most common one.
+    """Gives all spellings of a level ("male", "Male.") its most common one."""
+    return per_distinct(column, usual_spellings(column.value_counts(), case).__getitem__)
+
+
+def usual_spellings(counts: pd.Series, case: str | None) -> dict[str, str]:
+    """From a column's `value_counts`.
 
     Case may tell short codes apart, as in the genotypes AA and Aa, so there `case` must say
     whether to "keep" or "ignore" it.
     """
-    column = per_distinct(column, lambda cell: unicodedata.normalize("NFC", cell))
+    composed = {cell: unicodedata.normalize("NFC", cell) for cell in counts.index.tolist()}
     if case == "keep":
-        return column
+        return composed
     usual: dict[str, str] = {}
-    counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    for level in map(str, counts.index):
+    totals = counts.groupby(list(composed.values())).sum()
+    for level in totals.sort_values(ascending=False, kind="stable").index.tolist():
         first = usual.setdefault(level_key(level), level)
         if first != level and max(len(first), len(level)) <= 2 and case is None:
             raise InputError(
-                f"Column {column.name!r} has both {first!r} and {level!r}. Spell them alike if "
-                "they mean the same, or set the column's `case` to keep or ignore."
+                f"Column {counts.index.name!r} has both {first!r} and {level!r}. Spell them alike "
+                "if they mean the same, or set the column's `case` to keep or ignore."
             )
-    return per_distinct(column, lambda cell: usual[level_key(cell)])
+    return {cell: usual[level_key(cell)] for cell in composed}
 
 
 def level_key(level: str) -> str:

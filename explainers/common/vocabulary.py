@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Kind = Literal["total", "aleatoric", "epistemic"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+Precision = Literal["month", "day", "minute", "second"]  # of a date
 Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=50)]
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explainers.common.cells import read_levels
 from explainers.common.errors import InputError
 from explainers.concepts.head import Layout
-from explainers.data.columns import Inferred, as_category, infer
+from explainers.data.columns import Habits, Inferred, as_levels
+from explainers.data.distinct import Distinct
 from explainers.data.features import Category, Number
 from explainers.data.options import Column
-from explainers.data.schema import Picture, Table, parse_column
+from explainers.data.provenance import SourceColumn
+from explainers.data.schema import Picture, Table
 
 MOST_LEVELS = 30  # that a participant can choose between
 YES_NO = {"0": "No", "1": "Yes"}
@@ -36,6 +37,7 @@ class ConceptData:
     same_size: bool = True  # false for photos, which keep their own shape
     credit: str = ""
     notes: list[str] = field(default_factory=list)
+    source_columns: list[SourceColumn] = field(default_factory=list)
 
     @property
     def layout(self) -> Layout:
@@ -88,11 +90,11 @@ def read_attributes(table: pd.DataFrame, options: dict[str, Column]) -> Attribut
     notes = []
     for name, column in merge_exclusive(table).items():
         found = read_attribute(column, options.get(str(name), Column()))
-        if found.text.nunique() < 2:
+        if not found.varies:
             notes.append(f"The attribute {name!r} is left out: it is the same in every row.")
         elif isinstance(found.feature, Category):
             categories.append(found.feature)
-            levels.append(parse_column(found.feature, found.text).astype(int))
+            levels.append(found.values().astype(int))
     if not categories:
         raise InputError(
             "There is no attribute that varies. Name the attribute columns.", option="attributes"
@@ -112,14 +114,4 @@ def read_attribute(column: pd.Series, given: Column) -> Inferred:
     if not level_labels and column.isin(YES_NO).all():
         level_labels = YES_NO
     labelled = given.model_copy(update={"label": label, "levels": level_labels})
-    return as_category(read_levels(column, given.case), labelled)
-
-
-def read_target(column: pd.Series, given: Column, decimal: str | None) -> Inferred:
-    require_values(column, "target")
-    found = infer(column, given, decimal)
-    if isinstance(found, str):
-        raise InputError(f"Column {column.name!r} can't be the target: {found}.")
-    if found.text.nunique() < 2:
-        raise InputError(f"Column {column.name!r} can't be the target: it never varies.")
-    return found
+    return as_levels(Distinct.of(column), labelled, Habits(decimal=None))

@@ -67,6 +67,7 @@ def make_bundle(
         aids=dict.fromkeys(suggestions, Aid(form="concepts")),
         recipe=recorded,
         notes=data.notes,
+        source_columns=data.source_columns,
     )
     progress("Simulating corrections", 1)
     return assemble(manifest, pd.DataFrame(items), parts, model.head.dump())

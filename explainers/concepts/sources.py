@@ -7,17 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from explainers.common.cells import decimal_mark
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import find_column, matching_columns, read_sheet
 from explainers.concepts import cub, strips
-from explainers.concepts.dataset import ConceptData, read_attributes, read_target
+from explainers.concepts.dataset import Attributes, ConceptData, read_attributes
 from explainers.concepts.recipe import ConceptRecipe
-from explainers.data.columns import infer_table
 from explainers.data.dataset import hold_out, marked_rows
 from explainers.data.images import MOST_FILES, SUFFIXES, open_image
+from explainers.data.inference import Inference, habits_of
 from explainers.data.options import Column
-from explainers.data.schema import Picture, Table, parse_column
+from explainers.data.schema import Picture, Table
 
 LONGEST_SIDE = 320
 
@@ -28,7 +27,6 @@ class Roles:
 
     target: str
     attributes: list[str]
-    inputs: list[str]
     image: str | None  # names each item's file
     split: str | None  # marks the test items
 
@@ -37,7 +35,6 @@ class Roles:
 class Inputs:
     space: Table | Picture
     contents: list[Any]
-    notes: list[str]
 
 
 def read(source: str | Path, recipe: ConceptRecipe) -> ConceptData:
@@ -69,16 +66,17 @@ def from_labels(
     unknown = options.keys() - set(table.columns) - merged_names
     if unknown:
         raise InputError(f"There is no column {listing(sorted(unknown))}.")
-    decimal = recipe.decimal or decimal_mark(table)
-    target = read_target(table[roles.target], options.get(roles.target, Column()), decimal)
+    inference = Inference(table, options, habits_of(table, recipe))
+    target = inference.target(roles.target)
+    if not target.is_known.all():
+        line = table.index[~target.is_known][0]
+        raise InputError(f"The target {roles.target!r} has no value on line {line}.")
+    record_roles(inference, roles, attributes)
     if roles.split:
         is_test = marked_rows(table[roles.split])
     else:
         is_test = hold_out(len(table), recipe.test_share, recipe.seed)
-    if folder:
-        inputs = photo_inputs(folder, table[roles.image])
-    else:
-        inputs = table_inputs(table[roles.inputs], options, recipe.decimal)
+    inputs = photo_inputs(folder, table[roles.image]) if folder else table_inputs(inference)
     return ConceptData(
         name=name,
         space=inputs.space,
@@ -86,12 +84,13 @@ def from_labels(
         attributes=attributes.categories,
         levels=attributes.levels,
         target=target.feature,
-        targets=parse_column(target.feature, target.text),
+        targets=target.values(),
         is_test=is_test,
         about=recipe.about or f"The AI predicts “{target.feature.label}”.",
         noun=recipe.noun or ("Picture" if folder else "Case"),
         same_size=folder is None,
-        notes=attributes.notes + inputs.notes,
+        notes=[*table.attrs.get("notes", []), *attributes.notes, *inference.notes],
+        source_columns=inference.source_columns,
     )
 
 
@@ -123,8 +122,26 @@ def assign_roles(
             f"The columns are {listing(unassigned)}. Name those that are attributes.",
             option="attributes",
         )
-    inputs = [name for name in unassigned if name not in attributes]
-    return Roles(target, attributes, inputs, image, split)
+    return Roles(target, attributes, image, split)
+
+
+def record_roles(inference: Inference, roles: Roles, attributes: Attributes) -> None:
+    """All that is left for `inference` is then a table's inputs."""
+    by_name = {attribute.name: attribute for attribute in attributes.categories}
+    for name in roles.attributes:
+        group = name.partition("::")[0]
+        if name in by_name:
+            inference.record(name, "attribute", by_name[name].summary)
+        elif group in by_name:
+            inference.record(name, "attribute", f"a level of {group!r}")
+        else:
+            inference.record(name, "unused", "it is the same in every row")
+    if roles.split:
+        inference.record(roles.split, "unused", "it marks the test rows")
+    if roles.image:
+        inference.record(roles.image, "feature", "each item's image file")
+        for name in set(inference.table.columns) - set(inference.account):
+            inference.record(name, "unused", "it is no attribute")
 
 
 def image_column(table: pd.DataFrame) -> str:
@@ -161,17 +178,11 @@ def photo_inputs(folder: Path, names: pd.Series) -> Inputs:
         buffer = io.BytesIO()
         image.save(buffer, "JPEG", quality=85)
         contents.append(buffer.getvalue())
-    return Inputs(Picture(height=LONGEST_SIDE, width=LONGEST_SIDE, channels=3), contents, notes=[])
+    return Inputs(Picture(height=LONGEST_SIDE, width=LONGEST_SIDE, channels=3), contents)
 
 
-def table_inputs(table: pd.DataFrame, options: dict[str, Column], decimal: str | None) -> Inputs:
-    inferred = infer_table(table, options, None, decimal)
-    if not inferred.columns:
+def table_inputs(inference: Inference) -> Inputs:
+    space, contents = inference.items()
+    if not space.features:
         raise InputError("No column is left as the input, beside the attributes and the target.")
-    cells = inferred.cells()
-    incomplete = cells.columns[cells.isna().any()]
-    if len(incomplete):
-        raise InputError(
-            f"There are missing numbers in {listing(incomplete)}. Fill them in, or use --ignore."
-        )
-    return Inputs(Table(features=inferred.features()), cells.to_numpy().tolist(), inferred.notes)
+    return Inputs(space, contents)

@@ -1,134 +1,245 @@
-"""Infers what the columns of a table of text are."""
+"""Infers what one column of text is: numbers, dates, a category, or nothing to learn from."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from explainers.common.cells import Numbers, decimal_mark, per_distinct, read_levels, read_numbers
+from explainers.common.cells import (
+    Numbers,
+    per_distinct,
+    read_numbers,
+    refuse_strays,
+    says_missing,
+    usual_spellings,
+)
+from explainers.common.dates import counted, read_dates
 from explainers.common.errors import InputError
-from explainers.common.sheets import UNNAMED
+from explainers.data import identifiers
+from explainers.data.distinct import Distinct
 from explainers.data.features import Category, Number
 from explainers.data.options import Column
+from explainers.data.schema import as_cells, parse_column
 
 MOST_LEVELS = 500
 MOST_CODES = 10  # with no more distinct whole numbers than this, a column is read as categories
-NEARLY_ALL = 0.9
 MISSING_LEVEL = "(missing)"
-ID_NAME = re.compile(rf"(?i:(^|[\W_])(id|uuid)$|^(index|row|unnamed: 0|{UNNAMED})$)|[a-z]I[dD]$")
+NEVER_A_LEVEL = ["", "?", "#n/a", "<na>", "nan"]  # unlike NA and None
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a file writes things, where one column may not show it."""
+
+    decimal: str | None
+    day_first: bool | None = None
+    says_na: bool = False  # for a missing value, as R does
 
 
 @dataclass(frozen=True)
 class Inferred:
     feature: Number | Category
-    text: pd.Series  # missing where a number is
+    shown: pd.Series  # each distinct cell as people will read it; missing where a number is
+    codes: np.ndarray  # (n,) which of those each row has
+
+    def text(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """(n,) with None for a missing number."""
+        return self.shown.take(self.codes[rows]).to_numpy(object, na_value=None)
+
+    def values(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """(n,) with NaN for a missing number."""
+        known = self.shown.dropna()
+        values = np.full(len(self.shown), np.nan)
+        values[self.shown.notna()] = parse_column(self.feature, known)
+        return values[self.codes[rows]]
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """(n,)"""
+        is_gap = self.shown.isna()
+        if isinstance(self.feature, Category):
+            is_gap |= self.shown == self.feature.missing
+        return ~is_gap.to_numpy()[self.codes]
+
+    @property
+    def varies(self) -> bool:
+        cells = self.shown.fillna("")
+        return bool((cells != cells.iloc[0]).any())
+
+    def without_gaps(self) -> "Inferred":
+        """For a target, of which "not known" is no value."""
+        feature = self.feature
+        if isinstance(feature, Number):
+            return replace(self, feature=feature.model_copy(update={"may_be_missing": False}))
+        levels = [level for level in feature.levels if level != feature.missing]
+        known = feature.model_copy(update={"levels": levels, "missing": None})
+        return Inferred(known, self.shown.mask(self.shown == feature.missing), self.codes)
+
+    @property
+    def summary(self) -> str:
+        gaps = int((~self.is_known).sum())
+        rows = "row" if gaps == 1 else "rows"
+        return self.feature.summary + (f"; not known in {gaps:,} {rows}" if gaps else "")
 
 
-@dataclass(frozen=True)
-class InferredTable:
-    columns: dict[str, Inferred]
-    notes: list[str]  # why each of the others is left out
-
-    def cells(self, index: pd.Index | None = None) -> pd.DataFrame:
-        return pd.DataFrame({name: column.text for name, column in self.columns.items()}, index)
-
-    def features(self, without: str | None = None) -> list[Number | Category]:
-        return [column.feature for name, column in self.columns.items() if name != without]
-
-
-def infer_table(
-    text: pd.DataFrame, options: dict[str, Column], target: str | None, decimal: str | None
-) -> InferredTable:
-    decimal = decimal or decimal_mark(text)
-    columns = {}
-    notes = []
-    for name in text.columns:
-        given = options.get(name, Column())
-        if name != target and given.type == "ignore":
-            continue
-        found = infer(text[name], given, decimal)
-        if isinstance(found, Inferred) and found.text.nunique() < 2:
-            found = "it is the same in every row"
-        if isinstance(found, Inferred):
-            columns[name] = found
-        elif name == target:
-            raise InputError(f"Column {name!r} can't be the target: {found}.")
-        else:
-            notes.append(f"Column {name!r} is left out: {found}.")
-    return InferredTable(columns, notes)
-
-
-def infer(column: pd.Series, given: Column, decimal: str | None) -> Inferred | str:
+def infer(column: pd.Series, given: Column, habits: Habits) -> Inferred | str:
     """The column as a feature, or the reason to leave it out."""
-    if given.type is None:
-        return guess(column, given, decimal)
-    if given.type == "category":
-        return as_category(read_levels(column, given.case), given)
-    return as_number(read_numbers(column, decimal), given)
+    distinct = Distinct.of(column)
+    if given.missing:
+        distinct = distinct.emptied(is_one_of(distinct.cells, given.missing))
+    if (distinct.cells == "").all():
+        return "it is empty"
+    found: Inferred | str | None
+    match given.type:
+        case "category":
+            found = as_levels(distinct, given, habits)
+        case "number":
+            found = as_numbers(distinct, read_numbers(distinct.cells, habits.decimal), given)
+        case "date":
+            found = as_dates(distinct, given, habits)
+        case _:
+            found = guess(distinct, given, habits)
+    if found is None:
+        raise InputError(f"Column {column.name!r} has no dates. Write them like 2024-12-31.")
+    if isinstance(found, Inferred) and not found.varies:
+        return "it is the same in every row"
+    return found
 
 
-def guess(column: pd.Series, given: Column, decimal: str | None) -> Inferred | str:
-    if ID_NAME.search(str(column.name)):
+def is_one_of(cells: pd.Series, words: list[str]) -> pd.Series:
+    """In any case, and -999 also as -999.0."""
+    spellings = [word.strip().lower() for word in words]
+    return cells.str.lower().str.replace(r"(\d)[.,]0+$", r"\1", regex=True).isin(spellings)
+
+
+def guess(column: Distinct, given: Column, habits: Habits) -> Inferred | str:
+    if identifiers.ID_NAME.search(column.name):
         return "its name marks it as an identifier"
-    numbers = read_numbers(column, decimal)
-    is_mostly_text = numbers.text.count() <= len(numbers.strays)
-    if is_mostly_text and column.nunique() > NEARLY_ALL * len(column):
-        return "nearly every row has its own text, like an identifier"
-    if is_mostly_text:
-        return as_category(read_levels(column, given.case), given)
-    if len(numbers.strays) and column.nunique() <= MOST_CODES:  # such as 0, 1, 2 and "3+"
-        return as_category(read_levels(column, given.case), given)
+    if dates := as_dates(column, given, habits):
+        return dates
+    filled = column.cells[~says_missing(column.cells)]
+    numbers = read_numbers(column.cells, habits.decimal)
+    are_codes = identifiers.are_codes(filled, numbers)
+    is_text = column.rows_with(numbers.text.dropna()) <= column.rows_with(numbers.strays)
+    if are_codes or is_text:
+        rows = column.rows_with(filled)
+        if identifiers.are_names(len(filled), rows) or (are_codes and len(filled) > MOST_LEVELS):
+            return f"with {len(filled):,} different texts in {rows:,} rows, it is an identifier"
+        return as_levels(column, given, habits)
+    if len(numbers.strays) and len(filled) <= MOST_CODES:  # such as 0, 1, 2 and "3+"
+        return as_levels(column, given, habits)
 
     distinct = distinct_values(numbers)
     are_whole = (distinct % 1 == 0).all()
     if len(distinct) <= 2 or (are_whole and len(distinct) <= MOST_CODES):
-        codes = per_distinct(numbers.text.dropna(), lambda cell: re.sub(r"\.0*$", "", cell))
-        return as_category(codes.reindex(column.index).fillna(column), given)
-    if are_whole and len(distinct) == len(column) > NEARLY_ALL * np.ptp(distinct):
+        return as_levels(column, given, habits)
+    if are_whole and identifiers.numbers_the_rows(distinct, len(column.codes)):
         return "it numbers the rows"
-    return on_a_grid(numbers, distinct, given)
+    return as_numbers(column, numbers, given)
 
 
-def as_category(column: pd.Series, given: Column) -> Inferred:
-    name = str(column.name)
-    text = column.replace("", MISSING_LEVEL)
-    levels = sorted(text.unique(), key=lambda level: (level.casefold(), level))
+def as_levels(column: Distinct, given: Column, habits: Habits) -> Inferred:
+    if len(column.cells) > 10 * MOST_LEVELS:  # spellings can't account for that many
+        raise too_many_levels(column.name, len(column.cells))
+    cells = as_codes(column.cells, habits)
+    if cells is None:
+        column = column.emptied(is_missing_level(column.cells, habits))
+        usual = usual_spellings(column.value_counts(), given.case)
+        cells = per_distinct(column.cells, usual.__getitem__)
+    shown = cells.replace("", MISSING_LEVEL)
+    return Inferred(category_of(shown, given), shown, column.codes)
+
+
+def as_codes(cells: pd.Series, habits: Habits) -> pd.Series | None:
+    """If all are bare numbers: each spelled one way, and empty where it is missing."""
+    is_missing = says_missing(cells) & (cells.str.lower() != "none")  # which may mean zero
+    if not cells[~is_missing].str.fullmatch(r"[+-]?[0-9.,]+").all():
+        return None
+    try:
+        numbers = read_numbers(cells, habits.decimal)
+    except InputError:  # as levels, they need no decimal mark
+        return None
+    if len(numbers.strays):
+        return None
+    return per_distinct(numbers.text.fillna(""), lambda cell: re.sub(r"\.0*$", "", cell))
+
+
+def is_missing_level(cells: pd.Series, habits: Habits) -> pd.Series:
+    """Among EU and AS, NA is North America, whatever it means in other columns."""
+    is_missing = cells.str.lower().isin(NEVER_A_LEVEL) & (cells != "Nan")
+    is_na = cells == "NA"
+    are_initials = cells[~is_na].str.fullmatch("[A-Z]{2,4}").mean() > 0.5
+    return is_missing | (is_na & (habits.says_na and not are_initials))
+
+
+def category_of(shown: pd.Series, given: Column) -> Category:
+    name = str(shown.name)
+    levels = sorted(shown.unique(), key=lambda level: (level.casefold(), level))
     if len(levels) > MOST_LEVELS:
-        raise InputError(
-            f"Column {name!r} has {len(levels):,} categories; the limit is {MOST_LEVELS}. "
-            "Group them, or leave the column out with --ignore."
-        )
-    if all(level.isdecimal() for level in levels):
-        levels.sort(key=int)
-    label = given.label or name
-    feature = Category(name=name, label=label, levels=levels, level_labels=given.levels)
-    return Inferred(feature, text)
+        raise too_many_levels(name, len(levels))
+    if all(re.fullmatch(r"-?\d+", level) for level in levels if level != MISSING_LEVEL):
+        levels.sort(key=lambda level: np.inf if level == MISSING_LEVEL else int(level))
+    return Category(
+        name=name,
+        label=given.label or name,
+        levels=levels,
+        level_labels=given.levels,
+        missing=MISSING_LEVEL if MISSING_LEVEL in levels else None,
+    )
 
 
-def as_number(numbers: Numbers, given: Column) -> Inferred:
-    return on_a_grid(numbers, distinct_values(numbers), given)
+def too_many_levels(name: str, count: int) -> InputError:
+    return InputError(
+        f"Column {name!r} has {count:,} categories; the limit is {MOST_LEVELS}. "
+        "Group them, or leave the column out.",
+        option="ignore",
+    )
+
+
+def as_dates(column: Distinct, given: Column, habits: Habits) -> Inferred | None:
+    filled = column.cells[~says_missing(column.cells)]
+    dates = read_dates(filled, habits.day_first)
+    if dates is None:
+        return None
+    refuse_strays(filled[dates.moments.isna()], "dates")
+    counts = counted(dates.moments.reindex(column.cells.index), dates.precision)
+    feature = Number(
+        name=column.name,
+        label=given.label or column.name,
+        decimals=0,
+        step=1,
+        date=dates.precision,
+        may_be_missing=len(filled) < len(column.cells),
+    )
+    return Inferred(feature, pd.Series(as_cells(feature, counts), dtype="str"), column.codes)
+
+
+def as_numbers(column: Distinct, numbers: Numbers, given: Column) -> Inferred:
+    has_gaps = bool(numbers.text.isna().any())
+    feature = number_of(numbers, given).model_copy(update={"may_be_missing": has_gaps})
+    return Inferred(feature, numbers.text, column.codes)
 
 
 def distinct_values(numbers: Numbers) -> np.ndarray:
-    return np.unique(numbers.require().dropna().astype(float))
+    return np.unique(numbers.require().dropna().astype("float64[pyarrow]").to_numpy(float))
 
 
-def on_a_grid(numbers: Numbers, distinct: np.ndarray, given: Column) -> Inferred:
+def number_of(numbers: Numbers, given: Column) -> Number:
     """Finds the grid that the values lie on, so that changed values look like real ones."""
     name = str(numbers.text.name)
+    distinct = distinct_values(numbers)
     if not len(distinct):
         raise InputError(f"Column {name!r} has no numbers.")
     decimals = decimals_of(distinct) if given.decimals is None else given.decimals
     in_last_digits = np.round(distinct * 10.0**decimals).clip(-(2**53), 2**53).astype(np.int64)
-    feature = Number(
+    return Number(
         name=name,
         label=given.label or name,
         unit=given.unit or numbers.unit,
         decimals=decimals,
         step=max(int(np.gcd.reduce(in_last_digits)), 1) / 10**decimals,
     )
-    return Inferred(feature, numbers.text)
 
 
 def decimals_of(values: np.ndarray) -> int:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from explainers.common.errors import InputError
 from explainers.data.features import Category, Number
-from explainers.data.options import Column
+from explainers.data.provenance import SourceColumn
+from explainers.data.rules.keeping import Rules
 from explainers.data.schema import Picture, Table
 
 FEWEST_ROWS = 50
@@ -19,7 +20,7 @@ FEWEST_MARKED = 10  # training rows, and test rows
 @dataclass(frozen=True)
 class Rows:
     ids: np.ndarray  # (n,) positions in the source, from 0
-    values: np.ndarray  # (n, features)
+    values: np.ndarray  # (n, features), in any type that holds them exactly
     targets: np.ndarray  # (n,) a number, or the position of a class
 
     def __len__(self) -> int:
@@ -41,7 +42,8 @@ class Dataset:
     noun: str  # what one item is called
     tags: list[str] | None = None  # one for each test item; a block can draw from chosen tags
     notes: list[str] = field(default_factory=list)  # what was left out, and warnings
-    limits: dict[str, Column] = field(default_factory=dict)  # what explanations may change
+    rules: Rules | None = None  # which the changed rows of a table keep to
+    source_columns: list[SourceColumn] = field(default_factory=list)
     credit: str = ""
 
     def frame(self, rows: Rows) -> pd.DataFrame:

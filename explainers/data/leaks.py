@@ -34,6 +34,6 @@ def leak_warnings(data: Dataset) -> list[str]:
             warnings.append(
                 f"Warning: {name!r} alone all but gives away {data.target.name!r} "
                 f"({measure} {score:.2f}). If it is only known "
-                "afterwards, leave it out with --ignore."
+                "afterwards, leave it out."
             )
     return warnings

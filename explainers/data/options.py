@@ -1,32 +1,56 @@
 """What a researcher may say about their data. Whatever they leave out is inferred."""
 
-from typing import Any, Literal
+from datetime import date
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from explainers.common.vocabulary import Frozen
+
+
+def one_message(value: object, check: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return check(value)
+    except ValidationError as error:
+        raise ValueError("must be a number, or a date such as 2024-12-31") from error
+
+
+Bound = Annotated[float | date, WrapValidator(one_message)]
 
 
 class Column(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    type: Literal["number", "category", "ignore"] | None = None
+    type: Literal["number", "date", "category", "ignore"] | None = None
     label: str | None = None
     unit: str = ""
     decimals: int | None = Field(None, ge=0, le=12)
     levels: dict[str, str] = {}  # what participants read in place of a level
     case: Literal["keep", "ignore"] | None = None  # whether "a" and "A" are different levels
-    fixed: bool = False  # explanations never change it
-    min: float | None = None  # explanations never move it below this
-    max: float | None = None
+    missing: list[str] = []  # further words or numbers that mean "not known", such as -999
+
+    # What an explanation may do with it
+    fixed: bool = False
+    min: Bound | None = None
+    max: Bound | None = None
+    direction: Literal["up", "down"] | None = None
+    may_fill: bool = False  # give it a value where it is not known
+    may_erase: bool = False  # make it not known
+    formula: str | None = Field(None, max_length=500)  # by which it follows from other columns
+    at_most: str | None = None  # a column that it never exceeds
+    independent: bool = False  # whatever ties it to other columns in the data is chance
 
 
 class DataOptions(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     target: str | None = None
     columns: dict[str, Column] = {}
     about: str | None = None
     noun: str | None = None
     decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None  # in dates such as 01/02/2024
+    never: list[dict[str, str]] = Field([], max_length=100)  # levels that can't occur together
     sheet: str | None = None
     test_share: float = Field(0.2, gt=0, le=0.5)
     test_column: str | None = None  # marks the test rows with 1, true, yes or test

@@ -3,6 +3,7 @@
 A *frame* has a column for each feature, in the data's own units and levels. *Values* are a matrix
 (n, features), in which a category is the position of its level and a picture is its pixels from 0
 to 255. An item's *content* is what people see: a text for each feature, or an image file's bytes.
+A missing number is NaN in the first two, and None in the third.
 """
 
 import hashlib
@@ -16,9 +17,10 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from PIL import Image
 
+from explainers.common.dates import as_moments, counted
 from explainers.common.errors import InputError, listing
 from explainers.common.vocabulary import Frozen
-from explainers.data.features import Category, Feature, Number, class_count
+from explainers.data.features import Category, Feature, Number
 
 IMAGE_CACHE = 32 * 2**20  # bytes
 CACHE_ENTRY = 500  # bytes that an image takes there beside its pixels
@@ -28,11 +30,17 @@ def parse_column(feature: Number | Category, column: pd.Series) -> np.ndarray:
     """The values (n,) of a column of text, numbers or levels."""
     if isinstance(feature, Category):
         return parse_levels(feature, column)
-    numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    unreadable = column[~np.isfinite(numbers)]
+    if feature.date:
+        moments = pd.to_datetime(column, format="ISO8601", errors="coerce")
+        numbers = counted(moments, feature.date)
+    else:
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    is_gap = column.isna().to_numpy() & feature.may_be_missing
+    unreadable = column[~np.isfinite(numbers) & ~is_gap]
     if len(unreadable):
+        kind = "dates" if feature.date else "numbers"
         raise InputError(
-            f"Column {feature.name!r} needs numbers, not {listing(unreadable.unique())}."
+            f"Column {feature.name!r} needs {kind}, not {listing(unreadable.unique())}."
         )
     return numbers
 
@@ -44,6 +52,9 @@ def parse_levels(feature: Category, column: pd.Series) -> np.ndarray:
     else:
         levels = pd.Index(feature.levels)
         cells = column.astype(str)
+        if feature.missing:  # pandas holds whole numbers beside a missing one as 1.0 and 2.0
+            cells = cells.where(cells.isin(levels), cells.str.removesuffix(".0"))
+            cells = cells.fillna(feature.missing)
     positions = levels.get_indexer(pd.Index(cells))
     unknown = column[positions < 0]
     if len(unknown):
@@ -57,9 +68,38 @@ def parse_levels(feature: Category, column: pd.Series) -> np.ndarray:
 def in_own_units(feature: Number | Category, values: np.ndarray) -> np.ndarray:
     """Values (n,) as a frame holds them."""
     if isinstance(feature, Number):
-        return values
+        return as_moments(values, feature.date) if feature.date else values
     levels = np.array(feature.levels, dtype=int if feature.coded else object)
     return levels[values.astype(int)]
+
+
+def as_cells(feature: Number | Category, values: np.ndarray) -> np.ndarray:
+    """Values (n,) as contents hold them."""
+    is_known = ~np.isnan(values)
+    cells = np.full(len(values), None, object)
+    cells[is_known] = feature.text(values[is_known])
+    return cells
+
+
+def differ(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Cell by cell. Two missing numbers are the same."""
+    return (values != others) & ~(np.isnan(values) & np.isnan(others))
+
+
+def width_of(feature: Number | Category) -> int:
+    """A number that may be missing is followed by two one-hot inputs: known, and not known."""
+    if isinstance(feature, Category):
+        return len(feature.levels)
+    return 3 if feature.may_be_missing else 1
+
+
+def number_points(feature: Number, column: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """(n, width), in standard deviations of `scale`. A missing number lies at its mean."""
+    known = scale[~np.isnan(scale)]
+    mean, sd = (known.mean(), known.std() or 1) if len(known) else (0, 1)
+    is_missing = np.isnan(column)
+    scores = np.where(is_missing, mean, column) / sd
+    return np.column_stack([scores, ~is_missing, is_missing])[:, : width_of(feature)]
 
 
 def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
@@ -95,7 +135,7 @@ class Table(Frozen):
     def pack(self, values: np.ndarray, like: pd.Series | None = None) -> list[list[str]]:
         """Values as contents. A value that equals the one in the contents `like` keeps its text."""
         columns = zip(self.features, values.T, strict=True)
-        cells = np.array([feature.text(column) for feature, column in columns], object).T
+        cells = np.column_stack([as_cells(feature, column) for feature, column in columns])
         if like is not None and len(like):
             cells = np.where(values == self.unpack(like), np.stack(list(like)), cells)
         return cells.tolist()
@@ -111,17 +151,17 @@ class Table(Frozen):
         The standard deviations are those of the rows `scale`.
         """
         parts = []
-        for feature, column, sd in zip(self.features, values.T, scale.std(0), strict=True):
+        for feature, column, others in zip(self.features, values.T, scale.T, strict=True):
             if isinstance(feature, Category):
                 parts.append(np.eye(len(feature.levels))[column.astype(int)])
             else:
-                parts.append(column[:, None] / (sd or 1))
+                parts.append(number_points(feature, column, others))
         return np.hstack(parts)
 
     @property
     def widths(self) -> list[int]:
         """How many coordinates of a point each feature takes."""
-        return [class_count(feature) or 1 for feature in self.features]
+        return [width_of(feature) for feature in self.features]
 
     @property
     def starts(self) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from explainers.common.errors import InputError, listing
-from explainers.common.sheets import as_text, read_sheet
+from explainers.common.sheets import Columns, as_text, read_columns
 from explainers.data import builtin, images, mnist, tables
 from explainers.data.dataset import Dataset
 from explainers.data.options import DataOptions
@@ -17,14 +17,14 @@ Source: TypeAlias = str | Path | pd.DataFrame
 
 def read(source: Source, options: DataOptions) -> Dataset:
     if isinstance(source, pd.DataFrame):
-        return tables.dataset("table", as_text(source), options)
+        return tables.dataset("table", Columns.of(as_text(source)), options)
     if str(source) in builtin.TABLES:
         table = builtin.TABLES[str(source)]
-        text = read_sheet(builtin.FILES / table.file)
+        text = read_columns(builtin.FILES / table.file)
         dataset = tables.dataset(str(source), text, options.over(table.options))
         return replace(dataset, credit=table.credit)
     if Path(source).is_file():
-        return tables.dataset(Path(source).stem, read_sheet(Path(source), options.sheet), options)
+        return tables.dataset(Path(source).stem, read_columns(Path(source), options.sheet), options)
     dataset = read_pictures(source, options)
     if options.target or options.columns:
         raise InputError(f"{source} holds images, which have no target or other columns to name.")

@@ -1,4 +1,4 @@
-"""Items that lie in a model's input space: complete rows of numbers and categories, or pixels."""
+"""Items that lie in a model's input space: rows of numbers and categories, or pixels."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,12 +6,13 @@ from typing import Self
 import pandas as pd
 
 from explainers.bundle.spaces import columns_of
-from explainers.common.errors import InputError, listing, validated
+from explainers.common.errors import InputError, validated
 from explainers.common.sheets import as_text
-from explainers.data.columns import infer_table
+from explainers.data.columns import Habits
 from explainers.data.features import Number
+from explainers.data.inference import Inference
 from explainers.data.options import DataOptions
-from explainers.data.schema import Picture, Table
+from explainers.data.schema import Picture, Table, differ
 from explainers.external.material import Material, Options, OtherRows, with_classes
 from explainers.external.outputs import Outputs
 
@@ -31,25 +32,24 @@ class ModelInputs(Material):
     ) -> Self:
         given = validated(DataOptions, options.model_dump(exclude_unset=True))
         text = as_text(items[[target]] if picture else items)
-        inferred = infer_table(text, given.columns, target, ".")
-        incomplete = [name for name, column in inferred.columns.items() if column.text.isna().any()]
-        if incomplete:
-            raise InputError(f"The items have missing numbers in {listing(incomplete)}.")
+        inference = Inference(text, given.columns, Habits(decimal="."))
+        outcome = inference.target(target)
+        if not outcome.is_known.all():
+            raise InputError(f"The items have missing values in {target!r}.")
         space: Table | Picture
         if picture:
             channels, height, width = picture
             space = validated(Picture, {"channels": channels, "height": height, "width": width})
             contents = pd.Series(space.pack(space.values(items)), items.index)
         else:
-            space = Table(features=inferred.features(without=target))
-            contents = pd.Series(inferred.cells()[space.columns].to_numpy().tolist(), items.index)
-        outcome = inferred.columns[target]
+            space, rows = inference.items()
+            contents = pd.Series(rows, items.index)
         return cls(
             features=items.drop(columns=target),
             columns=columns_of(space),
             contents=contents,
             target=with_classes(outcome.feature, outputs),
-            truths=outcome.text.tolist(),
+            truths=outcome.text().tolist(),
             space=space,
         )
 
@@ -64,8 +64,9 @@ class ModelInputs(Material):
         after = space.unpack(pd.Series(contents))
         shown = space.frame(after)
         if isinstance(space, Table):
-            shown = shown[[each.name for each in space.features if isinstance(each, Number)]]
-        return OtherRows(list(contents), shown, (after != space.unpack(originals)).any(axis=1))
+            numbers = [each for each in space.features if isinstance(each, Number)]
+            shown = shown[[number.name for number in numbers if not number.date]]
+        return OtherRows(list(contents), shown, differ(after, space.unpack(originals)).any(axis=1))
 
     def rows(self, index: pd.Index, others: OtherRows) -> pd.DataFrame:
         """For the function that gives the uncertainty: each level is one that a bundle has."""

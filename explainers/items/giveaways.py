@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from explainers.common.vocabulary import simplified
-from explainers.data.columns import ID_NAME
+from explainers.data.identifiers import ID_NAME
 from explainers.items.answers import ranked
 from explainers.items.classes import class_key
 from explainers.items.plain import PlainTable

@@ -16,7 +16,7 @@ from explainers.bundle.columns import (
 from explainers.bundle.layout import text_column, value_column
 from explainers.common.cells import Numbers
 from explainers.common.errors import InputError, listing
-from explainers.data.columns import as_number
+from explainers.data.columns import number_of
 from explainers.data.features import Number
 from explainers.data.options import Column
 from explainers.items.classes import class_key
@@ -52,7 +52,7 @@ def level_labels(table: PlainTable, name: str) -> dict[str, str]:
 def number_feature(table: PlainTable, name: str, numbers: Numbers) -> Number:
     if numbers.text.isna().all():
         raise InputError(f"The column {name!r} of {table.name} has no numbers.")
-    feature = as_number(replace(numbers, text=numbers.text.rename(name)), Column()).feature
+    feature = number_of(replace(numbers, text=numbers.text.rename(name)), Column())
     unit = table.setting(name).unit or numbers.unit
     return Number(**feature.model_dump() | {"label": table.label(name), "unit": unit})
 

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from explainers.data.features import Category
 from explainers.data.schema import Table
+from explainers.methods.borrowing import borrowed
 from explainers.methods.descent import Ends, classes_of, descend
 from explainers.methods.grouping import distinct, rank_in_group, ranked
 from explainers.methods.problem import Changes, Problem
@@ -30,7 +31,8 @@ def explain(problem: Problem) -> Changes:
 
 def explain_clearly(problem: Problem) -> Changes:
     """Goes on until the model is as certain as about its easiest items; failing that, the CLUE."""
-    clear = search_all(aiming_at(replace(problem, count=1), CLEARLY_CERTAIN), problem.search)
+    search = problem.search.model_copy(update={"donors": 0})
+    clear = search_all(aiming_at(replace(problem, count=1), CLEARLY_CERTAIN), search)
     return clear.or_else(problem.changes_by("clue").first())
 
 
@@ -69,6 +71,9 @@ def search_all(problem: Problem, search: Search) -> Changes:
     aims = aimed_at(problem, search)
     equal = distinct(torch.column_stack([problem.origin.values, aims]))
     found = descend_until_solved(problem, equal.first, aims, search)
+    unsolved = equal.first[~torch.isin(equal.first, found.rows)]
+    if search.donors and len(unsolved):
+        found = found.joined(borrowed(problem, unsolved, search.donors))
     if search.undo:
         shortlist = smallest(problem, found, STARTS_PER_CLUE * (problem.count - 1) + 1)
         found = undone(problem, shortlist, aims, search.undo)

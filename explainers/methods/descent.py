@@ -114,7 +114,7 @@ def descend(problem: Problem, origin: Origin, aims: Tensor, noise: Tensor, searc
         with torch.enable_grad():
             latent = adam.latent.clone().requires_grad_()
             decoded = model.vae.decode(latent, classes[rows])
-            shown = codec.shown(decoded.detach(), origin)
+            shown = problem.shown(decoded.detach(), origin)
             if step == search.steps and not search.as_shown:
                 ends[rows] = shown
                 break

@@ -19,8 +19,9 @@ class Ranking(NamedTuple):
 def distinct(rows: Tensor) -> Distinct:
     """Groups the equal ones among rows (n, any)."""
     # Sorting one fingerprint a row is far quicker than torch.unique(dim=0).
+    # Unclamped, a missing number would swamp the rest of its row.
     weights = torch.arange(1, rows.shape[1] + 1, dtype=torch.float64, device=rows.device).sin()
-    fingerprints, group = (rows * weights).sum(1).unique(return_inverse=True)
+    fingerprints, group = (rows.clamp(min=-1e6) * weights).sum(1).unique(return_inverse=True)
     positions = torch.arange(len(rows), device=rows.device)
     first = positions[: len(fingerprints)].scatter_reduce(
         0, group, positions, "amin", include_self=False

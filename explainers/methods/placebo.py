@@ -7,6 +7,6 @@ def explain(problem: Problem) -> Changes:
     clues = problem.changes_by("clue").first()
     origin = problem.origin[clues.rows]
     codec = problem.model.codec
-    values = codec.scramble(clues.values, origin)
+    values = codec.scramble(clues.values, origin, problem.kept if problem.has_rules else None)
     visible = codec.visible(values, origin.values)
     return Changes(clues.rows[visible], values[visible])

@@ -11,6 +11,7 @@ from torch import Tensor
 from explainers.bundle.rejection import threshold
 from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset, Rows
+from explainers.data.rules.limits import comparable
 from explainers.methods.grouping import distinct
 from explainers.methods.settings import Search
 from explainers.models.codecs.base import Origin
@@ -77,7 +78,32 @@ class Problem:
 
     @cached_property
     def origin(self) -> Origin:
-        return self.model.codec.origin(self.model.tensor(self.items.values))
+        origin = self.model.codec.origin(self.model.tensor(self.items.values))
+        if self.data.rules is None:
+            return origin
+        falls, rises = self.data.rules.limits.barred(comparable(self.items.values))
+        device = self.model.device
+        return origin.barring(
+            torch.tensor(falls, device=device), torch.tensor(rises, device=device)
+        )
+
+    @cached_property
+    def has_rules(self) -> bool:
+        """Whether a change could be impossible in any way that `origin` doesn't rule out."""
+        return self.data.rules is not None and self.data.rules.are_needed
+
+    def kept(self, values: Tensor, items: Tensor, leading: Tensor | None = None) -> Tensor:
+        """Changed rows (n, features) as they could be real. See `Rules.kept`."""
+        if self.data.rules is None or not self.has_rules:
+            return values
+        marks = None if leading is None else leading.cpu().numpy()
+        return values.new_tensor(
+            self.data.rules.kept(values.cpu().numpy(), items.cpu().numpy(), marks)
+        )
+
+    def shown(self, inputs: Tensor, origin: Origin) -> Tensor:
+        """The rows that a participant would read for these inputs (n, width)."""
+        return self.kept(self.model.codec.shown(inputs, origin), origin.values)
 
     @cached_property
     def log_uncertainty_sd(self) -> float:

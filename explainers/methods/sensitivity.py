@@ -31,7 +31,7 @@ def explain_locally(problem: Problem) -> Changes:
     origin = problem.origin
     slope = gradients(problem, origin.values)
     slope = slope / slope.norm(dim=1).median().clamp(min=1e-30)
-    tries = (codec.shown(origin.inputs - eta * slope, origin) for eta in STEP_LENGTHS)
+    tries = (problem.shown(origin.inputs - eta * slope, origin) for eta in STEP_LENGTHS)
     values = max(tries, key=lambda shown: int(problem.valid(shown, origin.values).sum()))
     rows = codec.visible(values, origin.values).nonzero()[:, 0]
     return Changes(rows, values[rows])

@@ -24,6 +24,7 @@ class Search(Frozen):
     samples: PositiveInt | None = None  # of the posterior for each step; None is all, one by one
     decay: PositiveFloat = 1.0  # of lambda_x at each step
     attempts: PositiveInt = 1  # each with more starts and more noise, for the items still unsolved
+    donors: NonNegativeInt = 0  # certain training items that an unsolved item may take values from
     undo: NonNegativeInt = 0  # rounds of undoing what isn't needed
     goal: float | None = Field(None, gt=0, lt=1)  # a quantile of uncertainty to get under
     typical: float | None = Field(None, gt=0, le=1)  # a quantile of codes' lengths to stay in

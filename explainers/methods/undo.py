@@ -58,7 +58,9 @@ def undo(problem: Problem, found: Tensor, origin: Origin, classes: Tensor, round
     active = torch.arange(len(values), device=values.device)
     for _ in range(rounds):
         options = codec.smaller(values[active], origin[active])
-        options = Candidates(options.values, active[options.rows])
+        rows = active[options.rows]
+        undone = options.values != values[rows]
+        options = Candidates(problem.kept(options.values, origin.values[rows], undone), rows)
         sizes = codec.size(options.values, origin.values[options.rows])
         current_sizes = codec.size(values, origin.values)[options.rows]
         smaller = ((sizes > 0) & (sizes < current_sizes)).nonzero()[:, 0]
@@ -95,6 +97,7 @@ def merged(judge: Judge, options: Candidates) -> Candidates:
 
     candidates = Candidates(joined, options.rows)
     is_new = (rank > 0) & (rank <= MOST_JOINED) & (joined != joined.roll(1, 0)).any(1)
+    is_new &= (judge.problem.kept(joined, judge.items[options.rows]) == joined).all(1)
     acceptable = (rank == 0).masked_scatter(is_new, judge.acceptable(candidates.where(is_new)))
     candidates = candidates.where(acceptable)
     is_last = candidates.rows != candidates.rows.roll(-1)

@@ -12,6 +12,7 @@ from explainers.common.progress import Progress
 from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset
 from explainers.data.features import class_count
+from explainers.data.rules.limits import UNKNOWN
 from explainers.data.schema import Picture, Table
 from explainers.models import bnn
 from explainers.models.batches import Batch
@@ -39,7 +40,14 @@ class Model:
         return self.codec.feature_of.device
 
     def tensor(self, values: np.ndarray) -> Tensor:
-        return torch.tensor(values, dtype=self.codec.dtype, device=self.device)
+        """A missing number becomes UNKNOWN."""
+        tensor = torch.tensor(values, dtype=self.codec.dtype, device=self.device)
+        return tensor.nan_to_num(UNKNOWN) if isinstance(self.codec, TableCodec) else tensor
+
+    def array(self, values: Tensor) -> np.ndarray:
+        """Undoes `tensor`."""
+        array = values.double().cpu().numpy()
+        return np.where(array == UNKNOWN, np.nan, array)
 
     @torch.no_grad()
     def ask(self, values: Tensor, read: Callable[[Tensor], Tensor]) -> Tensor:
@@ -70,6 +78,15 @@ def make_codec(space: Table | Picture, plan: Autoencoding) -> TableCodec | Pictu
     return TableCodec(space, plan.noise) if isinstance(space, Table) else PictureCodec(space)
 
 
+def fitted_codec(data: Dataset, plan: Autoencoding) -> Codec:
+    codec = make_codec(data.space, plan)
+    if isinstance(codec, PictureCodec):
+        codec.fit(data.train.values)
+    elif data.rules:
+        codec.fit(data.train.values, data.rules.limits)
+    return codec
+
+
 def train(
     data: Dataset,
     settings: ModelSettings,
@@ -78,13 +95,11 @@ def train(
     own: Sequence[nn.Module] | Posterior | None = None,
 ) -> Model:
     """`own` is the researcher's ensemble, or an earlier posterior, in place of a sampled BNN."""
-    codec = make_codec(data.space, settings.vae)
-    codec.fit(data.train.values, data.limits)
-    codec.to(device)
+    codec = fitted_codec(data, settings.vae).to(device)
     classes = class_count(data.target)
     regression = classes == 0
     scale = Scale.of(data.train.targets) if regression else Scale()
-    values = torch.tensor(data.train.values, device=device)
+    values = torch.as_tensor(data.train.values, device=device)
     standardised = (data.train.targets - scale.mean) / scale.sd
     targets = torch.tensor(standardised, dtype=torch.float32, device=device)
 

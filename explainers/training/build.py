@@ -14,7 +14,6 @@ from explainers.concepts.recipe import ConceptRecipe
 from explainers.data import sources
 from explainers.data.dataset import Dataset
 from explainers.data.features import Category, Number
-from explainers.data.schema import Table
 from explainers.models.device import choose_device
 from explainers.training import pipeline
 from explainers.training.recipe import Recipe
@@ -25,6 +24,7 @@ Announce = Callable[[list[str]], None]
 def summary(data: Dataset | ConceptData) -> list[str]:
     """What was made of the data, for the researcher to check while it trains."""
     attributes: list[Category] = []
+    ties = data.rules.ties if isinstance(data, Dataset) and data.rules else []
     if isinstance(data, Dataset):
         training_count = len(data.train)
         test_count = len(data.test)
@@ -32,13 +32,14 @@ def summary(data: Dataset | ConceptData) -> list[str]:
         attributes = data.attributes
         test_count = int(data.is_test.sum())
         training_count = len(data.is_test) - test_count
-    features = data.space.features if isinstance(data.space, Table) else []
+    features = [column for column in data.source_columns if column.role == "feature"]
     task = "regression" if isinstance(data.target, Number) else "classification"
     return [
         f"{data.name}: {training_count:,} training and {test_count:,} test items",
         f"  target {data.target.name}: {task}, {data.target.summary}",
-        *(f"  feature {feature.name}: {feature.summary}" for feature in features),
+        *(f"  feature {feature.name}: {feature.reading}" for feature in features),
         *(f"  attribute {attribute.name}: {attribute.summary}" for attribute in attributes),
+        *(f"  tie: {tie.sentence}" for tie in ties),
         *data.notes,
     ]
 

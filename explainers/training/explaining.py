@@ -16,7 +16,7 @@ from explainers.data.features import Category
 from explainers.data.options import DataOptions
 from explainers.models.batches import Batch
 from explainers.models.device import choose_device
-from explainers.models.model import make_codec
+from explainers.models.model import fitted_codec
 from explainers.training.pipeline import make_bundle
 from explainers.training.recipe import Recipe
 from explainers.training.run import Run
@@ -29,8 +29,7 @@ def read_data(source: sources.Source, **options: Any) -> Dataset:
 
 def training_tensors(data: Dataset) -> Batch:
     """The training rows as your own networks must take them, and their targets in their units."""
-    codec = make_codec(data.space, Recipe().settings(data.space.material).vae)
-    codec.fit(data.train.values, {})
+    codec = fitted_codec(data, Recipe().settings(data.space.material).vae)
     inputs = codec.natural(codec.encode(torch.tensor(data.train.values)))
     dtype = torch.long if isinstance(data.target, Category) else torch.float32
     return Batch(inputs, torch.tensor(data.train.targets, dtype=dtype))

@@ -60,6 +60,8 @@ def make_bundle(
             "torch": str(torch.__version__),
         },
         notes=data.notes,
+        source_columns=data.source_columns,
+        ties=[tie.sentence for tie in data.rules.ties] if data.rules else [],
     )
     return assemble(manifest, items, parts, weights.dump(model))
 
@@ -117,7 +119,7 @@ def explanation_table(problem: Problem, result: Changes | Scores) -> pd.DataFram
         return table.assign(scores=result.values.tolist())
     # The verdict is on what the bundle stores, read back: whatever a method did, it is true.
     originals = pd.Series(data.contents, data.test.ids)[table["item"]]
-    contents = data.space.pack(result.values.cpu().numpy(), like=originals)
+    contents = data.space.pack(model.array(result.values), like=originals)
     values = model.tensor(data.space.unpack(pd.Series(contents, dtype=object)))
     distance = model.codec.distance(model.codec.encode(values), problem.origin.inputs[result.rows])
     return table.assign(

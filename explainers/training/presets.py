@@ -19,6 +19,7 @@ SEARCH = {
         samples=8,
         decay=0.7,
         attempts=5,
+        donors=256,
         undo=30,
     ),
     "picture": Search(

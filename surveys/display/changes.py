@@ -64,5 +64,5 @@ def feature_changes(
 def cells_of(space: Table, contents: pd.Series) -> pd.DataFrame:
     """By position, with each number as a number. Any cell may be missing."""
     cells = pd.DataFrame(list(map(list, contents)), columns=space.columns, dtype=object)
-    numbers = [feature.name for feature in space.features if isinstance(feature, Number)]
+    numbers = [each.name for each in space.features if isinstance(each, Number) and not each.date]
     return cells.astype(dict.fromkeys(numbers, float))

@@ -79,7 +79,9 @@ def shown_cell(column: AnyColumn, cell: Cell, words: Wording) -> Row | Passage |
 
 
 def fact(column: NumberColumn | CategoryColumn, cell: Cell, words: Wording) -> Row:
-    text = words.not_known if cell is None else column.readable(str(cell), words.term)
+    is_missing_level = isinstance(column, CategoryColumn) and cell == column.missing
+    is_unknown = cell is None or (is_missing_level and cell not in column.level_labels)
+    text = words.not_known if is_unknown else column.readable(str(cell), words.term)
     return Row(words.term(column.label), text)
 
 

@@ -1,11 +1,14 @@
 """What tables and pictures have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+
+Keep = Callable[[Tensor, Tensor], Tensor]  # changed rows and their items -> possible rows
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,11 @@ class Origin:
 
     def holding(self, fixed: Tensor) -> "Origin":
         """The same items, with the features marked in `fixed` never shown as changed."""
-        below = self.below.masked_fill(fixed, -torch.inf)
-        return Origin(self.values, self.inputs, below, self.above.masked_fill(fixed, torch.inf))
+        return self.barring(falls=fixed, rises=fixed)
+
+    def barring(self, falls: Tensor, rises: Tensor) -> "Origin":
+        below = self.below.masked_fill(falls, -torch.inf)
+        return Origin(self.values, self.inputs, below, self.above.masked_fill(rises, torch.inf))
 
 
 class Candidates(NamedTuple):
@@ -37,6 +43,9 @@ class Candidates(NamedTuple):
 
     def where(self, index: Tensor) -> "Candidates":
         return Candidates(self.values[index], self.rows[index])
+
+    def joined(self, others: "Candidates") -> "Candidates":
+        return Candidates(*map(torch.cat, zip(self, others, strict=True)))
 
 
 class Codec(nn.Module, ABC):
@@ -85,8 +94,8 @@ class Codec(nn.Module, ABC):
         """How big each change is (n,), for choosing the smallest."""
 
     @abstractmethod
-    def scramble(self, values: Tensor, origin: Origin) -> Tensor:
-        """A random change of the same size as each given one."""
+    def scramble(self, values: Tensor, origin: Origin, keep: Keep | None) -> Tensor:
+        """A random change of the same size as each given one, within any rules to `keep`."""
 
     def jitter(self, values: Tensor, reach: int) -> Tensor:
         """Training items varied in ways that don't change what they are, if there are such ways."""

@@ -6,9 +6,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from explainers.data.dataset import evenly_sampled
-from explainers.data.options import Column
 from explainers.data.schema import Picture
-from explainers.models.codecs.base import Candidates, Codec, Origin
+from explainers.models.codecs.base import Candidates, Codec, Keep, Origin
 
 MOST_FITTED = 5000  # images whose mean and deviation are taken
 FAINTEST = 32  # of 255: an image in which no pixel moves this far looks unchanged
@@ -26,7 +25,7 @@ class PictureCodec(Codec):
         self.mean = nn.Buffer(torch.zeros(()))
         self.sd = nn.Buffer(torch.ones(()))
 
-    def fit(self, values: np.ndarray, limits: dict[str, Column]) -> None:
+    def fit(self, values: np.ndarray) -> None:
         sample = evenly_sampled(values, MOST_FITTED)
         self.mean.fill_(sample.mean())
         self.sd.fill_(sample.std() or 1.0)
@@ -79,7 +78,7 @@ class PictureCodec(Codec):
         rows = torch.arange(len(values), device=values.device)
         return Candidates(torch.cat(options), rows.repeat(len(CUTS)))
 
-    def scramble(self, values: Tensor, origin: Origin) -> Tensor:
+    def scramble(self, values: Tensor, origin: Origin, keep: Keep | None) -> Tensor:
         """Inverts smooth random patches near the image's edges, until the L1 distance matches."""
         images = origin.values.view(-1, *self.shape)
         contrast = F.max_pool2d(images, 5, 1, 2) + F.max_pool2d(-images, 5, 1, 2)

@@ -1,14 +1,19 @@
-"""Tables. Inputs are standard scores and one-hot levels, in the order of the columns."""
+"""Tables. Inputs are standard scores and one-hot levels, in the order of the columns.
+
+A number that may be missing has two levels after its score, KNOWN and NOT_KNOWN. Where it is
+missing, its value is UNKNOWN and its score is zero.
+"""
+
+import itertools
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from explainers.common.errors import InputError
 from explainers.data.features import Category, Number
-from explainers.data.options import Column
+from explainers.data.rules.limits import UNKNOWN, Limits
 from explainers.data.schema import Table
-from explainers.models.codecs.base import Candidates, Codec, Origin
+from explainers.models.codecs.base import Candidates, Codec, Keep, Origin
 
 SMALLEST_SHIFT = 0.15  # a number that moves by fewer percentile points is shown as unchanged
 KNOTS = 1024  # training values per column whose percentile is kept
@@ -17,7 +22,9 @@ SHARES = (0.01, 0.15, 0.3, 0.5, 0.7, 0.85)  # of a row's changes that are kept, 
 ONE_BY_ONE = 8  # a row's smallest changes, which are also undone singly
 FEW = 3  # with no more changes than this, each is also tried alone, and shrunk alone
 LEVEL_DISTANCE = 2.0  # between two levels of a category, as one-hot inputs
+KNOWN, NOT_KNOWN = 1, 2
 SCRAMBLE_TRIES = 200
+LEADING_SHARES = (1.0, 0.7, 0.5, 0.25)  # of a placebo's changes; ties may bring the others
 SLACK = 1e-6  # of a step: a bound that lies on the grid stays there despite rounding
 
 
@@ -50,7 +57,8 @@ class TableCodec(Codec):
         # For each input (width,)
         self.feature_of = unsaved(torch.arange(count).repeat_interleave(widths))
         self.level_of = unsaved(torch.arange(self.width) - self.first_input[self.feature_of])
-        self.numeric_input = unsaved(self.is_number[self.feature_of])
+        self.numeric_input = unsaved(self.is_number[self.feature_of] & (self.level_of == 0))
+        self.gap_input = unsaved(self.is_number[self.feature_of] & (self.level_of == NOT_KNOWN))
         # Each feature's inputs, padded to the widest, so that one softmax serves all categories.
         self.padded = unsaved((self.first_input[:, None] + offsets).clamp(max=self.width - 1))
 
@@ -64,35 +72,30 @@ class TableCodec(Codec):
         self.fixed = nn.Buffer(torch.zeros(count, dtype=torch.bool))
         self.barred = nn.Buffer(offsets >= widths[:, None])  # padding, and levels never trained on
 
-    def fit(self, values: np.ndarray, limits: dict[str, Column]) -> None:
+    def fit(self, values: np.ndarray, limits: Limits) -> None:
         for position, feature in enumerate(self.table.features):
-            column = values[:, position]
-            distinct, counts = np.unique(column, return_counts=True)
-            mid_ranks = (counts.cumsum() - counts / 2) / len(column)
-            kept = np.linspace(0, len(distinct) - 1, KNOTS).round().astype(int)
-            self.knots[position] = torch.from_numpy(distinct[kept])
-            self.ranks[position] = torch.from_numpy(mid_ranks[kept])
-            self.mean[position] = column.mean()
-            self.sd[position] = column.std() or 1.0
-            self.fit_limits(position, distinct, limits.get(feature.name, Column()))
-        self.low.copy_(self.rounded_up(self.low))
-        self.high.copy_(self.rounded_down(self.high))
+            column = values[:, position].astype(float)
+            known = column[~np.isnan(column)]
+            self.fit_spread(position, known if len(known) else np.zeros(1))
+            if isinstance(feature, Category):
+                self.bar_all_but(position, np.unique(column))
+            elif feature.may_be_missing:
+                self.bar_all_but(position, np.array([KNOWN, NOT_KNOWN]))
+        self.fixed.copy_(torch.from_numpy(~(limits.may_rise | limits.may_fall)))
+        self.low.copy_(self.rounded_up(torch.from_numpy(limits.low).to(self.step)))
+        self.high.copy_(self.rounded_down(torch.from_numpy(limits.high).to(self.step)))
 
-    def fit_limits(self, position: int, distinct: np.ndarray, given: Column) -> None:
-        """Keeps one feature's changes to its sorted training values' range, and to `given`."""
-        feature = self.table.features[position]
-        low = distinct[0] if given.min is None else max(distinct[0], given.min)
-        high = distinct[-1] if given.max is None else min(distinct[-1], given.max)
-        if isinstance(feature, Category):
-            if given.min is not None or given.max is not None:
-                raise InputError(f"Column {feature.name!r} is a category: it has no bounds.")
-            is_trained_on = np.isin(np.arange(self.barred.shape[1]), distinct)
-            self.barred[position] = torch.from_numpy(~is_trained_on)
-        elif low > high:
-            raise InputError(f"No training value of {feature.name!r} is within its bounds.")
-        self.fixed[position] = given.fixed
-        self.low[position] = float(low)
-        self.high[position] = float(high)
+    def fit_spread(self, position: int, column: np.ndarray) -> None:
+        distinct, counts = np.unique(column, return_counts=True)
+        mid_ranks = (counts.cumsum() - counts / 2) / len(column)
+        kept = np.linspace(0, len(distinct) - 1, KNOTS).round().astype(int)
+        self.knots[position] = torch.from_numpy(distinct[kept])
+        self.ranks[position] = torch.from_numpy(mid_ranks[kept])
+        self.mean[position] = column.mean()
+        self.sd[position] = column.std() or 1.0
+
+    def bar_all_but(self, position: int, levels: np.ndarray) -> None:
+        self.barred[position] = torch.from_numpy(~np.isin(np.arange(self.barred.shape[1]), levels))
 
     def rounded_up(self, values: Tensor) -> Tensor:
         return self.on_grid((values / self.step - SLACK).ceil())
@@ -108,9 +111,12 @@ class TableCodec(Codec):
         return (steps * self.step * self.ticks_per_unit).round() / self.ticks_per_unit
 
     def encode(self, values: Tensor) -> Tensor:
-        scores = ((values - self.mean) / self.sd).where(self.is_number, values).float()
-        per_input = scores[:, self.feature_of]
-        return per_input.where(self.numeric_input, per_input == self.level_of)
+        """A missing number may be NaN here too, as it is in the training rows."""
+        is_known = values.double() > UNKNOWN
+        scores = ((values - self.mean) / self.sd).where(is_known, 0.0).float()
+        levels = torch.where(is_known, KNOWN, NOT_KNOWN).where(self.is_number, values)
+        is_level = levels[:, self.feature_of] == self.level_of
+        return scores[:, self.feature_of].where(self.numeric_input, is_level)
 
     def natural(self, inputs: Tensor) -> Tensor:
         numbers = inputs * self.sd[self.feature_of] + self.mean[self.feature_of]
@@ -123,7 +129,8 @@ class TableCodec(Codec):
     def rounded(self, inputs: Tensor) -> Tensor:
         numbers = self.rounded_to_nearest(inputs[:, self.first_input] * self.sd + self.mean)
         levels = self.grouped(inputs).argmax(2)
-        return numbers.clamp(self.low, self.high).where(self.is_number, levels)
+        numbers = numbers.clamp(self.low, self.high).masked_fill(levels == NOT_KNOWN, UNKNOWN)
+        return numbers.where(self.is_number, levels)
 
     def activate(self, logits: Tensor) -> Tensor:
         """Categories are one-hot, with the gradient of the softmax (straight-through)."""
@@ -150,6 +157,7 @@ class TableCodec(Codec):
         down = torch.searchsorted(self.ranks, rank_below, right=True) - 1
         above = self.knots.gather(1, up.clamp(max=last)).masked_fill(up > last, torch.inf).T
         below = self.knots.gather(1, down.relu()).masked_fill(down < 0, -torch.inf).T
+        above = above.where(values > UNKNOWN, self.low)  # any value in its place shows
         origin = Origin(
             values=values,
             inputs=self.encode(values),
@@ -166,9 +174,16 @@ class TableCodec(Codec):
 
     def size(self, values: Tensor, items: Tensor) -> Tensor:
         """L1 distance, plus a standard deviation for each feature that a reader has to take in."""
-        change = (values - items).abs()
-        sizes = (change / self.sd + 1).where(self.is_number, LEVEL_DISTANCE + 1)
-        return sizes.where(change > 0, 0.0).sum(1)
+        return (self.distances(values, items) + (values != items)).sum(1)
+
+    def distances(self, values: Tensor, items: Tensor) -> Tensor:
+        """(n, features). To fill in or erase a number is as much as to change a level."""
+        shifts = (values - items).abs() / self.sd
+        distances = shifts.where(self.are_measured(values, items), LEVEL_DISTANCE)
+        return distances.where(values != items, 0.0)
+
+    def are_measured(self, values: Tensor, items: Tensor) -> Tensor:
+        return self.is_number & (values.minimum(items) > UNKNOWN)
 
     def smaller(self, values: Tensor, origin: Origin) -> Candidates:
         """Keep only the largest changes; or undo one, keep only one, or shrink one or all numbers.
@@ -177,8 +192,7 @@ class TableCodec(Codec):
         """
         items = origin.values
         changed = values != items
-        distances = ((values - items).abs() / self.sd).where(self.is_number, LEVEL_DISTANCE)
-        distances = distances.where(changed, 0.0)
+        distances = self.distances(values, items)
         rank = (-distances).argsort(dim=1, stable=True).argsort(1)  # 0 for a row's largest change
         count = changed.sum(1, keepdim=True)
         shrunk = self.shrunk(values, origin)
@@ -204,7 +218,7 @@ class TableCodec(Codec):
 
     def shrunk(self, values: Tensor, origin: Origin) -> list[Tensor]:
         """For each of FRACTIONS, the rows with every changed number moved back towards its item."""
-        is_changed_number = (values != origin.values) & self.is_number
+        is_changed_number = (values != origin.values) & self.are_measured(values, origin.values)
         least = origin.above.where(values > origin.values, origin.below).clamp(self.low, self.high)
         least = least.where(is_changed_number, values)
         can_shrink = least != values
@@ -213,14 +227,18 @@ class TableCodec(Codec):
             for fraction in FRACTIONS
         ]
 
-    def scramble(self, values: Tensor, origin: Origin) -> Tensor:
+    def scramble(self, values: Tensor, origin: Origin, keep: Keep | None) -> Tensor:
         """Changes as many features, and of many random tries keeps the closest in size."""
         count = (values != origin.values).sum(1, keepdim=True)
         wanted_size = self.size(values, origin.values)
         best = origin.values
         least_error = torch.full_like(wanted_size, torch.inf)
-        for _ in range(SCRAMBLE_TRIES):
-            tried = self.random_change(origin, count, reach=wanted_size[:, None] - count)
+        shares = itertools.cycle(LEADING_SHARES if keep else [1.0])
+        for share in itertools.islice(shares, SCRAMBLE_TRIES):
+            leading = (share * count).ceil()
+            tried = self.random_change(origin, leading, reach=wanted_size[:, None] - count)
+            if keep:
+                tried = keep(tried, origin.values)
             error = (self.size(tried, origin.values) - wanted_size).abs()
             error[(tried != origin.values).sum(1) != count[:, 0]] = torch.inf
             best = tried.where((error < least_error)[:, None], best)
@@ -232,6 +250,7 @@ class TableCodec(Codec):
         shift = (2 * torch.rand_like(origin.values) - 1) * reach
         numbers = origin.inputs + shift[:, self.feature_of].float()
         levels = torch.rand_like(origin.inputs) - origin.inputs  # favours another level
+        levels = levels.masked_fill(self.gap_input, -torch.inf)
         moved = self.shown(numbers.where(self.numeric_input, levels), origin)
         priority = torch.rand_like(origin.values)
         priority = priority.where(moved != origin.values, priority + 1)  # the unmoved come last

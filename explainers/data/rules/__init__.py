@@ -1,0 +1,1 @@
+"""What makes a changed row possible: limits on each column, and ties between columns."""

@@ -1,0 +1,74 @@
+"""Finds columns that determine others: a code and its name, a city and its state, x and log x."""
+
+import numpy as np
+import pandas as pd
+
+from explainers.common.errors import listing
+from explainers.data.features import Number
+from explainers.data.rules.ties import Combinations, States
+from explainers.data.rules.training_rows import TrainingRows
+
+FEWEST_STEPS = 10  # distinct values in each of two numbers that rise together
+MOST_COMBINATIONS = 600  # of more, a sample is kept for changed rows to choose among
+
+
+def surprise(groups: np.ndarray, values: np.ndarray, within: np.ndarray | None = None) -> float:
+    """-log of the chance that each group's rows agree on their value; zero if they don't.
+
+    By chance, values are drawn as they occur `within` the same part of the rows. All are (n,).
+    """
+    group_codes, _ = pd.factorize(groups)
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(group_codes), prepend=-1))
+    if not np.array_equal(values, values[first][group_codes]):
+        return 0.0
+    value_codes, distinct = pd.factorize(values)
+    parts = np.zeros_like(value_codes) if within is None else within
+    cells, _ = pd.factorize(parts * len(distinct) + value_codes)
+    logs = np.log(np.bincount(cells)[cells] / np.bincount(parts)[parts])
+    return float(logs[first].sum() - logs.sum())
+
+
+def determines(train: TrainingRows, leader: int, follower: int, evidence: float) -> bool:
+    rows = train.known([leader, follower])
+    if len(rows) < FEWEST_STEPS:
+        return False
+    are_numbers = all(isinstance(each, Number) for each in train.features([leader, follower]))
+    return surprise(*rows.T) > evidence or (are_numbers and move_together(*rows.T))
+
+
+def move_together(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether the second never falls as the first rises, or never rises."""
+    second = second * np.sign(second[first.argmax()] - second[first.argmin()])
+    if not is_sorted_by(first[:100], second[:100]):  # which settles most pairs at once
+        return False
+    has_steps = min(len(np.unique(first)), len(np.unique(second))) >= FEWEST_STEPS
+    return has_steps and is_sorted_by(first, second)
+
+
+def is_sorted_by(first: np.ndarray, second: np.ndarray) -> bool:
+    return bool((np.diff(second[np.lexsort([second, first])]) >= 0).all())
+
+
+def lookups(train: TrainingRows, followers: dict[int, set[int]]) -> list[Combinations]:
+    """For each leader with its followers, the values that occur together."""
+    groups: list[list[int]] = []
+    for leader in sorted(followers, key=lambda leader: -len(followers[leader])):
+        columns = [leader, *sorted(followers[leader])]
+        if not any(set(columns) <= set(group) for group in groups):
+            groups.append(columns)
+    return [lookup(train, columns, followers) for columns in groups]
+
+
+def lookup(train: TrainingRows, columns: list[int], followers: dict[int, set[int]]) -> Combinations:
+    seen = pd.DataFrame(train.columns(columns)).drop_duplicates()
+    seen = seen.sort_values(list(seen.columns)).to_numpy()
+    kept = np.linspace(0, len(seen) - 1, min(len(seen), MOST_COMBINATIONS)).round().astype(int)
+    states = [States.each(column) for column in seen[kept].T]
+    allowed = np.column_stack(list(map(States.of, states, seen[kept].T)))
+
+    leader, *others = train.names(columns)
+    if all(columns[0] in followers.get(column, ()) for column in columns[1:]):
+        sentence = f"{leader!r} and {listing(others)} determine each other."
+    else:
+        sentence = f"{leader!r} determines {listing(others)}."
+    return Combinations(columns, sentence, states, allowed)
