@@ -125,7 +125,7 @@ def guess(column: Distinct, given: Column, habits: Habits) -> Inferred | str:
     if are_codes or is_text:
         rows = column.rows_with(filled)
         if identifiers.are_names(len(filled), rows) or (are_codes and len(filled) > MOST_LEVELS):
-            return f"with {len(filled):,} different texts in {rows:,} rows, it is an identifier"
+            return f"it has {len(filled):,} different texts in {rows:,} rows, like an identifier"
         return as_levels(column, given, habits)
     if len(numbers.strays) and len(filled) <= MOST_CODES:  # such as 0, 1, 2 and "3+"
         return as_levels(column, given, habits)

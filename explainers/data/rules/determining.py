@@ -9,6 +9,7 @@ from explainers.data.rules.ties import Combinations, States
 from explainers.data.rules.training_rows import TrainingRows
 
 FEWEST_STEPS = 10  # distinct values in each of two numbers that rise together
+FEWEST_REPEATS = 3  # of a number's values; with fewer it only marks a person who was seen twice
 MOST_COMBINATIONS = 600  # of more, a sample is kept for changed rows to choose among
 
 
@@ -32,8 +33,12 @@ def determines(train: TrainingRows, leader: int, follower: int, evidence: float)
     rows = train.known([leader, follower])
     if len(rows) < FEWEST_STEPS:
         return False
-    are_numbers = all(isinstance(each, Number) for each in train.features([leader, follower]))
-    return surprise(*rows.T) > evidence or (are_numbers and move_together(*rows.T))
+    is_number = [isinstance(each, Number) for each in train.features([leader, follower])]
+    if all(is_number) and move_together(*rows.T):
+        return True
+    if surprise(*rows.T) <= evidence:
+        return False
+    return not is_number[0] or len(rows) >= FEWEST_REPEATS * len(np.unique(rows[:, 0]))
 
 
 def move_together(first: np.ndarray, second: np.ndarray) -> bool:
@@ -68,7 +73,7 @@ def lookup(train: TrainingRows, columns: list[int], followers: dict[int, set[int
 
     leader, *others = train.names(columns)
     if all(columns[0] in followers.get(column, ()) for column in columns[1:]):
-        sentence = f"{leader!r} and {listing(others)} determine each other."
+        sentence = f"{listing([leader, *others])} go hand in hand."
     else:
         sentence = f"{leader!r} determines {listing(others)}."
     return Combinations(columns, sentence, states, allowed)

@@ -78,20 +78,33 @@ def exclusion(
     expected = np.outer(counts.sum(1), counts.sum(0))
     example = np.unravel_index((expected * is_impossible).argmax(), sizes)
     one, other = map(described, train.features(columns), states, example)
-    others = int(is_impossible.sum()) - 1
-    rest = f", nor {others:,} more of their combinations" if others else ""
-    sentence = f"No row has {one} and {other}{rest}."
+    count = int(is_impossible.sum())
+    which = f"{count:,} combinations, such as " if count > 1 else ""
+    names = " and ".join(map(repr, train.names(columns)))
+    sentence = f"{names} rule out {which}{one} with {other}."
     return Combinations(columns, sentence, states, np.argwhere(~is_impossible))
 
 
 def described(feature: Number | Category, states: States, state: int) -> str:
     ends = [states.low[state], states.high[state]]
     if ends[0] == unknown_value(feature):
-        return f"{feature.name!r} not known"
+        return "not known"
     low, high = feature.text(ends)
     if isinstance(feature, Category):
-        return f"{feature.name!r} {low!r}"
-    return f"{feature.name!r} {low}" if low == high else f"{feature.name!r} from {low} to {high}"
+        return repr(low)
+    return low if low == high else f"{low} to {high}"
+
+
+def is_only_of_gaps(pair: Combinations, unknown: np.ndarray) -> bool:
+    """Whether all that matters is which of the two is known. `unknown` is (2,)."""
+    allowed = np.zeros([len(states.low) for states in pair.states], bool)
+    allowed[*pair.allowed.T] = True
+    first, second = (
+        states.low != value for states, value in zip(pair.states, unknown, strict=True)
+    )
+    by_first = np.unique(allowed[first], axis=0)
+    by_second = np.unique(allowed[:, second], axis=1)
+    return len(by_first) <= 1 and by_second.shape[1] <= 1
 
 
 def triples(train: TrainingRows, pairs: list[Combinations], evidence: float) -> list[Combinations]:

@@ -38,7 +38,7 @@ def rules_of(
         for position, name in enumerate(space.columns)
         if not given.get(name, Column()).independent
     ]
-    found = [tie for tie in found_ties(train, sample, free) if not is_among(tie, stated)]
+    found = [tie for tie in found_ties(train, sample, free, limits) if not is_among(tie, stated)]
     return Rules(space, limits, stated + found, per_deviation(sample))
 
 
@@ -59,7 +59,9 @@ def per_deviation(train: TrainingRows) -> np.ndarray:
     return scales
 
 
-def found_ties(train: TrainingRows, sample: TrainingRows, columns: list[int]) -> list[Tie]:
+def found_ties(
+    train: TrainingRows, sample: TrainingRows, columns: list[int], limits: Limits
+) -> list[Tie]:
     pairs = likely_pairs(sample, columns)
     if not pairs:
         return []
@@ -74,14 +76,20 @@ def found_ties(train: TrainingRows, sample: TrainingRows, columns: list[int]) ->
         for pair in pairs:
             search.examine(*pair)
     lookups = determining.lookups(train, search.followers)
+    breakable = [pair for pair in search.exclusions if can_be_broken(pair, limits[pair.columns])]
     exclusions = [
-        tie
-        for tie in search.exclusions
-        if not any(set(tie.columns) <= set(lookup.columns) for lookup in lookups)
+        pair
+        for pair in breakable
+        if not any(set(pair.columns) <= set(lookup.columns) for lookup in lookups)
     ]
-    triples = excluding.triples(train, search.exclusions, evidence)
+    triples = excluding.triples(train, breakable, evidence)
     formulas = arithmetic.formulas(train, sample, columns)
     return [*lookups, *exclusions, *triples, *search.orders, *formulas]
+
+
+def can_be_broken(pair: Combinations, limits: Limits) -> bool:
+    gaps_may_change = (limits.may_fill | limits.may_erase).any()
+    return bool(gaps_may_change or not excluding.is_only_of_gaps(pair, limits.unknown))
 
 
 @dataclass
