@@ -82,7 +82,7 @@ def plain_columns(lines: list[str], dialect: Dialect) -> list[pa.Array] | None:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
             arrow_csv.ReadOptions(column_names=names, block_size=len(data), use_threads=False),
-            arrow_csv.ParseOptions(dialect.separator, newlines_in_values=True),
+            arrow_csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=True),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         )
     except (csv.Error, pa.ArrowInvalid):
