@@ -11,7 +11,8 @@ from studyplatform.commands import analysis, demo, models, operating, serving, s
 def with_flag(error: InputError, command: click.Command) -> str:
     for parameter in command.params:
         if parameter.name == error.option:
-            return f"{str(error).removesuffix('.')} with {parameter.opts[0]}."
+            flags = " or ".join([*parameter.opts, *parameter.secondary_opts])
+            return f"{str(error).removesuffix('.')} with {flags}."
     return str(error)
 
 

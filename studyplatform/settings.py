@@ -68,7 +68,7 @@ TEMPLATES = [
 USE_I18N = False
 TIME_ZONE = "UTC"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20  # a page of long free-text answers
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the columns page of the widest table
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 30_000  # the columns page of the widest table
 FILE_UPLOAD_MAX_MEMORY_SIZE = 2**18
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",

@@ -38,7 +38,8 @@ def refuse_strays(strays: pd.Series, kind: str) -> None:
     further = f" Other lines have {listing(others, most=5)}." if others else ""
     raise InputError(
         f"Column {strays.name!r} holds {kind}, but line {strays.index[0]} has {first!r}."
-        f"{further} Mend or empty that cell."
+        f"{further} Mend or empty that cell, or list the words that mean “not known”.",
+        option="missing",
     )
 
 

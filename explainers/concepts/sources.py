@@ -9,11 +9,11 @@ import pandas as pd
 
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import find_column, matching_columns, read_sheet
-from explainers.concepts import cub, strips
+from explainers.concepts import cub, labels, strips
 from explainers.concepts.dataset import Attributes, ConceptData, read_attributes
 from explainers.concepts.recipe import ConceptRecipe
 from explainers.data.dataset import hold_out, marked_rows
-from explainers.data.images import MOST_FILES, SUFFIXES, open_image
+from explainers.data.images import open_image
 from explainers.data.inference import Inference, habits_of
 from explainers.data.options import Column
 from explainers.data.schema import Picture, Table
@@ -49,10 +49,10 @@ def read(source: str | Path, recipe: ConceptRecipe) -> ConceptData:
     if root:
         fixed = {"target": "species", "test_column": "split"}
         return from_labels("cub", cub.labels(root), root, recipe.model_copy(update=fixed))
-    found = [file for file in path.iterdir() if file.name.lower() == "labels.csv"]
+    found = labels.file_in(path)
     if not found:
         raise InputError(f"{path} has no labels.csv, and isn't the CUB-200-2011 folder.")
-    return from_labels(path.resolve().name, read_sheet(found[0]), path, recipe)
+    return from_labels(path.resolve().name, read_sheet(found), path, recipe)
 
 
 def from_labels(
@@ -107,7 +107,7 @@ def assign_roles(
     table: pd.DataFrame, options: dict[str, Column], recipe: ConceptRecipe, has_images: bool
 ) -> Roles:
     split = find_column(table, recipe.test_column) if recipe.test_column else None
-    image = image_column(table) if has_images else None
+    image = labels.image_column(table) if has_images else None
     ignored = [name for name, column in options.items() if column.type == "ignore"]
     unassigned = [name for name in table.columns if name not in (image, split, *ignored)]
     target = find_column(table, recipe.target) if recipe.target else obvious_target(unassigned)
@@ -144,13 +144,6 @@ def record_roles(inference: Inference, roles: Roles, attributes: Attributes) -> 
             inference.record(name, "unused", "it is no attribute")
 
 
-def image_column(table: pd.DataFrame) -> str:
-    for name in table.columns:
-        if Path(table[name].iloc[0]).suffix.lower() in SUFFIXES:
-            return name
-    raise InputError("labels.csv needs a column with each image's file name, such as 001.jpg.")
-
-
 def obvious_target(columns: list[str]) -> str:
     plain = [column for column in columns if "::" not in column]
     if len(plain) != 1:
@@ -163,17 +156,9 @@ def obvious_target(columns: list[str]) -> str:
 
 def photo_inputs(folder: Path, names: pd.Series) -> Inputs:
     """Small JPEGs. The model is given these same files, so it sees no more than participants do."""
-    if len(names) > MOST_FILES:
-        raise InputError(f"There are {len(names):,} images; the limit is {MOST_FILES:,}.")
-    twice = names[names.duplicated()]
-    if len(twice):
-        raise InputError(f"Line {twice.index[0]} names {twice.iloc[0]!r} a second time.")
     contents = []
-    for line, name in names.items():
-        relative = Path(name.replace("\\", "/"))
-        if relative.is_absolute() or ".." in relative.parts or not (folder / relative).is_file():
-            raise InputError(f"Line {line} names {name!r}, which is not a file in the folder.")
-        image = open_image(folder / relative)
+    for path in labels.image_paths(folder, names):
+        image = open_image(path)
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         buffer = io.BytesIO()
         image.save(buffer, "JPEG", quality=85)

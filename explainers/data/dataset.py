@@ -13,6 +13,8 @@ from explainers.data.rules.keeping import Rules
 from explainers.data.schema import Picture, Table
 
 FEWEST_ROWS = 50
+USUAL_SHARE = 0.2  # of the rows are test rows
+ROWS_FOR_A_STUDY = 80  # test rows, whose rejected fifth fills one block with some to spare
 MOST_TEST_ROWS = 5_000
 FEWEST_MARKED = 10  # training rows, and test rows
 
@@ -51,11 +53,17 @@ class Dataset:
         return self.space.frame(rows.values.astype(float)).set_axis(rows.ids)
 
 
-def hold_out(count: int, share: float, seed: int = 0) -> np.ndarray:
-    """Marks the test rows."""
+def require_enough(count: int) -> None:
     if count < FEWEST_ROWS:
         raise InputError(f"There are {count} usable items; a model needs at least {FEWEST_ROWS}.")
-    size = min(int(np.ceil(count * share)), MOST_TEST_ROWS)
+
+
+def hold_out(count: int, share: float | None, seed: int = 0) -> np.ndarray:
+    """Marks the test rows."""
+    require_enough(count)
+    size = min(int(np.ceil(count * (share or USUAL_SHARE))), MOST_TEST_ROWS)
+    if share is None:
+        size = max(size, min(ROWS_FOR_A_STUDY, count // 2))
     return np.random.default_rng(seed).permutation(count) < size
 
 

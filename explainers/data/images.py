@@ -6,24 +6,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from explainers.common.errors import InputError
-from explainers.data.dataset import Dataset, Rows, hold_out
+from explainers.data.dataset import Dataset, Rows, hold_out, require_enough
 from explainers.data.features import Category
+from explainers.data.image_folders import classified
 from explainers.data.options import DataOptions
 from explainers.data.schema import Picture
 
 LONGEST_SIDE = 48
-MOST_FILES = 200_000
-SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff"}
-
-
-def image_files(folder: Path) -> list[Path]:
-    """Leaves out what operating systems add, such as Thumbs.db and ._copies."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-    )
 
 
 def open_image(path: Path) -> Image.Image:
@@ -40,14 +29,11 @@ def open_image(path: Path) -> Image.Image:
 
 
 def dataset(folder: Path, options: DataOptions) -> Dataset:
-    files = [path for path in image_files(folder) if path.parent != folder]
-    classes = [path.relative_to(folder).parts[0] for path in files]
-    levels, targets = np.unique(classes, return_inverse=True)
-    if len(levels) < 2:
-        raise InputError(f"{folder} needs a subfolder of images for each of two or more classes.")
-    if len(files) > MOST_FILES:
-        raise InputError(f"{folder} has {len(files):,} images; the limit is {MOST_FILES:,}.")
-    is_test = hold_out(len(files), options.test_share)
+    found = classified(folder)
+    files = list(found.classes)
+    levels, targets = np.unique(list(found.classes.values()), return_inverse=True)
+    require_enough(len(files))
+    is_test = hold_out(len(files), options.test_share) if found.is_test is None else found.is_test
 
     first = open_image(files[0])
     first.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
@@ -56,6 +42,7 @@ def dataset(folder: Path, options: DataOptions) -> Dataset:
     space = Picture(height=first.height, width=first.width, channels=1 if is_grey else 3)
     values = pixels[..., : space.channels].transpose(0, 3, 1, 2).reshape(len(files), -1)
     rows = Rows(np.arange(len(files)), values, targets)
+    size_note = f"The model and participants see images at {first.width} x {first.height} pixels."
     return Dataset(
         name=folder.resolve().name,
         space=space,
@@ -65,5 +52,5 @@ def dataset(folder: Path, options: DataOptions) -> Dataset:
         contents=space.pack(values[is_test]),
         about="The AI looks at a picture and decides what it shows.",
         noun="Picture",
-        notes=[f"The model and participants see images at {first.width} x {first.height} pixels."],
+        notes=[size_note, *found.notes],
     )

@@ -52,7 +52,7 @@ class DataOptions(Frozen):
     day_first: bool | None = None  # in dates such as 01/02/2024
     never: list[dict[str, str]] = Field([], max_length=100)  # levels that can't occur together
     sheet: str | None = None
-    test_share: float = Field(0.2, gt=0, le=0.5)
+    test_share: float | None = Field(None, gt=0, le=0.5)
     test_column: str | None = None  # marks the test rows with 1, true, yes or test
 
     def over(self, base: "DataOptions") -> "DataOptions":

@@ -19,7 +19,7 @@ from PIL import Image, ImageOps
 from explainers.bundle.attachments import Attached, Attachments, Folder, examined
 from explainers.bundle.cell_checks import MOST_CHARACTERS, MOST_PIXELS
 from explainers.common.errors import InputError
-from explainers.data.images import SUFFIXES
+from explainers.data.image_folders import SUFFIXES
 from explainers.items.nested import parsed, texts_in
 
 FILE_ENDING = rf"(?i)\.(?:{'|'.join(sorted(suffix[1:] for suffix in SUFFIXES))}|npy)"

@@ -1,6 +1,6 @@
 """Commands that train models. They import torch only once they run, so that --help is instant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +24,16 @@ SHARED = [
         "--category", multiple=True, metavar="COLUMN", help="Read a column as categories."
     ),
     click.option("--number", multiple=True, metavar="COLUMN", help="Read a column as numbers."),
+    click.option("--date", multiple=True, metavar="COLUMN", help="Read a column as dates."),
+    click.option(
+        "--missing", multiple=True, metavar="COLUMN=TEXT", help="A word that means not known."
+    ),
     click.option(
         "--label", multiple=True, metavar="COLUMN=TEXT", help="What participants call it."
     ),
     click.option("--unit", multiple=True, metavar="COLUMN=TEXT"),
     click.option("--decimal", type=click.Choice([".", ","]), help="The file's decimal mark."),
+    click.option("--day-first/--month-first", default=None, help="In dates such as 01/02/2024."),
     click.option("--sheet", help="The sheet of an Excel file."),
     click.option("--overwrite", is_flag=True, help="Replace a bundle in --out."),
     json_option,
@@ -41,23 +46,30 @@ def shared_options(command: Command) -> Command:
     return command
 
 
+def pairs(option: str, given: Iterable[str]) -> Iterator[tuple[str, str]]:
+    for pair in given:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(
+                f"write it as COLUMN=VALUE, not {pair!r}", param_hint=f"--{option}"
+            )
+        yield name, value
+
+
 def recipe_fields(command: str, recipe: Path | None, options: dict[str, Any]) -> dict[str, Any]:
     """The recipe file, with the command's options over it."""
     fields = read_recipe(recipe, command) if recipe else {}
     columns = fields.setdefault("columns", {})
-    for column_type in ["ignore", "category", "number"]:
+    for column_type in ["ignore", "category", "number", "date"]:
         for name in options.pop(column_type):
             columns.setdefault(name, {})["type"] = column_type
     for name in options.pop("fixed", ()):
         columns.setdefault(name, {})["fixed"] = True
     for key in ["label", "unit", "min", "max"]:
-        for pair in options.pop(key, ()):
-            name, equals, value = pair.partition("=")
-            if not equals:
-                raise click.BadParameter(
-                    f"write it as COLUMN=VALUE, not {pair!r}", param_hint=f"--{key}"
-                )
+        for name, value in pairs(key, options.pop(key, ())):
             columns.setdefault(name, {})[key] = value
+    for name, word in pairs("missing", options.pop("missing")):
+        columns.setdefault(name, {}).setdefault("missing", []).append(word)
     for key in ["methods", "attributes"]:
         if options.get(key):
             options[key] = [name.strip() for name in options[key].split(",")]

@@ -34,7 +34,7 @@ class DataFileSerializer(FileSerializer):
 class UploadSerializer(serializers.ModelSerializer[Upload]):
     class Meta:
         model = Upload
-        fields = ["id", "project", "name", "columns", "created_at"]
+        fields = ["id", "project", "name", "columns", "notes", "created_at"]
 
 
 class ColumnSerializer(serializers.Serializer[Any]):

@@ -13,6 +13,8 @@ class Upload(models.Model):
     file = models.FileField(max_length=300)
     sheet = models.CharField(max_length=200, blank=True)
     columns = models.JSONField(default=list)  # what was inferred, for the researcher to confirm
+    notes = models.JSONField(default=list)  # on how it was read
+    command = models.CharField(max_length=20, blank=True)  # if only one suits it
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

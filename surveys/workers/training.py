@@ -1,10 +1,10 @@
 """Runs a training. This is the one place in surveys/ that loads torch."""
 
+from contextlib import nullcontext
+
 from django.conf import settings
 
 from explainers.bundle.reader import Bundle
-from explainers.common.errors import InputError
-from explainers.common.files import scratch
 from explainers.training.build import build
 from surveys.domain.library import bundles, uploads
 from surveys.workers.lease import Lease, carry_out, claim
@@ -25,9 +25,6 @@ def train(lease: Lease) -> None:
 def make_bundle(lease: Lease) -> Bundle:
     job = lease.job
     lease.progress("Reading the data", 0)
-    with scratch() as folder:
-        source = uploads.fetch(job.upload, folder) if job.upload else job.data
-        try:
-            return build(job.kind, source, job.arguments, settings.DEVICE, lease.progress)
-        except InputError as error:
-            raise InputError(str(error).replace(f"{folder}/", "")) from error
+    source = uploads.fetched(job.upload) if job.upload else nullcontext(job.data)
+    with source as data:
+        return build(job.kind, data, job.arguments, settings.DEVICE, lease.progress)

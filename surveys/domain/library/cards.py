@@ -12,7 +12,7 @@ from explainers.bundle import quality
 from explainers.bundle.reader import Bundle
 from explainers.common.figures import Draw, look
 from surveys.display.changes import feature_changes
-from surveys.domain.library import browsing, concept_cards
+from surveys.domain.library import browsing, concept_cards, data_cards
 from surveys.domain.library.card import Card
 
 GALLERY = 2  # items for each kind of uncertainty
@@ -23,7 +23,8 @@ MOST_CHARACTERS = 80  # of one of its cells
 
 def card(bundle: Bundle) -> Card:
     if bundle.manifest.concepts:
-        return concept_cards.card(bundle)
+        made = concept_cards.card(bundle)
+        return replace(made, sections=made.sections + data_cards.sections(bundle.manifest))
     if "table" in bundle.manifest.capabilities:
         return Card([first_rows_section(bundle)], {})
     if not bundle.manifest.uncertainty:
@@ -40,7 +41,7 @@ def card(bundle: Bundle) -> Card:
     changes = changes_section(bundle)
     if changes.rows:
         sections.append(changes)
-    return Card(sections, plots, gallery(bundle))
+    return Card(sections + data_cards.sections(bundle.manifest), plots, gallery(bundle))
 
 
 def first_rows_section(bundle: Bundle) -> Section:
