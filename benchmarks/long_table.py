@@ -50,7 +50,9 @@ def write(path, kind, rows):
     rng = np.random.default_rng(0)
     with path.open("wb") as file:
         for start in range(0, rows, PIECE):
-            columns = {f"x{position}": KINDS[kind](position, rng) for position in range(COLUMNS - 1)}
+            columns = {
+                f"x{position}": KINDS[kind](position, rng) for position in range(COLUMNS - 1)
+            }
             piece = pa.table(columns | {"y": rng.integers(2, size=PIECE)})
             options = pyarrow.csv.WriteOptions(include_header=start == 0, quoting_style="none")
             pyarrow.csv.write_csv(piece, file, options)

@@ -1,13 +1,15 @@
 """A dataset, split and ready to train on."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 import pandas as pd
+from typing_extensions import TypeVar
 
 from explainers.common.errors import InputError
 from explainers.data.features import Category, Number
+from explainers.data.matrices import Matrix
 from explainers.data.provenance import SourceColumn
 from explainers.data.rules.keeping import Rules
 from explainers.data.schema import Picture, Table
@@ -18,17 +20,19 @@ ROWS_FOR_A_STUDY = 80  # test rows, whose rejected fifth fills one block with so
 MOST_TEST_ROWS = 5_000
 FEWEST_MARKED = 10  # training rows, and test rows
 
+Values = TypeVar("Values", bound=Matrix, default=np.ndarray, covariant=True)
+
 
 @dataclass(frozen=True)
-class Rows:
+class Rows(Generic[Values]):
     ids: np.ndarray  # (n,) positions in the source, from 0
-    values: np.ndarray  # (n, features), in any type that holds them exactly
+    values: Values  # (n, features)
     targets: np.ndarray  # (n,) a number, or the position of a class
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, index: np.ndarray) -> "Rows":
+    def __getitem__(self, index: np.ndarray) -> "Rows[np.ndarray]":
         return Rows(self.ids[index], self.values[index], self.targets[index])
 
 
@@ -37,7 +41,7 @@ class Dataset:
     name: str
     space: Table | Picture
     target: Number | Category
-    train: Rows
+    train: Rows[Matrix]
     test: Rows
     contents: list[Any]  # each test item exactly as its source has it, packed for a bundle
     about: str  # tells participants what the model does
@@ -48,9 +52,9 @@ class Dataset:
     source_columns: list[SourceColumn] = field(default_factory=list)
     credit: str = ""
 
-    def frame(self, rows: Rows) -> pd.DataFrame:
+    def frame(self, rows: Rows[Matrix]) -> pd.DataFrame:
         """The features of `train` or `test`, in the data's own units."""
-        return self.space.frame(rows.values.astype(float)).set_axis(rows.ids)
+        return self.space.frame(rows.values[:].astype(float)).set_axis(rows.ids)
 
 
 def require_enough(count: int) -> None:
@@ -83,6 +87,6 @@ def marked_rows(column: pd.Series) -> np.ndarray:
     return is_test.to_numpy()
 
 
-def evenly_sampled(rows: np.ndarray, most: int) -> np.ndarray:
+def evenly_sampled(rows: Matrix, most: int) -> np.ndarray:
     """At most so many of the rows, at equal intervals."""
     return rows[:: 1 + len(rows) // most]

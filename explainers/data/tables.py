@@ -9,11 +9,10 @@ from explainers.common.sheets import Columns, find_column
 from explainers.data.dataset import FEWEST_ROWS, Dataset, Rows, hold_out, marked_rows
 from explainers.data.inference import Inference, habits_of
 from explainers.data.leaks import leak_warnings
+from explainers.data.matrices import matrix_of, narrowed
 from explainers.data.options import DataOptions
 from explainers.data.rules.finding import rules_of
 from explainers.data.schema import Table
-
-EXACT_TYPES = [np.int8, np.int16, np.float32]  # narrower than a float64, if they lose nothing
 
 
 def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
@@ -53,7 +52,7 @@ def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
 
     space = Table(features=features)
     targets = target.values(ids)
-    train = Rows(ids[~is_test], joined(train_columns), targets[~is_test])
+    train = Rows(ids[~is_test], matrix_of(train_columns), targets[~is_test])
     default_about = f"The AI looks at the details of a case and predicts “{target.feature.label}”."
     data = Dataset(
         name=name,
@@ -71,23 +70,3 @@ def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
     if unlabelled := len(table) - len(ids):
         notes.append(f"Rows with no {target.feature.name!r} are left out: {unlabelled:,}.")
     return replace(data, notes=notes + leak_warnings(data))
-
-
-def narrowed(values: np.ndarray) -> np.ndarray:
-    """The very same numbers, in as few bytes as hold them."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        for dtype in EXACT_TYPES:
-            narrow = values.astype(dtype)
-            if np.array_equal(narrow, values, equal_nan=True):
-                return narrow
-    return values
-
-
-def joined(columns: list[np.ndarray]) -> np.ndarray:
-    """A matrix (n, columns). It empties the list as it goes, so that nothing is held twice."""
-    dtype = np.result_type(*{column.dtype for column in columns})
-    matrix = np.empty((len(columns[0]), len(columns)), dtype, order="F")
-    while columns:
-        matrix[:, len(columns) - 1] = columns[-1]
-        columns.pop()
-    return matrix

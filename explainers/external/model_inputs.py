@@ -66,7 +66,8 @@ class ModelInputs(Material):
         if isinstance(space, Table):
             numbers = [each for each in space.features if isinstance(each, Number)]
             shown = shown[[number.name for number in numbers if not number.date]]
-        return OtherRows(list(contents), shown, differ(after, space.unpack(originals)).any(axis=1))
+        changed_cells = differ(after, space.unpack(originals)).sum(axis=1)
+        return OtherRows(list(contents), shown, changed_cells > 0)
 
     def rows(self, index: pd.Index, others: OtherRows) -> pd.DataFrame:
         """For the function that gives the uncertainty: each level is one that a bundle has."""

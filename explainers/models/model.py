@@ -12,6 +12,7 @@ from explainers.common.progress import Progress
 from explainers.common.vocabulary import Kind
 from explainers.data.dataset import Dataset
 from explainers.data.features import class_count
+from explainers.data.matrices import Matrix
 from explainers.data.rules.limits import UNKNOWN
 from explainers.data.schema import Picture, Table
 from explainers.models import bnn
@@ -81,10 +82,17 @@ def make_codec(space: Table | Picture, plan: Autoencoding) -> TableCodec | Pictu
 def fitted_codec(data: Dataset, plan: Autoencoding) -> Codec:
     codec = make_codec(data.space, plan)
     if isinstance(codec, PictureCodec):
-        codec.fit(data.train.values)
+        codec.fit(data.train.values[:])
     elif data.rules:
         codec.fit(data.train.values, data.rules.limits)
     return codec
+
+
+def row_reader(values: Matrix, device: torch.device) -> Callable[[Tensor], Tensor]:
+    """From positions to rows. Only a table that is too large for one array stays off the device."""
+    if isinstance(values, np.ndarray):
+        return torch.as_tensor(values, device=device).__getitem__
+    return lambda rows: torch.as_tensor(values[rows.cpu().numpy()], device=device)
 
 
 def train(
@@ -99,18 +107,18 @@ def train(
     classes = class_count(data.target)
     regression = classes == 0
     scale = Scale.of(data.train.targets) if regression else Scale()
-    values = torch.as_tensor(data.train.values, device=device)
+    values_of = row_reader(data.train.values, device)
     standardised = (data.train.targets - scale.mean) / scale.sd
     targets = torch.tensor(standardised, dtype=torch.float32, device=device)
 
     def batches(size: int, reach: int = 0) -> Batch:
-        rows = torch.randint(len(values), (size,), device=device)
-        return Batch(codec.encode(codec.jitter(values[rows], reach)), targets[rows])
+        rows = torch.randint(len(targets), (size,), device=device)
+        return Batch(codec.encode(codec.jitter(values_of(rows), reach)), targets[rows])
 
     def sample_bnn(batch: int) -> Posterior:
         plan = settings.bnn.model_copy(update={"batch": batch})
         shifted = partial(batches, reach=plan.shift)
-        return bnn.sample(shifted, len(values), output_count(classes), regression, plan, progress)
+        return bnn.sample(shifted, len(targets), output_count(classes), regression, plan, progress)
 
     def fit_vae(batch: int) -> VAE:
         vae = VAE(codec, settings.vae, classes).to(device)

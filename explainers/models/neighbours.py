@@ -1,13 +1,12 @@
 """The nearest training items, by Euclidean distance between inputs."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from explainers.data.matrices import Matrix, pieces
 from explainers.models.model import Model
 
 CHUNK = 4096
@@ -21,14 +20,14 @@ class Neighbours(NamedTuple):
 def nearest(
     model: Model,
     values: Tensor,
-    train: np.ndarray,
+    train: Matrix,
     allowed: Callable[[Tensor], Tensor] | None = None,
 ) -> Neighbours:
     """Each row's nearest allowed training row. `allowed` is asked only about possible winners."""
     inputs = model.codec.encode(values)
     found = values.clone()
     shortest = torch.full((len(values),), torch.inf, device=model.device)
-    for chunk in np.array_split(train, math.ceil(len(train) / CHUNK)):
+    for chunk in pieces(train, CHUNK):
         others = model.tensor(chunk)
         distances = torch.cdist(inputs, model.codec.encode(others))
         if allowed:

@@ -30,7 +30,7 @@ def read_data(source: sources.Source, **options: Any) -> Dataset:
 def training_tensors(data: Dataset) -> Batch:
     """The training rows as your own networks must take them, and their targets in their units."""
     codec = fitted_codec(data, Recipe().settings(data.space.material).vae)
-    inputs = codec.natural(codec.encode(torch.tensor(data.train.values)))
+    inputs = codec.natural(codec.encode(torch.tensor(data.train.values[:])))
     dtype = torch.long if isinstance(data.target, Category) else torch.float32
     return Batch(inputs, torch.tensor(data.train.targets, dtype=dtype))
 

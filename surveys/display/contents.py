@@ -79,10 +79,15 @@ def shown_cell(column: AnyColumn, cell: Cell, words: Wording) -> Row | Passage |
 
 
 def fact(column: NumberColumn | CategoryColumn, cell: Cell, words: Wording) -> Row:
-    is_missing_level = isinstance(column, CategoryColumn) and cell == column.missing
-    is_unknown = cell is None or (is_missing_level and cell not in column.level_labels)
-    text = words.not_known if is_unknown else column.readable(str(cell), words.term)
+    text = words.not_known if is_unknown(column, cell) else column.readable(str(cell), words.term)
     return Row(words.term(column.label), text)
+
+
+def is_unknown(column: NumberColumn | CategoryColumn, cell: Cell) -> bool:
+    """A researcher may have given the missing level words of their own, such as "no garage"."""
+    if isinstance(column, CategoryColumn) and cell == column.missing:
+        return cell not in column.level_labels
+    return cell is None
 
 
 def gathered(cells: list[Row | Passage | Photo]) -> list[Part]:

@@ -48,3 +48,32 @@ def write_red_and_green_images(folder):
         Image.fromarray(pixels).save(subfolder / f"{number}.PNG")
     (folder / "green" / "._0.png").write_text("left by macOS")
     return folder
+
+
+def voyagers(rows=300):
+    """Passengers with gaps, a date, and columns that go together in several ways."""
+    rng = np.random.default_rng(1)
+    deck = rng.integers(1, 4, rows)
+    siblings = rng.choice(4, rows, p=[0.6, 0.2, 0.1, 0.1])
+    parents = rng.choice(3, rows, p=[0.6, 0.2, 0.2])
+    age = rng.integers(1, 70, rows)
+    fare = rng.gamma(4, 8, rows).round(2)
+    tax = rng.gamma(3, 3, rows).round(2)
+    odds = (fare - 32) / 12 + (2 - deck) + (age < 16) - siblings / 2 + rng.logistic(size=rows)
+    columns = {
+        "age": age,
+        "group": np.where(age < 16, "child", "adult"),
+        "deck": deck,
+        "deck_name": np.array(["Upper", "Middle", "Lower"])[deck - 1],
+        "siblings": siblings,
+        "parents": parents,
+        "alone": np.where(siblings + parents == 0, "yes", "no"),
+        "fare": fare,
+        "tax": tax,
+        "total": (fare + tax).round(2),
+        "bags": np.where(rng.random(rows) < 0.3, np.nan, rng.normal(20, 4, rows).round(1)),
+        "port": rng.choice(["Cork", "Brest", ""], rows),
+        "booked": np.datetime64("2024-01-01") + rng.integers(300, size=rows),
+        "upgraded": np.where(odds > 0, "yes", "no"),
+    }
+    return pd.DataFrame(columns)

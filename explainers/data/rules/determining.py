@@ -8,6 +8,7 @@ from explainers.data.features import Number
 from explainers.data.rules.ties import Combinations, States
 from explainers.data.rules.training_rows import TrainingRows
 
+GLANCE = 300  # rows, which are enough to dismiss most pairs
 FEWEST_STEPS = 10  # distinct values in each of two numbers that rise together
 FEWEST_REPEATS = 3  # of a number's values; with fewer it only marks a person who was seen twice
 MOST_COMBINATIONS = 600  # of more, a sample is kept for changed rows to choose among
@@ -18,15 +19,19 @@ def surprise(groups: np.ndarray, values: np.ndarray, within: np.ndarray | None =
 
     By chance, values are drawn as they occur `within` the same part of the rows. All are (n,).
     """
-    group_codes, _ = pd.factorize(groups)
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(group_codes), prepend=-1))
-    if not np.array_equal(values, values[first][group_codes]):
+    if not are_agreed(groups, values):
         return 0.0
+    _, first = np.unique(groups, return_index=True)
     value_codes, distinct = pd.factorize(values)
     parts = np.zeros_like(value_codes) if within is None else within
     cells, _ = pd.factorize(parts * len(distinct) + value_codes)
     logs = np.log(np.bincount(cells)[cells] / np.bincount(parts)[parts])
     return float(logs[first].sum() - logs.sum())
+
+
+def are_agreed(groups: np.ndarray, values: np.ndarray) -> bool:
+    order = groups.argsort()
+    return not (np.diff(values[order])[np.diff(groups[order]) == 0]).any()
 
 
 def determines(train: TrainingRows, leader: int, follower: int, evidence: float) -> bool:
@@ -36,7 +41,7 @@ def determines(train: TrainingRows, leader: int, follower: int, evidence: float)
     is_number = [isinstance(each, Number) for each in train.features([leader, follower])]
     if all(is_number) and move_together(*rows.T):
         return True
-    if surprise(*rows.T) <= evidence:
+    if not are_agreed(*rows[:GLANCE].T) or surprise(*rows.T) <= evidence:
         return False
     return not is_number[0] or len(rows) >= FEWEST_REPEATS * len(np.unique(rows[:, 0]))
 
@@ -44,7 +49,7 @@ def determines(train: TrainingRows, leader: int, follower: int, evidence: float)
 def move_together(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether the second never falls as the first rises, or never rises."""
     second = second * np.sign(second[first.argmax()] - second[first.argmin()])
-    if not is_sorted_by(first[:100], second[:100]):  # which settles most pairs at once
+    if not is_sorted_by(first[:GLANCE], second[:GLANCE]):
         return False
     has_steps = min(len(np.unique(first)), len(np.unique(second))) >= FEWEST_STEPS
     return has_steps and is_sorted_by(first, second)

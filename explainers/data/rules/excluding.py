@@ -3,7 +3,6 @@
 import itertools
 
 import numpy as np
-import pandas as pd
 
 from explainers.data.features import Category, Number
 from explainers.data.rules.determining import surprise
@@ -30,8 +29,7 @@ def piled_states(values: np.ndarray) -> States:
 def cut_states(values: np.ndarray, levels: np.ndarray) -> States | None:
     """The ranges of a number that no level reaches across, if there are several."""
     is_known = values != UNKNOWN
-    ranges = pd.Series(values[is_known]).groupby(levels[is_known]).agg(["min", "max"])
-    low, high = ranges.sort_values("min").to_numpy().T
+    low, high = ranges_by_level(values[is_known], levels[is_known].astype(int))
     high = np.maximum.accumulate(high)
     starts = np.flatnonzero(np.append(True, low[1:] > high[:-1]))
     if len(starts) < 2:
@@ -39,6 +37,16 @@ def cut_states(values: np.ndarray, levels: np.ndarray) -> States | None:
     gap = [] if is_known.all() else [UNKNOWN]
     ends = np.append(starts[1:], len(low)) - 1
     return States(np.append(gap, low[starts]), np.append(gap, high[ends]))
+
+
+def ranges_by_level(values: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and the highest value of each level that occurs, sorted by the lowest."""
+    low = np.full(levels.max(initial=0) + 1, np.inf)
+    high = -low
+    np.minimum.at(low, levels, values)
+    np.maximum.at(high, levels, values)
+    order = low.argsort()[: np.isfinite(low).sum()]
+    return low[order], high[order]
 
 
 def impossible(counts: np.ndarray, evidence: float) -> np.ndarray:

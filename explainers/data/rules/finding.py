@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from explainers.data.features import Category, Number
+from explainers.data.matrices import Matrix
 from explainers.data.options import Column
 from explainers.data.rules import arithmetic, determining, excluding
 from explainers.data.rules.keeping import Rules
@@ -21,17 +22,18 @@ from explainers.data.rules.training_rows import TrainingRows
 from explainers.data.schema import Table
 
 FALSE_ALARM = 0.01  # the chance of finding any tie in a table that has none
-SAMPLE = 10_000  # rows in which ties are looked for, before all rows must confirm them
+SAMPLE_ROWS = 10_000  # in which ties are looked for, before all rows must confirm them
+SAMPLE_CELLS = 13_000_000  # enough rows for a formula among the most columns that a table may have
 PARTNERS = 20  # in a wider table, each column is tried with so many that resemble it most
 COMMON_LEVELS = 6  # of a category, by which resemblance is judged
 
 
 def rules_of(
-    space: Table, values: np.ndarray, given: dict[str, Column], never: list[dict[str, str]]
+    space: Table, values: Matrix, given: dict[str, Column], never: list[dict[str, str]]
 ) -> Rules:
     limits = Limits.of(space, values, given)
     train = TrainingRows.of(space, values)
-    sample = train.sample(SAMPLE)
+    sample = train.sample(min(SAMPLE_ROWS, SAMPLE_CELLS // len(space.features)))
     stated = stated_ties(sample, given, never)
     free = [
         position
@@ -71,7 +73,7 @@ def found_ties(
 
     search = PairSearch(sample, evidence)
     pairs = [pair for pair in pairs if search.examine(*pair)]
-    if sample is not train:
+    if len(sample) < len(train):
         search = PairSearch(train, evidence)
         for pair in pairs:
             search.examine(*pair)

@@ -66,7 +66,7 @@ class Rules:
                 broken = breaking(tie, values, items, rows)
                 size = max(1, REPAIR_CELLS // (tie.choices * len(tie.columns)))
                 for start in range(0, len(broken), size):
-                    cells = np.ix_(broken[start : start + size], tie.columns)
+                    cells = broken[start : start + size, None], tie.columns
                     repaired = self.cheapest(tie, values[cells], items[cells], leading[cells])
                     leading[cells] |= repaired != values[cells]
                     values[cells] = repaired
@@ -83,8 +83,9 @@ class Rules:
         costs = (moves > 0) + (moves * self.per_deviation[tie.columns]).clip(max=FARTHEST)
         totals = (costs * np.where(leading, LEADING, 1)[:, None]).sum(2)
         is_allowed = self.limits[tie.columns].allow(repairs, items[:, None]).all(2)
-        best = np.where(is_allowed, totals, np.inf).argmin(1)
-        return np.where(is_allowed.any(1)[:, None], repairs[np.arange(len(rows)), best], items)
+        totals = np.where(is_allowed, totals, np.inf)
+        best = repairs[np.arange(len(rows)), totals.argmin(1)]
+        return np.where(np.isfinite(totals.min(1, keepdims=True)), best, items)
 
     def withdraw(self, values: np.ndarray, items: np.ndarray) -> None:
         """In place, takes back each change that still breaks a tie."""
@@ -92,14 +93,14 @@ class Rules:
         while len(rows):
             before = values[rows]
             for tie in self.ties:
-                cells = np.ix_(breaking(tie, values, items, rows), tie.columns)
+                cells = breaking(tie, values, items, rows)[:, None], tie.columns
                 values[cells] = items[cells]
             rows = rows[(values[rows] != before).any(1)]
 
 
 def breaking(tie: Tie, values: np.ndarray, items: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Those of the `rows` (n,) whose change breaks the tie."""
-    cells = np.ix_(rows, tie.columns)
+    cells = rows[:, None], tie.columns
     tied = values[cells]
     is_changed = (tied != items[cells]).any(1)
     return rows[is_changed][~tie.holds(tied[is_changed])]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from explainers.common.errors import InputError
 from explainers.data.features import Category, Number
+from explainers.data.matrices import Matrix
 from explainers.data.options import Column
 from explainers.data.schema import Table, parse_column
 
@@ -17,7 +18,7 @@ UNKNOWN = -1e200
 
 
 def comparable(values: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(values.astype(float), copy=False, nan=UNKNOWN)
+    return np.fmax(values, UNKNOWN, dtype=float)
 
 
 def unknown_value(feature: Number | Category) -> float:
@@ -40,7 +41,7 @@ class Limits:
     may_erase: np.ndarray
 
     @classmethod
-    def of(cls, space: Table, train: np.ndarray, given: dict[str, Column]) -> Self:
+    def of(cls, space: Table, train: Matrix, given: dict[str, Column]) -> Self:
         columns = [given.get(name, Column()) for name in space.columns]
         low, high = np.transpose(list(map(bounds, space.features, train.T, columns)))
         is_free = np.array([not column.fixed for column in columns])

@@ -1,58 +1,72 @@
 """The training rows, as ties are looked for in them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from explainers.data.features import Category, Number
-from explainers.data.rules.limits import comparable, unknown_value
+from explainers.data.matrices import Matrix
+from explainers.data.rules.limits import UNKNOWN, comparable, unknown_value
 from explainers.data.schema import Table
+
+AT_HAND = 4  # columns of all the rows that are kept ready
 
 
 @dataclass(frozen=True)
 class TrainingRows:
     space: Table
-    values: np.ndarray  # (n, features)
-    rows: np.ndarray  # (m,) those that count
+    count: int
+    column: Callable[[int], np.ndarray]  # (count,) `comparable`, and rounded as a change would be
 
     @classmethod
-    def of(cls, space: Table, values: np.ndarray) -> "TrainingRows":
-        """Rows that are equal in their numbers too are copies, and no further evidence."""
-        rows = np.arange(len(values))
-        if any(isinstance(feature, Number) for feature in space.features):
-            hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
-            rows = rows[~hashes.duplicated()]
-        return cls(space, values, rows)
+    def of(cls, space: Table, values: Matrix) -> Self:
+        rows = without_copies(space, values)
+
+        def column(position: int) -> np.ndarray:
+            return rounded(space.features[position], comparable(values.T[position][rows]))
+
+        return cls(space, len(rows), lru_cache(AT_HAND)(column))
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self.count
 
     def sample(self, most: int) -> "TrainingRows":
-        if len(self) <= most:
-            return self
-        rows = np.sort(np.random.default_rng(0).choice(self.rows, most, replace=False))
-        return replace(self, values=np.asfortranarray(self.values[rows]), rows=np.arange(most))
-
-    def column(self, position: int) -> np.ndarray:
-        """(m,) `comparable`, and rounded as a changed value would be."""
-        values = comparable(self.values[:, position][self.rows])
-        feature = self.space.features[position]
-        if isinstance(feature, Category):
-            return values
-        return np.where(values == unknown_value(feature), values, values.round(feature.decimals))
+        """With all of its columns ready."""
+        rows = np.random.default_rng(0).permutation(self.count)[:most]
+        columns = [self.column(position)[rows] for position in range(len(self.space.features))]
+        return TrainingRows(self.space, len(rows), columns.__getitem__)
 
     def columns(self, positions: list[int]) -> np.ndarray:
-        return np.column_stack([self.column(position) for position in positions])
+        return np.array([self.column(position) for position in positions]).T
 
     def known(self, positions: list[int]) -> np.ndarray:
         """The rows of these columns that have no gap."""
-        rows = self.columns(positions)
-        unknown = [unknown_value(feature) for feature in self.features(positions)]
-        return rows[(rows != unknown).all(1)]
+        is_known = np.ones(self.count, bool)
+        for position, feature in zip(positions, self.features(positions), strict=True):
+            if feature.has_gaps:
+                is_known &= self.column(position) != unknown_value(feature)
+        return self.columns(positions).T.compress(is_known, axis=1).T
 
     def features(self, positions: list[int]) -> list[Number | Category]:
         return [self.space.features[position] for position in positions]
 
     def names(self, positions: list[int]) -> list[str]:
         return [feature.name for feature in self.features(positions)]
+
+
+def without_copies(space: Table, values: Matrix) -> np.ndarray:
+    """The rows that count. Those that are equal in their numbers too are no further evidence."""
+    if not any(isinstance(feature, Number) for feature in space.features):
+        return np.arange(len(values))
+    frame = pd.DataFrame(dict(enumerate(values.T)), copy=False)
+    return np.flatnonzero(~pd.util.hash_pandas_object(frame, index=False).duplicated())
+
+
+def rounded(feature: Number | Category, values: np.ndarray) -> np.ndarray:
+    if isinstance(feature, Category):
+        return values
+    return np.where(values == UNKNOWN, values, values.round(feature.decimals))

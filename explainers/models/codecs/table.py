@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from explainers.data.features import Category, Number
+from explainers.data.matrices import Matrix
 from explainers.data.rules.limits import UNKNOWN, Limits
 from explainers.data.schema import Table
 from explainers.models.codecs.base import Candidates, Codec, Keep, Origin
@@ -72,9 +73,9 @@ class TableCodec(Codec):
         self.fixed = nn.Buffer(torch.zeros(count, dtype=torch.bool))
         self.barred = nn.Buffer(offsets >= widths[:, None])  # padding, and levels never trained on
 
-    def fit(self, values: np.ndarray, limits: Limits) -> None:
+    def fit(self, values: Matrix, limits: Limits) -> None:
         for position, feature in enumerate(self.table.features):
-            column = values[:, position].astype(float)
+            column = values.T[position].astype(float)
             known = column[~np.isnan(column)]
             self.fit_spread(position, known if len(known) else np.zeros(1))
             if isinstance(feature, Category):
@@ -112,7 +113,7 @@ class TableCodec(Codec):
 
     def encode(self, values: Tensor) -> Tensor:
         """A missing number may be NaN here too, as it is in the training rows."""
-        is_known = values.double() > UNKNOWN
+        is_known = values > UNKNOWN
         scores = ((values - self.mean) / self.sd).where(is_known, 0.0).float()
         levels = torch.where(is_known, KNOWN, NOT_KNOWN).where(self.is_number, values)
         is_level = levels[:, self.feature_of] == self.level_of

@@ -9,15 +9,15 @@ REFUSED = {
     "'area' holds numbers, but line 9 has 'big'": HOUSES.assign(
         area=HOUSES["area"].astype(str).mask(HOUSES.index == 7, "big")
     ),
-    "missing values, in 'area'": HOUSES.assign(area=HOUSES["area"].mask(HOUSES.index < 70)),
     "'price' can't be the target": HOUSES.assign(price=1),
+    "it holds dates": HOUSES.assign(price=pd.date_range("2024-01-01", periods=150)),
     "no column 'price'": HOUSES.rename(columns={"price": "cost"}),
     "needs 50 or more": HOUSES.head(20),
     "No column is left": HOUSES[["price"]].assign(same=1),
     "'town' has both": HOUSES.assign(town=["AA", "Aa", "aa"] * 50),
     "More than one column is called 'a'": HOUSES.set_axis(["a", "a", "b", "price"], axis=1),
-    "'town' has 600 categories": pd.concat([HOUSES] * 8).assign(
-        town=[f"t{row % 600}" for row in range(1200)]
+    "'town' has 600 categories": pd.concat([HOUSES] * 12).assign(
+        town=[f"t{row % 600}" for row in range(1800)]
     ),
     "decimals or thousands": HOUSES[["town"]].assign(
         price=[f"{1 + row % 9},{100 + row}" for row in range(150)]

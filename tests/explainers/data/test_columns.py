@@ -1,0 +1,196 @@
+"""What becomes of a column with gaps, codes, dates or stray words."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import explainers
+from explainers import InputError
+from tests.explainers.samples import houses
+from tests.support import cli
+
+HOUSES = houses()
+ROWS = range(len(HOUSES))
+DAYS = pd.Series(pd.date_range("2023-12-20", periods=len(HOUSES), freq="3D"))
+
+
+def read(extra, **options):
+    return explainers.read_data(HOUSES.assign(extra=extra), target="price", **options)
+
+
+def shown(data):
+    """The test items' cells of the extra column, by row."""
+    return dict(zip(data.test.ids, (content[-1] for content in data.contents), strict=True))
+
+
+def reading(data):
+    return data.source_columns[-1].reading
+
+
+@pytest.mark.parametrize("word", ["", "?", "NA", "n/a", "NaN", "-"])
+def test_rows_with_a_missing_number_are_kept(word):
+    data = read([word if row % 2 else str(row / 4) for row in ROWS])
+    assert len(data.train) + len(data.test) == len(HOUSES)
+    assert shown(data) == {row: None if row % 2 else str(row / 4) for row in data.test.ids}
+    assert reading(data).endswith("not known in 75 rows")
+
+
+def test_a_network_is_told_which_numbers_are_missing():
+    data = read([np.nan if row % 2 else row / 4 for row in ROWS])
+    inputs, _ = explainers.training_tensors(data)
+    assert inputs.isfinite().all()
+    assert inputs[:, -1].tolist() == (data.train.ids % 2).tolist()
+
+
+@pytest.mark.parametrize(
+    "target", [HOUSES["price"], HOUSES["rooms"], HOUSES["rooms"].map("r{}".format)]
+)
+def test_only_rows_without_a_target_are_left_out(target):
+    table = HOUSES[["area"]].assign(y=target.astype(str).mask(HOUSES.index < 9, "?"))
+    data = explainers.read_data(table, target="y")
+    assert sorted([*data.train.ids, *data.test.ids]) == list(ROWS[9:])
+    assert "Rows with no 'y' are left out: 9." in data.notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        (["a", "?", ""], ["(missing)", "a"]),
+        (["10", "2.0", "NA"], ["2", "10", "(missing)"]),
+        (["1", "2", "None"], ["1", "2", "None"]),
+        (["5%", "10%", "20%"], ["10%", "20%", "5%"]),
+    ],
+)
+def test_a_category_has_one_level_for_its_gaps(cells, levels):
+    assert read(cells * 50).space.features[-1].levels == levels
+
+
+@pytest.mark.parametrize(
+    ("cells", "missing"), [(["Male", "Female", "NA"], "(missing)"), (["EU", "AS", "NA"], None)]
+)
+def test_na_is_missing_among_words_if_it_is_among_numbers(cells, missing):
+    table = HOUSES.assign(area=HOUSES["area"].astype(str).mask(HOUSES.index < 5, "NA"))
+    data = explainers.read_data(table.assign(extra=cells * 50), target="price")
+    assert data.space.features[-1].missing == missing
+
+
+IDENTIFIERS = {
+    "codes, most of them numeric": [f"{7 * row**2}" if row % 5 else f"A/{row} 21" for row in ROWS],
+    "names with some repeats": [f"model {min(row, 115)}" for row in ROWS],
+    "names with many gaps": [f"C{row}" if row % 4 == 0 else "" for row in ROWS],
+    "digits with leading zeros": [f"{row * 613:05}" for row in ROWS],
+}
+
+
+@pytest.mark.parametrize("kind", IDENTIFIERS)
+def test_an_identifier_is_left_out_with_a_note(kind):
+    data = read(IDENTIFIERS[kind])
+    assert "extra" not in data.space.columns
+    assert "like an identifier" in reading(data)
+    assert "Column 'extra' is left out" in data.notes[0]
+
+
+def test_a_few_codes_that_repeat_are_levels():
+    codes = [*map(str, range(250, 260)), "V45", "V58", "E888", "E812", "V10"]
+    assert len(read(codes * 10).space.features[-1].levels) == 15
+
+
+def with_strays():
+    return [{7: "unknown", 30: "<5", 31: "unknown"}.get(row, str(row * 13)) for row in ROWS]
+
+
+def test_stray_words_are_named_with_their_line():
+    with pytest.raises(InputError, match="line 8 has 'unknown'. Other lines have '<5'"):
+        read(with_strays())
+
+
+def test_words_and_numbers_can_be_declared_missing():
+    data = read(with_strays(), columns={"extra": {"missing": ["Unknown", "<5", 13]}})
+    assert reading(data).endswith("not known in 4 rows")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d",
+        "%Y-%m-%d 00:00:00",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d-%b-%y",
+        "%d %B %Y",
+        "%b %d, %Y",
+    ],
+)
+def test_a_date_is_shown_as_a_date_however_it_is_spelled(form):
+    data = read(DAYS.dt.strftime(form))
+    assert shown(data) == DAYS.dt.strftime("%Y-%m-%d")[data.test.ids].to_dict()
+
+
+@pytest.mark.parametrize(
+    ("step", "typed", "expected"),
+    [
+        ("97min", "%m/%d/%Y %I:%M %p", "%Y-%m-%d %H:%M"),
+        ("6007s", "%Y-%m-%dT%H:%M:%S.000+01:00", "%Y-%m-%d %H:%M:%S"),
+        ("MS", "%B %Y", "%Y-%m"),
+    ],
+)
+def test_a_date_keeps_its_precision(step, typed, expected):
+    moments = pd.Series(pd.date_range("1969-12-20", periods=len(HOUSES), freq=step))
+    data = read(moments.dt.strftime(typed))
+    assert shown(data) == moments.dt.strftime(expected)[data.test.ids].to_dict()
+
+
+def test_dates_come_back_as_dates():
+    days = DAYS.mask(DAYS.index % 7 == 0)
+    data = read(days)
+    assert data.frame(data.train)["extra"].equals(days.astype("M8[s]")[data.train.ids])
+
+
+AMBIGUOUS = [f"{1 + row % 12:02}/{1 + row % 11:02}/2024" for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (AMBIGUOUS, "line 12: '12/01/2024' could have its day or its month first"),
+        ([f"{13 + row % 12}/03/55" for row in ROWS], "could be in either century"),
+        ([*DAYS[:-1].astype(str), "2024-02-30"], "holds dates, but line 150 has '2024-02-30'"),
+    ],
+)
+def test_a_date_is_never_guessed(cells, message):
+    with pytest.raises(InputError, match=message):
+        read(cells)
+
+
+@pytest.mark.parametrize(("day_first", "expected"), [(True, "2024-01-12"), (False, "2024-12-01")])
+def test_the_order_of_day_and_month_can_be_given(day_first, expected):
+    data = read(AMBIGUOUS, day_first=day_first)
+    everything = pd.concat([data.frame(data.train), data.frame(data.test)])
+    assert everything["extra"][11] == pd.Timestamp(expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "ending"),
+    [
+        (AMBIGUOUS, "with --day-first or --month-first."),
+        (with_strays(), "with --missing."),
+    ],
+)
+def test_only_the_command_names_its_flags(tmp_path, cells, ending):
+    path = tmp_path / "houses.csv"
+    HOUSES.assign(extra=cells).to_csv(path, index=False)
+    refused = cli("explain", path, "--target", "price", "--out", tmp_path / "b", fails=True)
+    assert refused.output.strip().endswith(ending)
+    with pytest.raises(InputError) as raised:
+        explainers.read_data(path, target="price")
+    assert "--" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("rows", "share", "test"), [(100, None, 50), (300, None, 80), (600, None, 120), (300, 0.2, 60)]
+)
+def test_a_small_table_still_has_test_items_for_a_study(rows, share, test):
+    assert len(explainers.read_data(houses(rows), target="price", test_share=share).test) == test
