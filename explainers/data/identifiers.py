@@ -26,6 +26,8 @@ def are_names(distinct: int, rows: int) -> bool:
 
 def are_codes(filled: pd.Series, numbers: Numbers) -> bool:
     """Whether the distinct cells are codes, such as those of tickets, some all in digits."""
+    if numbers.text.isna().all():
+        return False
     has_leading_zero = filled.str.startswith("0") & filled.str.isdigit()
     odd = filled[has_leading_zero | filled.index.isin(numbers.strays.index)]
     count = odd.str.contains(CODE).sum()

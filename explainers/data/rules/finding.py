@@ -107,9 +107,11 @@ class PairSearch:
 
     def examine(self, first: int, second: int) -> bool:
         """Whether anything ties the two."""
-        if cut := self.cut(first, second) or self.cut(second, first):
-            self.exclusions.append(cut)
-            return True
+        for number, category in [(first, second), (second, first)]:
+            cut = self.cut(number, category)
+            if cut and not determining.determines(self.train, category, number, self.evidence):
+                self.exclusions.append(cut)
+                return True
         leads = [self.leads(first, second), self.leads(second, first)]
         if any(leads):
             return True

@@ -13,6 +13,7 @@ from explainers.data.matrices import Matrix
 from explainers.data.rules.limits import UNKNOWN, comparable, unknown_value
 from explainers.data.schema import Table
 
+MEASURED = 40  # distinct values, beyond which equal rows are no coincidence
 AT_HAND = 4  # columns of all the rows that are kept ready
 
 
@@ -59,11 +60,13 @@ class TrainingRows:
 
 
 def without_copies(space: Table, values: Matrix) -> np.ndarray:
-    """The rows that count. Those that are equal in their numbers too are no further evidence."""
-    if not any(isinstance(feature, Number) for feature in space.features):
-        return np.arange(len(values))
+    """The rows that count. Where most recur, measurements and all, they were copied."""
     frame = pd.DataFrame(dict(enumerate(values.T)), copy=False)
-    return np.flatnonzero(~pd.util.hash_pandas_object(frame, index=False).duplicated())
+    hashes = pd.util.hash_pandas_object(frame, index=False)
+    numbers = (frame[i] for i, each in enumerate(space.features) if isinstance(each, Number))
+    if hashes.value_counts().median() > 1 and any(each.nunique() > MEASURED for each in numbers):
+        return np.flatnonzero(~hashes.duplicated())
+    return np.arange(len(values))
 
 
 def rounded(feature: Number | Category, values: np.ndarray) -> np.ndarray:

@@ -16,8 +16,8 @@ REFUSED = {
     "No column is left": HOUSES[["price"]].assign(same=1),
     "'town' has both": HOUSES.assign(town=["AA", "Aa", "aa"] * 50),
     "More than one column is called 'a'": HOUSES.set_axis(["a", "a", "b", "price"], axis=1),
-    "'town' has 600 categories": pd.concat([HOUSES] * 12).assign(
-        town=[f"t{row % 600}" for row in range(1800)]
+    "'town' has 600 categories": pd.concat([HOUSES] * 8).assign(
+        town=[f"t{row % 600}" for row in range(1200)]
     ),
     "decimals or thousands": HOUSES[["town"]].assign(
         price=[f"{1 + row % 9},{100 + row}" for row in range(150)]

@@ -12,8 +12,8 @@ from tests.explainers.samples import voyagers
 ROWS = 400
 
 
-def read(columns, **options):
-    table = pd.DataFrame(columns)
+def read(cells, **options):
+    table = pd.DataFrame(cells)
     return explainers.read_data(table.assign(y=table.index % 2), target="y", **options)
 
 
