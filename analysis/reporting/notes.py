@@ -76,7 +76,7 @@ def on_pooled_phases(answers: Answers) -> list[str]:
     blocks = {name.casefold(): name for name in answers.table["block"].unique()}
     return [
         f"The blocks “{blocks[before]}” and “{blocks[after]}” are pooled. For the effect on the "
-        f"second, analyse with --block {blocks[after]} --before {blocks[before]}."
+        "second, give it as `block`, and the first as `before`."
         for before, after in PHASES
         if before in blocks and after in blocks
     ]

@@ -178,7 +178,7 @@ class Results:
             found += notes.on_scales(self.reliability)
         if dataset.judged:
             found += ranking_sentences.notes(dataset.judged, self.rankings)
-        return [*found, *self.remarks]
+        return [*found, *dataset.notes, *self.remarks]
 
     @property
     def short_notes(self) -> list[str]:

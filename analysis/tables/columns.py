@@ -10,7 +10,11 @@ from explainers.common.errors import InputError
 from explainers.common.sheets import matching_columns
 
 TRUE_WORDS = ["true", "t", "yes", "y", "correct", "right"]
+TRUE_WORDS += ["wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "sand", "sann"]
+TRUE_WORDS += ["tosi", "prawda", "pravda", "igaz", "истина", "ja", "oui", "sí", "sì", "si", "sim"]
 FALSE_WORDS = ["false", "f", "no", "n", "incorrect", "wrong"]
+FALSE_WORDS += ["falsch", "faux", "falso", "onwaar", "falskt", "falsk", "usann", "epätosi"]
+FALSE_WORDS += ["fałsz", "nepravda", "hamis", "ложь", "nein", "nee", "nej", "nei", "non", "não"]
 NUMBER_FOR_WORD = dict.fromkeys(TRUE_WORDS, "1.0") | dict.fromkeys(FALSE_WORDS, "0.0")
 WHOLE_NUMBER_WITH_DECIMALS = re.compile(r"^(-?\d+)\.0+$")
 
@@ -32,8 +36,11 @@ def required_cells(column: pd.Series) -> pd.Series:
 
 def read_labels(column: pd.Series) -> pd.Series:
     """One spelling for each label: "3.0" is "3", and case doesn't count."""
-    trimmed = per_distinct(column, lambda cell: WHOLE_NUMBER_WITH_DECIMALS.sub(r"\1", cell))
-    return read_levels(trimmed, case="ignore")
+    return read_levels(without_zero_decimals(column), case="ignore")
+
+
+def without_zero_decimals(column: pd.Series) -> pd.Series:
+    return per_distinct(column, lambda cell: WHOLE_NUMBER_WITH_DECIMALS.sub(r"\1", cell))
 
 
 def read_exclusions(column: pd.Series) -> pd.Series:

@@ -14,13 +14,14 @@ from analysis.tables.answers import Answers, Status
 from analysis.tables.columns import optional_column, read_exclusions
 from analysis.tables.decision_columns import OBSERVED
 from analysis.tables.decision_groups import Decided
+from analysis.tables.ids import notes_on_twins
 from analysis.tables.judgement_columns import JudgementColumns
 from analysis.tables.judgements import Judged, judged_in
 from analysis.tables.measures import Measures
+from analysis.tables.multiple_choice import decimal_beside_choices
 from analysis.tables.options import Options
 from analysis.tables.outcomes import OutcomeReader
 from analysis.tables.source import Source, protocol_in, status_of
-from explainers.common.cells import decimal_mark
 from explainers.common.errors import InputError
 from explainers.common.sheets import as_text, find_column, matching_columns
 
@@ -43,6 +44,7 @@ class Dataset:
     described: Answers | None = None
     decided: Decided = field(default_factory=lambda: Decided(pd.DataFrame()))
     is_replanned: bool = False  # whether the caller asked for other comparisons than the plan's
+    notes: Sequence[str] = ()  # on how the table was read
 
     @property
     def trials(self) -> Answers:
@@ -74,12 +76,16 @@ def dataset_from(
     if judged and has_only_judgements(columns, protocol):
         chosen.refuse_those_for_outcomes()
         status = status_of(text, columns.participant, chosen.recruiting)
-        return Dataset([], status, Layout(factors={ONLY_FACTOR: [EVERY_LEVEL]}), judged)
+        notes = notes_on_reading(frame, text, [columns.participant, columns.required("item")])
+        layout = Layout(factors={ONLY_FACTOR: [EVERY_LEVEL]})
+        return Dataset([], status, layout, judged, notes=notes)
     if protocol and set(chosen.factors) == set(protocol.layout.factors):
         chosen = chosen.model_copy(update={"factors": []})
     if chosen.before and not chosen.factors and not matching_columns(text, chosen.variant):
         text = text.assign(**{chosen.variant: EVERY_LEVEL})  # one group, before and after
     source = source_of(text[~columns.rows] if judged else text, chosen)
+    if not columns.is_export:
+        source.check_ids()
     status = status_of(text, source.participant, chosen.recruiting)
     measures = Measures(source, protocol.scales, protocol.ratings) if protocol else Measures(source)
     planned = protocol.outcomes if protocol else plain_plan(text)
@@ -114,7 +120,16 @@ def dataset_from(
         described=trials_among(answers, reader, layout),
         decided=Decided.of(source, list(layout.variants)),
         is_replanned=bool(chosen.contrasts or chosen.moderators or chosen.factors),
+        notes=notes_on_reading(frame, text, [source.participant, source.item]),
     )
+
+
+def notes_on_reading(frame: pd.DataFrame, text: pd.DataFrame, ids: list[str | None]) -> list[str]:
+    notes = list(frame.attrs.get("notes", []))
+    if not matching_columns(text, "planned_outcome"):  # nobody typed an export's ids
+        for name in filter(None, ids):
+            notes += notes_on_twins(text[name])
+    return notes
 
 
 def has_only_judgements(columns: JudgementColumns, protocol: Protocol | None) -> bool:
@@ -129,13 +144,15 @@ def has_only_judgements(columns: JudgementColumns, protocol: Protocol | None) ->
 def source_of(text: pd.DataFrame, chosen: Options) -> Source:
     if chosen.within and not chosen.factors and not matching_columns(text, chosen.variant):
         raise InputError(
-            f"There is no column {chosen.variant!r}. Name it with --variant or, if each variant "
-            "has a column of its own, put them in rows: one for each participant and variant."
+            f"There is no column {chosen.variant!r}. If each variant has a column of its own, put "
+            "them in rows: one for each participant and variant. Otherwise name the column of "
+            "variants.",
+            option="variant",
         )
     has_items = chosen.item or matching_columns(text, "item")
     source = Source(
         text=text,
-        decimal=chosen.decimal or decimal_mark(text),
+        decimal=chosen.decimal or decimal_beside_choices(text),
         participant=find_column(text, chosen.participant),
         factors=[find_column(text, name) for name in chosen.factors or [chosen.variant]],
         item=find_column(text, chosen.item or "item") if has_items else None,

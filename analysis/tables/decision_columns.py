@@ -13,6 +13,7 @@ from analysis.tables.columns import (
     read_outcomes,
 )
 from analysis.tables.decision_measures import ANSWERS, NUMBERS, derived, equal
+from analysis.tables.multiple_choice import holds_choices, in_one_order
 from explainers.common.cells import read_numbers
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import matching_columns
@@ -93,11 +94,14 @@ def from_elsewhere(text: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
         return pd.DataFrame()
     facts = facts_in(text.loc[cells.index], decimal)
     spellings = read_labels(cells.stack().rename("answer"))  # one for all four columns
+    has_choices = holds_choices(spellings, decimal=None)
+    if has_choices:
+        spellings = in_one_order(spellings)
     labels = spellings.unstack().reindex(columns=ANSWERS).replace("", np.nan)
 
     numbers = pd.DataFrame(np.nan, labels.index, ANSWERS)
     is_class = pd.Series(True, labels.index)
-    if are_numbers(cells["answer"], decimal) and are_numbers(cells["advice"], decimal):
+    if not has_choices and all(are_numbers(cells[name], decimal) for name in ["answer", "advice"]):
         numbers = cells.apply(as_numbers, decimal=decimal)
         is_class = (facts["tolerance"] == 0) | (facts["tolerance"].isna() & are_codes(numbers))
     require_one_coding(labels[is_class], facts["correct"][is_class])

@@ -120,14 +120,19 @@ def check_design(table: pd.DataFrame, layout: Layout) -> None:
             f"The design has no variant {listing(unknown)}, only {listing(layout.variants)}."
         )
     arms = table["variant"].map({name: layout.arm_of(name) for name in layout.variants})
-    hint = "" if layout.within else " If everyone had several, pass --within."
-    check_one_per_participant(table, arms, "variant", "variants", hint)
+    try:
+        check_one_per_participant(table, arms, "variant", "variants")
+    except InputError as error:
+        if layout.within:
+            raise
+        advice = "If everyone had several, say that the design is within subjects."
+        raise InputError(f"{error} {advice}", option="within") from error
     check_one_per_participant(table, table["cohort"], "cohort", "cohorts")
     check_one_per_participant(table, table["excluded"], "excluded", "exclusions")
 
 
 def check_one_per_participant(
-    table: pd.DataFrame, values: pd.Series, column: str, plural: str, hint: str = ""
+    table: pd.DataFrame, values: pd.Series, column: str, plural: str
 ) -> None:
     """The message lists what that participant has in `column`."""
     counts = values.groupby(table["participant"]).nunique()
@@ -138,7 +143,7 @@ def check_one_per_participant(
     found = table.loc[table["participant"] == participant, column].unique()
     raise InputError(
         f"Participant {participant!r} has several {plural}: {listing(found)}. Each participant "
-        f"must have one. {DISTINCT_IDS}{hint}"
+        f"must have one. {DISTINCT_IDS}"
     )
 
 
@@ -155,8 +160,12 @@ def check_no_repeats(table: pd.DataFrame, has_items: bool) -> None:
             f"Participant {first['participant']!r} answers item {first['item']!r} again {where}. "
             "Keep one answer to each item."
         )
-    advice = "There is no column 'item': name the column of questions with --item, or average "
-    advice += "each participant's repeats first."
+    cause = f"Participant {first['participant']!r} has another answer {where}."
     if table["block"].nunique() > 1:
-        advice = f"Choose one of {listing(table['block'].unique())} with --block."
-    raise InputError(f"Participant {first['participant']!r} has another answer {where}. {advice}")
+        blocks = listing(table["block"].unique())
+        raise InputError(f"{cause} Choose one of the blocks {blocks}.", option="block")
+    raise InputError(
+        f"{cause} There is no column 'item': average each participant's repeats first, or name "
+        "the column of questions.",
+        option="item",
+    )

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from analysis.tables.multiple_choice import decimal_beside_choices
 from analysis.tables.options import Options
-from explainers.common.cells import decimal_mark
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import find_column, matching_columns
 
@@ -36,7 +36,7 @@ class JudgementColumns:
 
     @cached_property
     def decimal(self) -> str | None:
-        return self.options.decimal or decimal_mark(self.text)
+        return self.options.decimal or decimal_beside_choices(self.text)
 
     @cached_property
     def kinds(self) -> list[Kind]:
@@ -90,8 +90,9 @@ class JudgementColumns:
         name = self.name_of(role)
         if name is None:
             raise InputError(
-                f"There is no column {role!r}. Name it with --{role}, or in Python {role}=. The "
-                f"columns are {listing(self.text.columns)}."
+                f"There is no column {role!r}. The columns are {listing(self.text.columns)}. "
+                f"Name the one that stands for {role!r}.",
+                option=role,
             )
         return name
 

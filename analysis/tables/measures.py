@@ -11,6 +11,8 @@ from analysis.protocol import Scale
 from analysis.tables.columns import optional_column, read_labels, read_outcomes
 from analysis.tables.decision_columns import OBSERVED
 from analysis.tables.design import check_one_per_participant
+from analysis.tables.ids import read_ids
+from analysis.tables.multiple_choice import holds_choices
 from analysis.tables.source import Source
 from explainers.common.cells import read_numbers
 from explainers.common.sheets import find_column, matching_columns
@@ -85,14 +87,14 @@ class Measures:
     def numbers_or_labels(self, column: pd.Series) -> pd.Series:
         """In one spelling, and empty where a value is missing."""
         numbers = read_numbers(column, self.source.decimal)
-        if numbers.strays.empty:
+        if numbers.strays.empty and not holds_choices(column, self.source.decimal):
             return read_labels(numbers.text.fillna("").astype("str"))
         return read_labels(column.mask(column.str.lower().isin(["na", "n/a", "nan"]), ""))
 
     def of_people(self, name: str) -> pd.Series:
         """Each participant's first answer or score, as text."""
         text = self.source.text
-        people = read_labels(text[self.source.participant])
+        people = read_ids(text[self.source.participant])
         everywhere = pd.Series(True, text.index)
         scores = [self.scores(scale, everywhere) for scale in self.scales if scale.name == name]
         if scores:

@@ -20,6 +20,7 @@ from analysis.tables.columns import (
     required_cells,
 )
 from analysis.tables.decision_columns import decisions_in
+from analysis.tables.ids import check_no_slips, read_ids
 from explainers.common.errors import InputError
 from explainers.common.sheets import find_column, matching_columns
 
@@ -68,6 +69,11 @@ class Source:
     def why_no_decisions(self) -> str:
         return str(self.deciding) if isinstance(self.deciding, InputError) else ""
 
+    def check_ids(self) -> None:
+        for name in filter(None, [self.participant, self.item]):
+            others = self.text[[column for column in self.key_columns if column != name]]
+            check_no_slips(self.text[name], others.assign(block=self.blocks))
+
     def derives(self, measure: str) -> bool:
         """Whether it follows from the decisions, and has no column of its own."""
         is_known = measure in ("correct", "error", *MEASURES)
@@ -90,9 +96,9 @@ class Source:
         levels = [required_labels(text[factor]) for factor in self.factors]
         columns = {
             "y": outcomes,
-            "participant": required_labels(text[self.participant]),
+            "participant": read_ids(required_cells(text[self.participant])),
             "variant": levels[0].str.cat(levels[1:], sep="/") if levels[1:] else levels[0],
-            "question": required_labels(text[self.item]) if self.item else "",
+            "question": read_ids(required_cells(text[self.item])) if self.item else "",
         }
         columns |= {name: self.labels(name, text) for name in LABELS}
         if self.cohort:

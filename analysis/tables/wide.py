@@ -1,117 +1,136 @@
 """Turns a wide table, such as Qualtrics and Google Forms export, into a long one."""
 
-from dataclasses import dataclass
+import re
 
 import pandas as pd
 
-from analysis.tables.columns import optional_column, read_labels
+from analysis.tables.columns import read_labels
+from analysis.tables.key import Question, read_key
+from analysis.tables.multiple_choice import choices_in, in_one_order
+from analysis.tables.responses import Responses
 from explainers.common.cells import level_key, per_distinct
 from explainers.common.errors import InputError, listing
-from explainers.common.sheets import find_column, matching_columns
 
-
-@dataclass(frozen=True)
-class Responses:
-    table: pd.DataFrame  # a row for each person
-    column_by_text: dict[str, str]  # where the file gives its questions' texts
-
-
-@dataclass(frozen=True)
-class Question:
-    """One row of the key."""
-
-    column: str
-    truth: str
-    block: str
+NO_ANSWER = ["NA", "#N/A", "NaN"]  # as R, Excel and pandas write it; "N/A" may be a choice
+SEEN_BUT_UNANSWERED = "-99"  # in Qualtrics
+NUMBERS = re.compile(r"[-+]?[0-9][0-9.,; ]*")
 
 
 def lengthen(
-    wide: pd.DataFrame, key: pd.DataFrame, participant: str, variant: str, source: str
+    responses: Responses, key: pd.DataFrame, participant: str, variant: str
 ) -> pd.DataFrame:
     """One row for each person becomes one for each answer, scored against the key."""
-    responses = without_qualtrics_rows(wide)
-    people = describe_people(responses.table, participant, variant, source)
+    people = describe_people(responses, participant, variant)
     questions = read_key(key, responses)
-
     answer_columns = {question.column for question in questions} - {variant, participant}
     people = people.drop(columns=list(answer_columns))
-    long = pd.concat(
-        score(people, responses.table[question.column], question) for question in questions
-    )
-    check_spelling(long["answer"], questions)
-    return long.set_axis(pd.RangeIndex(1, len(long) + 1))
+
+    blanks = {*NO_ANSWER, *([SEEN_BUT_UNANSWERED] if responses.is_from_qualtrics else [])}
+    blanks -= {question.truth for question in questions}
+    parts = []
+    notes = []
+    for question in questions:
+        cells = responses.table[question.column]
+        answers = read_answer_cells(cells.mask(cells.isin(blanks), ""), question)
+        check_coding(answers, question)
+        notes += doubts(answers, question)
+        parts.append(score(people, answers, question))
+    long = pd.concat(parts)
+    check_spelling(long, questions)
+
+    is_unassigned = (long[variant] == "") & (long["excluded"] != "")  # as a preview may be
+    long = long[~is_unassigned]
+    check_people(long[long["answer"] != ""], participant, variant)
+    long = long.set_axis(pd.RangeIndex(1, len(long) + 1))
+    long.attrs["notes"] = notes
+    return long
 
 
-def without_qualtrics_rows(wide: pd.DataFrame) -> Responses:
-    """Qualtrics puts each question's text and an import id under the header."""
-    for position in range(min(2, len(wide))):
-        if wide.iloc[position].str.contains('"ImportId"').any():
-            column_by_text = {text: str(name) for name, text in wide.iloc[0].items()}
-            return Responses(wide.iloc[position + 1 :], column_by_text)
-    return Responses(wide, column_by_text={})
-
-
-def describe_people(
-    wide: pd.DataFrame, participant: str, variant: str, source: str
-) -> pd.DataFrame:
+def describe_people(responses: Responses, participant: str, variant: str) -> pd.DataFrame:
     """The wide table with columns for the variant, the participant and any exclusion."""
-    ids = participant_ids(wide, participant, source)
-    people = pd.DataFrame({variant: wide[find_column(wide, variant)]})
+    ids = responses.ids(participant)
+    people = pd.DataFrame({variant: responses.column(variant)})
     people[participant] = ids
-    people["excluded"] = exclusions(wide)
-    return wide.drop(columns=people.columns, errors="ignore").join(people)
+    people["excluded"] = responses.exclusions()
+    return responses.table.drop(columns=people.columns, errors="ignore").join(people)
 
 
-def participant_ids(wide: pd.DataFrame, participant: str, source: str) -> pd.Series:
-    """A column that the user named must exist. Otherwise Qualtrics' ids or line numbers will do."""
-    if participant != "participant":
-        return wide[find_column(wide, participant)]
-    matches = matching_columns(wide, participant) or matching_columns(wide, "ResponseId")
-    if matches:
-        return wide[matches[0]]
-    return f"{source} line " + wide.index.to_series().astype("str")
-
-
-def exclusions(wide: pd.DataFrame) -> pd.Series:
-    unfinished = optional_column(wide, "Finished").str.lower().isin(["0", "false"])
-    preview = optional_column(wide, "DistributionChannel").isin(["preview", "test"])
-    stated = optional_column(wide, "excluded")
-    return stated.mask(unfinished, "not finished").mask(preview, "preview")
-
-
-def read_key(key: pd.DataFrame, responses: Responses) -> list[Question]:
-    items = key[find_column(key, "item")]
-    truths = read_labels(key[find_column(key, "answer")])
-    blocks = optional_column(key, "block")
-    unanswered = items[truths == ""]
-    if not unanswered.empty:
-        raise InputError(f"The key has no answer for {listing(unanswered)}.")
-    questions = []
-    for item, truth, block in zip(items, truths, blocks, strict=True):
-        name = responses.column_by_text.get(item, item)
-        questions.append(Question(find_column(responses.table, name), truth, block))
-    return questions
-
-
-def score(people: pd.DataFrame, cells: pd.Series, question: Question) -> pd.DataFrame:
-    """The long table's rows for one question. No answer is neither right nor wrong."""
+def read_answer_cells(cells: pd.Series, question: Question) -> pd.Series:
     answers = read_labels(cells)
-    correct = per_distinct(answers, level_key) == level_key(question.truth)
+    has_several_choices = len(choices_in(question.truth)) > 1
+    return in_one_order(answers, question.truth) if has_several_choices else answers
+
+
+def are_right(answers: pd.Series, question: Question) -> pd.Series:
+    return per_distinct(answers, level_key) == level_key(question.truth)
+
+
+def score(people: pd.DataFrame, answers: pd.Series, question: Question) -> pd.DataFrame:
+    """The long table's rows for one question. No answer is neither right nor wrong."""
     return people.assign(
         item=question.column,
         block=question.block,
         answer=answers,
         truth=question.truth,
-        correct=correct.astype("str").where(answers != "", ""),
+        correct=are_right(answers, question).astype("str").where(answers != "", ""),
     )
 
 
-def check_spelling(answers: pd.Series, questions: list[Question]) -> None:
-    """Catches a file that has codes where the key has words, which would score as all wrong."""
+def of_another_kind(answers: pd.Series, question: Question) -> pd.Series:
+    """The answers that are numbers where the key has words, or the reverse."""
+    is_numbered = bool(NUMBERS.fullmatch(question.truth))
+    return answers[(answers != "") & (answers.str.fullmatch(NUMBERS.pattern) != is_numbered)]
+
+
+def check_coding(answers: pd.Series, question: Question) -> None:
+    """Choices' numbers where the key has their text would all score as wrong."""
+    others = of_another_kind(answers, question)
+    if len(others) and len(others) == (answers != "").sum():
+        raise InputError(
+            f"No answer to {question.column!r} is spelled like the key's {question.truth!r}: "
+            f"line {others.index[0]} has {others.iloc[0]!r}. Use the choices' text in both the "
+            "export and the key, or their numbers in both."
+        )
+
+
+def doubts(answers: pd.Series, question: Question) -> list[str]:
+    """What may be true of a hard question, and may as well be a fault in the key."""
+    given = answers[answers != ""]
+    if len(given) and not are_right(given, question).any():
+        return [
+            f"Nobody gave the key's answer to {question.column!r}, {question.truth!r}. Check the "
+            f"key: the answers are {listing(given.unique(), most=4)}."
+        ]
+    others = of_another_kind(answers, question)
+    if len(others):
+        return [
+            f"The answers to {question.column!r} mix numbers and words. {others.iloc[0]!r} on "
+            f"line {others.index[0]} counts as wrong, since the key has {question.truth!r}."
+        ]
+    return []
+
+
+def check_spelling(long: pd.DataFrame, questions: list[Question]) -> None:
+    """Catches a file in another language than the key's, which would score as all wrong."""
     truths = list(dict.fromkeys(question.truth for question in questions))
     spellings = [level_key(truth) for truth in truths]
-    if not per_distinct(answers, level_key).isin(spellings).any():
+    if not per_distinct(long["answer"], level_key).isin(spellings).any():
         raise InputError(
             f"No answer is spelled like the key's. The key has {listing(truths)}; "
-            f"the answers are {listing(answers.unique())}."
+            f"the answers are {listing(long['answer'].unique())}."
+        )
+
+
+def check_people(answered: pd.DataFrame, participant: str, variant: str) -> None:
+    """While the rows still have their lines in the file."""
+    for name in [participant, variant]:
+        blank_lines = answered.index[answered[name] == ""]
+        if len(blank_lines):
+            raise InputError(f"Line {blank_lines.min()} has no value for {name!r}.")
+    repeats = answered[answered.duplicated([participant, variant, "block", "item"])]
+    if len(repeats):
+        raise InputError(
+            f"Participant {repeats[participant].iloc[0]!r} answers item "
+            f"{repeats['item'].iloc[0]!r} again on line {repeats.index[0]}. Keep one row for each "
+            "participant."
         )

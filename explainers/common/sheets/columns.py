@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,7 @@ class Packed:
         return pa.Array.from_buffers(TEXT, self.count, [None, pa.py_buffer(offsets), text])
 
 
-Chunk = Packed | pa.Array
+Chunk: TypeAlias = Packed | pa.Array
 
 
 @dataclass(frozen=True, eq=False)

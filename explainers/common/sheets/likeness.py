@@ -121,15 +121,25 @@ def is_import_row(row: Row) -> bool:
     return any(re.match(r"""\{\s*["']ImportId["']""", cell) for cell in row)
 
 
+def names_response_ids(row: Row, below: Sequence[Row]) -> bool:
+    """Whether it has a heading, in whatever language, above the ids that Qualtrics gives."""
+    for position, cell in enumerate(row):
+        are_ids = bool(below) and all(other[position].startswith("R_") for other in below)
+        is_heading = bool(cell) and not cell.startswith("R_") and not has_digit(cell)
+        if simplified(cell) == "responseid" or (are_ids and is_heading):
+            return True
+    return False
+
+
 def describes(row: Row, names: Row, below: Sequence[Row]) -> bool:
     """Whether the row under a header holds units, or its questions' texts."""
     if row == names:
         return False
+    if names_response_ids(row, below):
+        return True
     found = fits(row, below)
     if {Fit.NUMBER, Fit.ODD_NUMBER, Fit.DATE} & set(found):
         return False
-    if any(simplified(cell) == "responseid" for cell in row):
-        return True
     if Fit.RECURS in found or len(below) < 2:
         return False
     echoes = [cell for cell, name in zip(row, names, strict=True) if cell and cell == name]

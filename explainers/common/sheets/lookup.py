@@ -20,9 +20,9 @@ def find_column(table: pd.DataFrame | Columns, name: str) -> str:
     if len(matches) == 1:
         return matches[0]
     names = list(table.columns)
-    if len(names) > 1 and names == numbered_names(len(names)):
+    if names[:2] == numbered_names(2):
         raise InputError(
             f"There is no column {name!r}. {NO_HEADER}: the first row looks like data. Add a row "
-            f"of names above it, or name a column by its place, from 'column 1' to {names[-1]!r}."
+            "of names above it, or name a column by its place, as in 'column 1'."
         )
     raise InputError(f"There is no column {name!r}. The columns are {listing(names)}.")

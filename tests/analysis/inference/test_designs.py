@@ -52,7 +52,7 @@ def test_someone_with_only_one_variant_is_left_out_of_a_paired_difference():
 
 def test_a_within_subject_table_is_refused_until_it_is_called_one(tmp_path):
     text = rotated().to_csv(index=False)
-    assert "pass --within" in refusal(tmp_path, text, "--outcome=score")
+    assert "within subjects with --within" in refusal(tmp_path, text, "--outcome=score")
 
 
 def test_a_few_people_in_two_variants_are_refused_by_name_even_within_subjects(tmp_path):
@@ -151,7 +151,9 @@ def test_the_change_from_a_baseline_is_the_paired_t_test(two_times):
 
 def test_two_ratings_from_each_person_are_never_pooled(two_times, tmp_path):
     text = two_times.to_csv(index=False)
-    assert "Choose one of 'Pre', 'Post' with --block" in refusal(tmp_path, text, "--outcome=trust")
+    assert "Choose one of the blocks 'Pre', 'Post' with --block" in refusal(
+        tmp_path, text, "--outcome=trust"
+    )
 
 
 def test_the_paragraph_for_a_paper_has_the_tests_own_numbers():
