@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.tables.columns import FALSE_WORDS, TRUE_WORDS, without_zero_decimals
-from explainers.common.errors import InputError, listing
+from explainers.common.errors import InputError
 from explainers.common.sheets import find_column, matching_columns
 from explainers.common.vocabulary import simplified
 
@@ -95,8 +95,7 @@ class Responses:
             strays = unexplained if len(unexplained) else column[is_unknown]
             raise InputError(
                 f"Column {column.name!r} must say whether each person finished, but line "
-                f"{strays.index[0]} has {strays.iloc[0]!r}. Write 1 or 0 in place of "
-                f"{listing(strays.unique(), most=3)}, or rename the column if it means "
-                "something else."
+                f"{strays.index[0]} has {strays.iloc[0]!r}. Write 1 or 0 in every row, or "
+                "rename the column if it means something else."
             )
         return says_no | (is_unknown & (progress < 100))

@@ -8,12 +8,12 @@ from analysis.tables.columns import read_labels
 from analysis.tables.key import Question, read_key
 from analysis.tables.multiple_choice import choices_in, in_one_order
 from analysis.tables.responses import Responses
-from explainers.common.cells import level_key, per_distinct
+from explainers.common.cells import PLAIN, level_key, per_distinct
 from explainers.common.errors import InputError, listing
 
 NO_ANSWER = ["NA", "#N/A", "NaN"]  # as R, Excel and pandas write it; "N/A" may be a choice
 SEEN_BUT_UNANSWERED = "-99"  # in Qualtrics
-NUMBERS = re.compile(r"[-+]?[0-9][0-9.,; ]*")
+NUMBERS = re.compile(r"[-+]?[0-9][0-9.,; ]*([eE][-+]?[0-9]+)?")
 
 
 def lengthen(
@@ -57,6 +57,9 @@ def describe_people(responses: Responses, participant: str, variant: str) -> pd.
 
 def read_answer_cells(cells: pd.Series, question: Question) -> pd.Series:
     answers = read_labels(cells)
+    if re.fullmatch(PLAIN, question.truth):  # 2.50 is 2.5
+        is_equal = pd.to_numeric(answers, errors="coerce") == float(question.truth)
+        return answers.mask(is_equal, question.truth)
     has_several_choices = len(choices_in(question.truth)) > 1
     return in_one_order(answers, question.truth) if has_several_choices else answers
 

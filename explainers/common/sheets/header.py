@@ -14,6 +14,7 @@ from explainers.common.sheets.limits import HEAD
 from explainers.common.sheets.names import NO_HEADER
 from explainers.common.sheets.pieces import Piece
 
+NO_CONTENT = r"^(-*|[=_*-]{3,}|```\w*)$"  # nothing, a dash, a rule or a Markdown fence
 NAME_OF_IDS = re.compile(r"(.*[\W_])?(id|name|participant|subject|item)", re.IGNORECASE)
 
 
@@ -62,7 +63,7 @@ def is_decoration(piece: Piece) -> np.ndarray:
     """Marks the comments, ruled lines and empty rows of a stripped piece."""
     has_hash = np.asarray(pc.starts_with(piece.columns[0], "#"))
     is_comment = has_hash & (piece.filled.sum(axis=0) == 1)
-    is_rule = piece.rows_where(lambda _, cells: pc.match_substring_regex(cells, "^([-=_*]{3,})?$"))
+    is_rule = piece.rows_where(lambda _, cells: pc.match_substring_regex(cells, NO_CONTENT))
     return is_comment | is_rule
 
 
@@ -74,7 +75,7 @@ def header_of(head: Head) -> Header:
     rows = head.rows
     top = first_full_row(rows)
     if is_data(rows[top], rows[top + 1 :]):
-        while top and filled(rows[top - 1]) > 1 and is_data(rows[top - 1], rows[top:]):
+        while top and is_data(rows[top - 1], rows[top:]):
             top -= 1
         if top and 2 * filled(rows[top - 1]) > filled(rows[top]):
             return short_header(head, top - 1)

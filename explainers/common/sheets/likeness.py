@@ -11,6 +11,7 @@ from explainers.common.vocabulary import simplified
 Row = Sequence[str]
 NUMBER = re.compile(r"[-+\u2212]?[$€£]?[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?( ?[%€])?")
 DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}([ T].*)?|[0-9]{1,2}(:[0-9]{2}){1,2}")
+LONGEST_NAME = 6  # in words
 YEARS = range(1800, 2101)
 BRACKETED = re.compile(r"\(.+\)|\[.+\]")
 
@@ -108,7 +109,8 @@ def is_data(row: Row, below: Sequence[Row]) -> bool:
     strangers = found.count(Fit.STRANGER)
     if Fit.WORD in found or (strangers and recurring <= 2 * strangers):
         return False
-    if recurring >= max(2, len(row) / 2):
+    has_sentence = any(len(cell.split()) > LONGEST_NAME for cell in row)
+    if recurring >= max(1 if has_sentence else 2, len(row) / 2):
         return True
     numbers = [cell for cell, how in zip(row, found, strict=True) if how in NUMERIC]
     if are_headings(values_of(numbers)) and not recurring:
@@ -140,7 +142,7 @@ def describes(row: Row, names: Row, below: Sequence[Row]) -> bool:
     found = fits(row, below)
     if {Fit.NUMBER, Fit.ODD_NUMBER, Fit.DATE} & set(found):
         return False
-    if Fit.RECURS in found or len(below) < 2:
+    if Fit.RECURS in found or len(below) < 3:
         return False
     echoes = [cell for cell, name in zip(row, names, strict=True) if cell and cell == name]
     words = [cell for cell, how in zip(row, found, strict=True) if how == Fit.WORD]

@@ -89,6 +89,8 @@ def is_comment(row: list[str]) -> bool:
 
 def is_one_cell(cell: str) -> bool:
     cell = cell.strip()
+    if cell.count('"') % 2:
+        return False
     if MARK.search(cell):
         return bool(NUMBERS_WITH_COMMAS.fullmatch(cell)) and not cell.endswith(",")
     return not NUMBERS_WITH_SPACES.fullmatch(cell)

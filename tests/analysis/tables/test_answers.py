@@ -48,7 +48,7 @@ def test_other_spellings_give_the_same_result(tmp_path, sample_p, save):
         ("99,a,1,maybe", "line 482 has 'maybe'"),
         ("99,a,1,2", "line 482 has '2'"),
         (",a,1,1", "Line 482 has no value for 'participant'"),
-        ("99,a,1,1,1", "line 482"),
+        ("99,a,1,1,1", "Line 482 has a value beyond the header"),
     ],
 )
 def test_bad_rows_are_refused_by_name(tmp_path, line, message):

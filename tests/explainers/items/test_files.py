@@ -76,8 +76,21 @@ def test_spaces_after_separators_are_padding_if_the_header_has_them(read, tmp_pa
         ("t.jsonl", '{"text": "a", "kind": "b"}\n\n{"text": "c"}\n', "row 3, column 'kind'"),
         ("t.jsonl", '{"text": "a"}\n{"text": \n', "Line 2 of t.jsonl"),
         ("t.jsonl", '{"text": "Nice \\ud83d", "kind": "a"}\n', "half of a character"),
+        ("t.csv", "Good,1\nBad,0\nFine,1\n", "header seems to be missing from t.csv: line 1"),
+        ("t.csv", "text,kind\n,(0 or 1)\nA,0\nB,1\nC,1\n", "Line 2 .* units or descriptions"),
     ],
-    ids=["line", "quote", "long", "rows", "empty", "jsonl row", "jsonl", "surrogate"],
+    ids=[
+        "line",
+        "quote",
+        "long",
+        "rows",
+        "empty",
+        "jsonl row",
+        "jsonl",
+        "surrogate",
+        "header",
+        "units",
+    ],
 )
 def test_a_faulty_file_is_refused_with_its_own_row(read, tmp_path, name, text, refusal):
     (tmp_path / name).write_text(text)
