@@ -8,10 +8,13 @@ import pandas as pd
 
 from explainers.common.errors import InputError
 from explainers.data.features import Category, Number
-from explainers.data.options import Column
+from explainers.data.provenance import SourceColumn
+from explainers.data.rules.keeping import Rules
 from explainers.data.schema import Picture, Table
 
 FEWEST_ROWS = 50
+USUAL_SHARE = 0.2  # of the rows are test rows
+ROWS_FOR_A_STUDY = 80  # test rows, whose rejected fifth fills one block with some to spare
 MOST_TEST_ROWS = 5_000
 FEWEST_MARKED = 10  # training rows, and test rows
 
@@ -19,7 +22,7 @@ FEWEST_MARKED = 10  # training rows, and test rows
 @dataclass(frozen=True)
 class Rows:
     ids: np.ndarray  # (n,) positions in the source, from 0
-    values: np.ndarray  # (n, features)
+    values: np.ndarray  # (n, features), in any type that holds them exactly
     targets: np.ndarray  # (n,) a number, or the position of a class
 
     def __len__(self) -> int:
@@ -41,7 +44,8 @@ class Dataset:
     noun: str  # what one item is called
     tags: list[str] | None = None  # one for each test item; a block can draw from chosen tags
     notes: list[str] = field(default_factory=list)  # what was left out, and warnings
-    limits: dict[str, Column] = field(default_factory=dict)  # what explanations may change
+    rules: Rules | None = None  # which the changed rows of a table keep to
+    source_columns: list[SourceColumn] = field(default_factory=list)
     credit: str = ""
 
     def frame(self, rows: Rows) -> pd.DataFrame:
@@ -49,11 +53,17 @@ class Dataset:
         return self.space.frame(rows.values.astype(float)).set_axis(rows.ids)
 
 
-def hold_out(count: int, share: float, seed: int = 0) -> np.ndarray:
-    """Marks the test rows."""
+def require_enough(count: int) -> None:
     if count < FEWEST_ROWS:
         raise InputError(f"There are {count} usable items; a model needs at least {FEWEST_ROWS}.")
-    size = min(int(np.ceil(count * share)), MOST_TEST_ROWS)
+
+
+def hold_out(count: int, share: float | None, seed: int = 0) -> np.ndarray:
+    """Marks the test rows."""
+    require_enough(count)
+    size = min(int(np.ceil(count * (share or USUAL_SHARE))), MOST_TEST_ROWS)
+    if share is None:
+        size = max(size, min(ROWS_FOR_A_STUDY, count // 2))
     return np.random.default_rng(seed).permutation(count) < size
 
 
