@@ -1,11 +1,9 @@
 """Reads ids of people and items, in which case counts: R_aB and R_Ab are two people."""
 
-from collections import defaultdict
-
 import pandas as pd
 
 from analysis.tables.columns import without_zero_decimals
-from explainers.common.cells import level_key, read_levels
+from explainers.common.cells import read_levels
 from explainers.common.errors import InputError, listing
 
 
@@ -15,10 +13,10 @@ def read_ids(column: pd.Series) -> pd.Series:
 
 def twins_in(column: pd.Series) -> list[list[str]]:
     """The groups of ids that differ only in case, spacing or a full stop."""
-    spellings = defaultdict(list)
-    for name in read_ids(column.drop_duplicates()).unique().tolist():
-        spellings[level_key(name)].append(name)
-    return [names for names in spellings.values() if len(names) > 1]
+    names = pd.Series(column.unique(), dtype="str").str.normalize("NFC").drop_duplicates()
+    keys = names.str.lower().str.replace(r"[\s\xa0]+", " ", regex=True).str.rstrip(".")
+    has_twin = keys.duplicated(keep=False) & (keys != "")
+    return [twins.tolist() for _, twins in names[has_twin].groupby(keys, sort=False)]
 
 
 def notes_on_twins(column: pd.Series) -> list[str]:
@@ -39,7 +37,7 @@ def check_no_slips(column: pd.Series, others: pd.DataFrame) -> None:
     twins = twins_in(column)
     if not twins:
         return
-    ids = read_ids(column)
+    ids = read_levels(column, case="keep")
     positions = ids.groupby(ids).indices
     most_rows = max(map(len, positions.values()))
     for names in twins:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from explainers.common.errors import InputError
 from explainers.common.sheets import MOST_COLUMNS
@@ -17,8 +19,10 @@ from explainers.common.sheets.gathering import gathered
 from explainers.common.sheets.header import Header, with_header
 from explainers.common.sheets.names import NO_HEADER
 from explainers.common.sheets.pieces import CellText, Piece, from_rows
+from explainers.common.sheets.tidy import TOTAL
 
 MOST_ROWS = 200_000
+NOTHING = pa.array(["", "-", "```"])
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,9 @@ def read_verbatim(path: Path, sheet: str | None, as_text: CellText) -> Sheet:
             return sheet_of(stream.pieces)
         header, below = with_header(stream.pieces)
         check_header(header, path.name)
-        return sheet_of((items_in(piece, header) for piece in below), header, stream.separator)
+        items = sheet_of((items_in(piece, header) for piece in below), header, stream.separator)
+    check_no_total(items, path.name)
+    return items
 
 
 def from_frame(frame: pd.DataFrame, as_text: CellText) -> Sheet:
@@ -68,9 +74,22 @@ def check_header(header: Header, name: str) -> None:
 
 
 def items_in(piece: Piece, header: Header) -> Piece:
-    """All but empty rows and repeats of the header."""
+    """All but repeats of the header, and rows that have at most dashes or a Markdown fence."""
     stripped = piece.stripped()
-    return piece.where(stripped.filled.any(axis=0) & ~stripped.equals(header.names))
+    is_empty = stripped.rows_where(lambda _, cells: pc.is_in(cells, NOTHING))
+    return piece.where(~is_empty & ~stripped.equals(header.names))
+
+
+def check_no_total(sheet: Sheet, name: str) -> None:
+    """An item may be called Total, but it has what every other item has."""
+    cells = sheet.cells
+    if len(cells) < 2 or not TOTAL.fullmatch(cells.iloc[-1, 0].strip()):
+        return
+    if ((cells.iloc[-1] == "") & (cells.iloc[:-1] != "").all()).any():
+        raise InputError(
+            f"Line {sheet.lines.iloc[-1]} of {name} seems to be a total. Delete it, or move it "
+            "further up if it is an item."
+        )
 
 
 def sheet_of(
