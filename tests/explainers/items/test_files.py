@@ -51,6 +51,11 @@ def test_words_for_nothing_and_headings_are_texts(read, tmp_path):
     assert [content[0] for content in bundle.items["content"]] == texts
 
 
+def test_a_row_of_dashes_is_no_item(read, tmp_path):
+    (tmp_path / "t.csv").write_text("text,score\n,-\nGood,1\nBad,0\n")
+    assert len(read(tmp_path / "t.csv", show=["text"]).items) == 2
+
+
 def test_long_markdown_tables_in_cells_are_not_taken_for_the_file_s_own(read, tmp_path):
     frame = reviews(2).assign(review="| a | b |\n|---|---|\n" + "| 1 | 2 |\n" * 9000)
     frame.to_csv(tmp_path / "t.csv", index=False)
@@ -78,6 +83,7 @@ def test_spaces_after_separators_are_padding_if_the_header_has_them(read, tmp_pa
         ("t.jsonl", '{"text": "Nice \\ud83d", "kind": "a"}\n', "half of a character"),
         ("t.csv", "Good,1\nBad,0\nFine,1\n", "header seems to be missing from t.csv: line 1"),
         ("t.csv", "text,kind\n,(0 or 1)\nA,0\nB,1\nC,1\n", "Line 2 .* units or descriptions"),
+        ("t.csv", "id,text,kind\n1,A,0\n2,B,1\nTotal,,1\n", "Line 4 .* seems to be a total"),
     ],
     ids=[
         "line",
@@ -90,6 +96,7 @@ def test_spaces_after_separators_are_padding_if_the_header_has_them(read, tmp_pa
         "surrogate",
         "header",
         "units",
+        "total",
     ],
 )
 def test_a_faulty_file_is_refused_with_its_own_row(read, tmp_path, name, text, refusal):
