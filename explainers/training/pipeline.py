@@ -75,9 +75,21 @@ def run_methods(
     for problem, name in tracked(work, "Explaining", progress):
         with seeded(seed, problem.model.device):  # so its results don't depend on which others run
             result = METHODS[name].explain(problem)
+        if isinstance(result, Changes) and METHODS[name].form == "change":
+            result = within_rules(problem, result)
         problem.earlier[name] = result
         tables.append(explanation_table(problem, result).assign(method=name, kind=problem.kind))
     return tables
+
+
+def within_rules(problem: Problem, changes: Changes) -> Changes:
+    """So that the model card's promise holds for a method that knows nothing of ties, too."""
+    if not problem.has_rules:
+        return changes
+    items = problem.origin.values[changes.rows]
+    values = problem.kept(changes.values, items)
+    visible = problem.model.codec.visible(values, items)
+    return Changes(changes.rows[visible], values[visible])
 
 
 def predictions(model: Model, data: Dataset, values: Tensor) -> dict[str, object]:
