@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
+from operator import not_
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -31,8 +32,8 @@ class Number(Frozen):
     unit: str = ""
     decimals: int
     step: float
-    date: Precision | None = None  # it counts these from 1970
-    may_be_missing: bool = False  # as a model's input
+    date: Precision | None = Field(None, exclude_if=not_)  # it counts these from 1970
+    may_be_missing: bool = Field(False, exclude_if=not_)  # as a model's input
 
     @property
     def has_gaps(self) -> bool:
@@ -59,7 +60,7 @@ class Category(Frozen):
     label: str
     levels: list[str]
     level_labels: dict[str, str] = {}
-    missing: str | None = None  # the level that stands for "not known"
+    missing: str | None = Field(None, exclude_if=not_)  # the level that stands for "not known"
 
     @property
     def summary(self) -> str:
