@@ -30,6 +30,7 @@ IDLE = 0.2
 
 
 def work_forever(only_brief: bool = False) -> NoReturn:
+    gc.freeze()  # or the collection after each long job would search every library that is loaded
     pause = BRISK
     while True:
         try:
