@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -28,6 +30,10 @@ class Commands(click.Group):
 @click.version_option(package_name="studyplatform")
 def main() -> None:
     """Measure whether explanations of a model help people."""
+    # Nearly all objects belong to the libraries and are never garbage. Searching them while they
+    # load, and again on the way out, would take a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 for command in [
