@@ -120,10 +120,15 @@ class Installation:
         return Service(self.command("worker", *options), env=self.env)
 
     def open_study(self, text, slug):
+        """Both commands run in one process, since most of their time goes on imports."""
         self.home.mkdir(parents=True, exist_ok=True)
-        (self.home / "study.yaml").write_text(text)
-        self.run("study", "create", self.home / "study.yaml")
-        self.run("study", "open", slug)
+        file = self.home / "study.yaml"
+        file.write_text(text)
+        self.python(
+            "from studyplatform.cli import main\n"
+            f"main(['study', 'create', {str(file)!r}], standalone_mode=False)\n"
+            f"main(['study', 'open', {slug!r}], standalone_mode=False)"
+        )
 
     def account(self, password):
         """Makes the superuser `ada`, and returns her API token."""
