@@ -19,14 +19,15 @@ from surveys.models import Project, Role
 from surveys.workers import cpu
 from surveys.workers.lease import Lease
 from tests.bundles import trained
-from tests.support import PASSWORD, launch, make_study
+from tests.support import BROWSERS, PASSWORD, launch, make_study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
 hypothesis_settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
-    """Each long job ends by collecting garbage, which would search every library that is loaded."""
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    """Each long job ends by collecting garbage, which would search all that earlier tests left."""
     gc.collect()
     gc.freeze()
 
@@ -126,4 +127,5 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    return launch(playwright)
+    """The headless shell has no window to draw, and loads a page in under half the time."""
+    return launch(playwright, ["chromium-headless-shell", *BROWSERS])

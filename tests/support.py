@@ -28,6 +28,7 @@ ROOT = Path(__file__).parent.parent
 PASSWORD = "a long test password"
 TINY = {"bnn": {"burn_in": 150, "thin": 10, "samples": 20}, "vae": {"steps": 250}}
 BLOCK = {"bundle": "lsat", "uncertainty": "aleatoric", "context": 4, "questions": 4}
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 
 
 def reference(name):
@@ -43,8 +44,9 @@ def cli(*arguments, fails=False):
     return result
 
 
-def launch(playwright, **options):
-    found = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
+def launch(playwright, programs=BROWSERS, **options):
+    """The first of these that is installed, or else Playwright's own."""
+    found = map(shutil.which, programs)
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     program = next(filter(None, found), None)
     return playwright.chromium.launch(executable_path=program, args=quiet, **options)

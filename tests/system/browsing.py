@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.support import PASSWORD
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
+ONLY_VIOLATIONS = {"resultTypes": ["violations"]}  # describing all that passes takes as long again
 PHONE = {"width": 360, "height": 700}
 TIMEOUT = 240_000  # milliseconds: enough for a training on a busy machine
 
@@ -67,7 +68,7 @@ def log_in(browser, site):
 
 
 def accessible(page):
-    found = Axe().run(page, options=WCAG)
+    found = Axe().run(page, options=WCAG | ONLY_VIOLATIONS)
     assert not found.violations_count, f"{page.url}\n{found.generate_report()}"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
