@@ -146,8 +146,8 @@ def postgres_programs():
 
 
 @contextmanager
-def postgresql():
-    """A fresh server. Its `url` is a DATABASE_URL."""
+def postgresql(*options):
+    """A fresh server, started with these options. Its `url` is a DATABASE_URL."""
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
@@ -166,9 +166,8 @@ def postgresql():
             check=True,
             **quiet,
         )
-        with Service(
-            [programs / "postgres", "-D", "data", "-k", folder, *address], port, **quiet
-        ) as server:
+        command = [programs / "postgres", "-D", "data", "-k", folder, *address, *options]
+        with Service(command, port, **quiet) as server:
             server.url = f"postgres://app@127.0.0.1:{port}/postgres"
             server.ready = lambda: (
                 subprocess.run([programs / "pg_isready", "-U", "app", *address], **quiet).returncode

@@ -33,5 +33,6 @@ def pytest_addoption(parser):
 def pytest_load_initial_conftests(early_config, args):
     if "--postgresql" in args:
         stack = ExitStack()
-        os.environ["DATABASE_URL"] = stack.enter_context(postgresql()).url
+        server = stack.enter_context(postgresql("--fsync=off"))  # nothing here outlives a crash
+        os.environ["DATABASE_URL"] = server.url
         early_config.add_cleanup(stack.close)
