@@ -19,10 +19,16 @@ from surveys.models import Project, Role
 from surveys.workers import cpu
 from surveys.workers.lease import Lease
 from tests.bundles import trained
-from tests.support import BROWSERS, PASSWORD, launch, make_study
+from tests.support import BROWSERS, PASSWORD, ROOT, launch, make_study
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """File by file, the system tests first: a long one at the end would leave a core idle."""
+    system = ROOT / "tests/system"
+    items.sort(key=lambda item: (item.path.parent != system, item.path))
 
 
 @pytest.fixture(scope="module", autouse=True)
