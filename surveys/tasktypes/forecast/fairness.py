@@ -1,10 +1,12 @@
 """Checks a forecasting block: is all that it shows true, and does it give any answer away?"""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 
 from explainers.bundle.columns import CategoryColumn, NumberColumn
 from explainers.bundle.quality import hardly_ever_unsure
@@ -78,6 +80,7 @@ def faults(pool: ForecastPool, picked: Picked, frozen: Material, study: Setting)
         yield "the bundle calls the same values both certain and uncertain, so a label is false."
 
 
+@cached(LRUCache(maxsize=16), key=lambda bundle, kind: (bundle.id, kind), lock=threading.Lock())
 def contradicts_itself(bundle: Bundle, kind: Kind) -> bool:
     space = bundle.manifest.space
     if not isinstance(space, Table):

@@ -1,10 +1,12 @@
 """A forecasting block's pool, with what relates its items: distances, answers and explanations."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 from scipy.spatial.distance import cdist
 
 from explainers.bundle.views import is_of
@@ -16,6 +18,8 @@ from surveys.tasktypes.forecast.target import Target
 
 AT_ONCE = 256  # columns of distances that are held in double precision
 MOST_PAIRED = 2_000  # items, where any can be the partner of any other
+CHANGED_CACHE = 32 * 2**20  # bytes
+CACHE_ENTRY = 2**20  # bytes that each counts for at least
 
 
 @dataclass(frozen=True)
@@ -30,20 +34,37 @@ class Changed:
     keys: np.ndarray  # (m,)
     rows_of: dict[int, np.ndarray]  # for an item's id, its rows here, best first
 
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        return CACHE_ENTRY + self.points.nbytes + self.methods.nbytes + self.answers.nbytes
+
+
+def pool_key(target: Target[Forecast], question_sets: int) -> tuple[object, ...]:
+    """All that a pool depends on. A block's draws and its check, whatever their seed, share one."""
+    settings = target.block.model_dump_json(exclude={"id", "numbered", "seed", "drawn_around"})
+    return target.bundle.id, settings, target.listed, question_sets
+
+
+@cached(LRUCache(maxsize=8), key=pool_key, lock=threading.Lock())
+def pool_table(target: Target[Forecast], question_sets: int) -> pd.DataFrame:
+    table = distinct(target.bundle, target.candidates(question_sets), target.block.pins)
+    if target.block.paired and not target.bundle.manifest.uncertainty:
+        share = MOST_PAIRED // table["label"].nunique()
+        table = table[table["pinned"] | (table.groupby("label").cumcount() < share)]
+    return table
+
 
 @dataclass(frozen=True, eq=False)
 class ForecastPool(Pool):
     """Its table also has each item's `truth`, and whether it is `askable`."""
 
     target: Target[Forecast]
+    question_sets: int
 
     @classmethod
     def of(cls, target: Target[Forecast], question_sets: int) -> "ForecastPool":
-        table = distinct(target.bundle, target.candidates(question_sets), target.block.pins)
-        if target.block.paired and not target.bundle.manifest.uncertainty:
-            share = MOST_PAIRED // table["label"].nunique()
-            table = table[table["pinned"] | (table.groupby("label").cumcount() < share)]
-        return cls(target.bundle, table, target)
+        return cls(target.bundle, pool_table(target, question_sets), target, question_sets)
 
     @property
     def block(self) -> Forecast:
@@ -136,6 +157,11 @@ class ForecastPool(Pool):
         return table[is_wanted & table["item"].isin(self.ids)]
 
     @cached_property
+    @cached(
+        LRUCache(CHANGED_CACHE, lambda changed: changed.size),
+        key=lambda pool: pool_key(pool.target, pool.question_sets),
+        lock=threading.Lock(),
+    )
     def changed(self) -> Changed:
         table = self.explanations.dropna(subset="content").sort_values("rank", kind="stable")
         contents = table["content"]
