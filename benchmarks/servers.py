@@ -120,10 +120,15 @@ class Installation:
         return Service(self.command("worker", *options), env=self.env)
 
     def open_study(self, text, slug):
+        """Both commands run in one process, since most of their time goes on imports."""
         self.home.mkdir(parents=True, exist_ok=True)
-        (self.home / "study.yaml").write_text(text)
-        self.run("study", "create", self.home / "study.yaml")
-        self.run("study", "open", slug)
+        file = self.home / "study.yaml"
+        file.write_text(text)
+        self.python(
+            "from studyplatform.cli import main\n"
+            f"main(['study', 'create', {str(file)!r}], standalone_mode=False)\n"
+            f"main(['study', 'open', {slug!r}], standalone_mode=False)"
+        )
 
     def account(self, password):
         """Makes the superuser `ada`, and returns her API token."""
@@ -141,8 +146,8 @@ def postgres_programs():
 
 
 @contextmanager
-def postgresql():
-    """A fresh server. Its `url` is a DATABASE_URL."""
+def postgresql(*options):
+    """A fresh server, started with these options. Its `url` is a DATABASE_URL."""
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
@@ -161,9 +166,8 @@ def postgresql():
             check=True,
             **quiet,
         )
-        with Service(
-            [programs / "postgres", "-D", "data", "-k", folder, *address], port, **quiet
-        ) as server:
+        command = [programs / "postgres", "-D", "data", "-k", folder, *address, *options]
+        with Service(command, port, **quiet) as server:
             server.url = f"postgres://app@127.0.0.1:{port}/postgres"
             server.ready = lambda: (
                 subprocess.run([programs / "pg_isready", "-U", "app", *address], **quiet).returncode
