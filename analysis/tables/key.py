@@ -18,6 +18,7 @@ class Question:
     column: str
     truth: str
     block: str
+    order: str  # of several choices in a cell: "any", "exact", or empty if the answers must show it
 
 
 def read_key(key: pd.DataFrame, responses: Responses) -> list[Question]:
@@ -32,11 +33,15 @@ def read_key(key: pd.DataFrame, responses: Responses) -> list[Question]:
     if not unanswered.empty:
         raise InputError(f"The key has no answer for {listing(unanswered)}.")
     blocks = optional_column(key, "block")
+    orders = optional_column(key, "order").str.lower()
+    unknown = orders[~orders.isin(["", "any", "exact"])]
+    if not unknown.empty:
+        raise InputError(f"The key's `order` must be any or exact, not {listing(unknown)}.")
     questions: dict[tuple[str, str], Question] = {}
     for line, column in sorted(columns_by_line(items, responses).items()):
         if (column, blocks[line]) in questions:
             raise InputError(f"Line {line} of the key names the column {column!r} a second time.")
-        questions[column, blocks[line]] = Question(column, truths[line], blocks[line])
+        questions[column, blocks[line]] = Question(column, truths[line], blocks[line], orders[line])
     return list(questions.values())
 
 

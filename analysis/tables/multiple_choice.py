@@ -22,10 +22,18 @@ def choice_key(cell: str) -> str:
 
 def in_one_order(column: pd.Series, preferred: str = "") -> pd.Series:
     """Writes the same choices alike: as `preferred` does, or else as they first appear."""
-    if any(map(DECIMAL_COMMA.fullmatch, column.unique().tolist())):
-        return column
     spellings = {choice_key(preferred): preferred}
     return per_distinct(column, lambda cell: spellings.setdefault(choice_key(cell), cell))
+
+
+def may_tick_several(column: pd.Series, example: str) -> bool:
+    """Whether a cell such as `example` is a set of choices, and no ranking, phrase or number.
+
+    People tick different numbers of boxes. Two numbers with a comma may still be one number.
+    """
+    counts = {len(choices_in(cell)) for cell in column.unique().tolist() if cell}
+    may_be_a_number = re.fullmatch(r"[0-9]+,[0-9]+", example)
+    return len(counts) > 1 and not (may_be_a_number and max(counts) == 2)
 
 
 def longest_list(column: pd.Series) -> int:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.tables.columns import read_labels
 from analysis.tables.key import Question, read_key
-from analysis.tables.multiple_choice import choices_in, in_one_order
+from analysis.tables.multiple_choice import choices_in, in_one_order, may_tick_several
 from analysis.tables.responses import Responses
 from explainers.common.cells import PLAIN, level_key, per_distinct
 from explainers.common.errors import InputError, listing
@@ -31,9 +31,10 @@ def lengthen(
     notes = []
     for question in questions:
         cells = responses.table[question.column]
-        answers = read_answer_cells(cells.mask(cells.isin(blanks), ""), question)
+        cells = cells.mask(cells.isin(blanks), "")
+        answers = read_answer_cells(cells, question)
         check_coding(answers, question)
-        notes += doubts(answers, question)
+        notes += order_notes(cells, question) + doubts(answers, question)
         parts.append(score(people, answers, question))
     long = pd.concat(parts)
     check_spelling(long, questions)
@@ -60,8 +61,30 @@ def read_answer_cells(cells: pd.Series, question: Question) -> pd.Series:
     if re.fullmatch(PLAIN, question.truth):  # 2.50 is 2.5
         is_equal = pd.to_numeric(answers, errors="coerce") == float(question.truth)
         return answers.mask(is_equal, question.truth)
-    has_several_choices = len(choices_in(question.truth)) > 1
-    return in_one_order(answers, question.truth) if has_several_choices else answers
+    return in_one_order(answers, question.truth) if is_in_any_order(answers, question) else answers
+
+
+def is_in_any_order(answers: pd.Series, question: Question) -> bool:
+    if question.order or len(choices_in(question.truth)) < 2:
+        return question.order == "any"
+    return may_tick_several(answers, question.truth)
+
+
+def order_notes(cells: pd.Series, question: Question) -> list[str]:
+    """Where the key leaves the order open, and it decides some answer."""
+    if question.order or len(choices_in(question.truth)) < 2:
+        return []
+    parts = [level_key(choice) for choice in choices_in(question.truth)]
+    has_same_order = cells.map(lambda cell: list(map(level_key, choices_in(cell))) == parts)
+    reordered = cells[(in_one_order(cells, question.truth) == question.truth) & ~has_same_order]
+    if reordered.empty:
+        return []
+    verdict = "right" if is_in_any_order(cells, question) else "wrong"
+    return [
+        f"Answers to {question.column!r} that have the key's {question.truth!r} in another order "
+        f"count as {verdict}, such as {reordered.iloc[0]!r} on line {reordered.index[0]}. A column "
+        "`order` in the key can say any or exact."
+    ]
 
 
 def are_right(answers: pd.Series, question: Question) -> pd.Series:

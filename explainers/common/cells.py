@@ -65,6 +65,16 @@ def says_missing(column: pd.Series) -> pd.Series:
     return column.str.lower().isin(MISSING)
 
 
+def is_one_of(column: pd.Series, words: list[str], decimal: str | None = ".") -> pd.Series:
+    """In any letter case, and -999 also as -999.0."""
+
+    def plain(cells: pd.Series) -> pd.Series:
+        zeros = rf"(\d)[{decimal}]0+$" if decimal else r"(\d)[.,]0$"
+        return cells.str.strip().str.lower().str.replace(zeros, r"\1", regex=True)
+
+    return plain(column).isin(plain(pd.Series(words, dtype="str")))
+
+
 def read_numbers(column: pd.Series, decimal: str | None) -> Numbers:
     """`decimal` is the file's decimal mark, or None where nothing has shown which it is."""
     cells = column[~says_missing(column)]
@@ -129,7 +139,8 @@ def usual_spellings(counts: pd.Series, case: str | None) -> dict[str, str]:
         if first != level and max(len(first), len(level)) <= 2 and case is None:
             raise InputError(
                 f"Column {counts.index.name!r} has both {first!r} and {level!r}. Spell them alike "
-                "if they mean the same, or set the column's `case` to keep or ignore."
+                "if they mean the same, or set the column's letter case to keep or ignore.",
+                option="case",
             )
     return {cell: usual[level_key(cell)] for cell in composed}
 

@@ -8,13 +8,14 @@ import pandas as pd
 
 from explainers.common.cells import (
     Numbers,
+    is_one_of,
     per_distinct,
     read_numbers,
     refuse_strays,
     says_missing,
     usual_spellings,
 )
-from explainers.common.dates import counted, read_dates
+from explainers.common.dates import counted, may_be_dates, read_dates
 from explainers.common.errors import InputError
 from explainers.data import identifiers
 from explainers.data.distinct import Distinct
@@ -24,6 +25,7 @@ from explainers.data.schema import as_cells, parse_column
 
 MOST_LEVELS = 500
 MOST_CODES = 10  # with no more distinct whole numbers than this, a column is read as categories
+MOST_SLIPS = 2  # rows, or one in a hundred
 MISSING_LEVEL = "(missing)"
 NEVER_A_LEVEL = ["", "?", "#n/a", "<na>", "nan"]  # unlike NA and None
 
@@ -42,6 +44,7 @@ class Inferred:
     feature: Number | Category
     shown: pd.Series  # each distinct cell as people will read it; missing where a number is
     codes: np.ndarray  # (n,) which of those each row has
+    example: str = ""  # of how a cell was read, where that may be in doubt
 
     def text(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """(n,) with None for a missing number."""
@@ -80,14 +83,15 @@ class Inferred:
     def summary(self) -> str:
         gaps = int((~self.is_known).sum())
         rows = "row" if gaps == 1 else "rows"
-        return self.feature.summary + (f"; not known in {gaps:,} {rows}" if gaps else "")
+        unknown = f"; not known in {gaps:,} {rows}" if gaps else ""
+        return self.feature.summary + self.example + unknown
 
 
 def infer(column: pd.Series, given: Column, habits: Habits) -> Inferred | str:
     """The column as a feature, or the reason to leave it out."""
     distinct = Distinct.of(column)
     if given.missing:
-        distinct = distinct.emptied(is_one_of(distinct.cells, given.missing))
+        distinct = distinct.emptied(is_one_of(distinct.cells, given.missing, habits.decimal))
     if (distinct.cells == "").all():
         return "it is empty"
     found: Inferred | str | None
@@ -107,18 +111,12 @@ def infer(column: pd.Series, given: Column, habits: Habits) -> Inferred | str:
     return found
 
 
-def is_one_of(cells: pd.Series, words: list[str]) -> pd.Series:
-    """In any case, and -999 also as -999.0."""
-    spellings = [word.strip().lower() for word in words]
-    return cells.str.lower().str.replace(r"(\d)[.,]0+$", r"\1", regex=True).isin(spellings)
-
-
 def guess(column: Distinct, given: Column, habits: Habits) -> Inferred | str:
     if identifiers.ID_NAME.search(column.name):
         return "its name marks it as an identifier"
-    if dates := as_dates(column, given, habits):
-        return dates
     filled = column.cells[~says_missing(column.cells)]
+    if may_be_dates(filled) and (dates := as_dates(column, given, habits)):
+        return dates
     numbers = read_numbers(column.cells, habits.decimal)
     are_codes = identifiers.are_codes(filled, numbers)
     is_text = column.rows_with(numbers.text.dropna()) <= column.rows_with(numbers.strays)
@@ -127,7 +125,7 @@ def guess(column: Distinct, given: Column, habits: Habits) -> Inferred | str:
         if identifiers.are_names(len(filled), rows) or (are_codes and len(filled) > MOST_LEVELS):
             return f"it has {len(filled):,} different texts in {rows:,} rows, like an identifier"
         return as_levels(column, given, habits)
-    if len(numbers.strays) and len(filled) <= MOST_CODES:  # such as 0, 1, 2 and "3+"
+    if len(filled) <= MOST_CODES and are_levels(numbers.strays, column):
         return as_levels(column, given, habits)
 
     distinct = distinct_values(numbers)
@@ -137,6 +135,12 @@ def guess(column: Distinct, given: Column, habits: Habits) -> Inferred | str:
     if are_whole and identifiers.numbers_the_rows(distinct, len(column.codes)):
         return "it numbers the rows"
     return as_numbers(column, numbers, given)
+
+
+def are_levels(strays: pd.Series, column: Distinct) -> bool:
+    """Among a few numbers, "3+" is one, and so is a word that is too common for a slip."""
+    is_common = column.rows_with(strays) > max(MOST_SLIPS, len(column.codes) / 100)
+    return is_common or bool(strays.str.contains("[0-9]").any())
 
 
 def as_levels(column: Distinct, given: Column, habits: Habits) -> Inferred:
@@ -186,6 +190,7 @@ def category_of(shown: pd.Series, given: Column) -> Category:
         levels=levels,
         level_labels=given.levels,
         missing=MISSING_LEVEL if MISSING_LEVEL in levels else None,
+        missing_words=given.missing,
     )
 
 
@@ -198,9 +203,10 @@ def too_many_levels(name: str, count: int) -> InputError:
 
 
 def as_dates(column: Distinct, given: Column, habits: Habits) -> Inferred | None:
+    """None unless most of its cells are dates."""
     filled = column.cells[~says_missing(column.cells)]
     dates = read_dates(filled, habits.day_first)
-    if dates is None:
+    if 2 * dates.moments.count() <= len(filled):
         return None
     refuse_strays(filled[dates.moments.isna()], "dates")
     counts = counted(dates.moments.reindex(column.cells.index), dates.precision)
@@ -210,14 +216,20 @@ def as_dates(column: Distinct, given: Column, habits: Habits) -> Inferred | None
         decimals=0,
         step=1,
         date=dates.precision,
+        day_first=dates.day_first,
+        missing_words=given.missing,
         may_be_missing=len(filled) < len(column.cells),
     )
-    return Inferred(feature, pd.Series(as_cells(feature, counts), dtype="str"), column.codes)
+    shown = pd.Series(as_cells(feature, counts), column.cells.index, dtype="str")
+    typed = filled.iloc[0]
+    read = shown[filled.index[0]]
+    example = "" if typed.startswith(read) else f" ({typed!r} is {read})"
+    return Inferred(feature, shown, column.codes, example)
 
 
 def as_numbers(column: Distinct, numbers: Numbers, given: Column) -> Inferred:
-    has_gaps = bool(numbers.text.isna().any())
-    feature = number_of(numbers, given).model_copy(update={"may_be_missing": has_gaps})
+    gaps = {"may_be_missing": bool(numbers.text.isna().any()), "missing_words": given.missing}
+    feature = number_of(numbers, given).model_copy(update=gaps)
     return Inferred(feature, numbers.text, column.codes)
 
 

@@ -33,7 +33,9 @@ class Number(Frozen):
     decimals: int
     step: float
     date: Precision | None = Field(None, exclude_if=not_)  # it counts these from 1970
+    day_first: bool = Field(False, exclude_if=not_)  # as its source wrote dates
     may_be_missing: bool = Field(False, exclude_if=not_)  # as a model's input
+    missing_words: list[str] = Field([], exclude_if=not_)  # its source's, beside the usual ones
 
     @property
     def has_gaps(self) -> bool:
@@ -61,6 +63,7 @@ class Category(Frozen):
     levels: list[str]
     level_labels: dict[str, str] = {}
     missing: str | None = Field(None, exclude_if=not_)  # the level that stands for "not known"
+    missing_words: list[str] = Field([], exclude_if=not_)  # its source's, beside the usual ones
 
     @property
     def summary(self) -> str:

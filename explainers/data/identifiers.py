@@ -12,6 +12,7 @@ ID_NAME = re.compile(
     rf"(?i:(^|[\W_])(id|uuid)$|^(index|row|row[._ ]?names|unnamed: 0|{UNNAMED})$)|[a-z]I[dD]$"
 )
 CODE = r"(?i)[a-z].*[0-9]|[0-9][-/][0-9]+[-/]?[0-9]{3}|^0[0-9]{3,}$"  # B/6 2219, 12-3456, 00417
+WORD = r"(?:^| )[A-Za-z][a-z]{2,}(?: |$)"  # as in "see note 1", which is no code
 FEWEST_NAMES = 20  # fewer distinct texts are levels, however rare each is
 OWN_TEXT = 0.5  # distinct texts for each filled row, from which they are names
 FEWEST_CODES = 5  # distinct ones among numbers; fewer may be slips of the finger
@@ -30,7 +31,7 @@ def are_codes(filled: pd.Series, numbers: Numbers) -> bool:
         return False
     has_leading_zero = filled.str.startswith("0") & filled.str.isdigit()
     odd = filled[has_leading_zero | filled.index.isin(numbers.strays.index)]
-    count = odd.str.contains(CODE).sum()
+    count = (odd.str.contains(CODE) & ~odd.str.contains(WORD)).sum()
     return bool(count >= max(FEWEST_CODES, CODES_AMONG_NUMBERS * len(filled), len(odd) / 2))
 
 

@@ -17,7 +17,8 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from PIL import Image
 
-from explainers.common.dates import as_moments, counted
+from explainers.common.cells import is_one_of, says_missing
+from explainers.common.dates import as_moments, counted, read_dates
 from explainers.common.errors import InputError, listing
 from explainers.common.vocabulary import Frozen
 from explainers.data.features import Category, Feature, Number
@@ -27,22 +28,30 @@ CACHE_ENTRY = 500  # bytes that an image takes there beside its pixels
 
 
 def parse_column(feature: Number | Category, column: pd.Series) -> np.ndarray:
-    """The values (n,) of a column of text, numbers or levels."""
+    """The values (n,) of a column of text, numbers or levels, as contents or the source have it."""
+    if feature.missing_words:
+        column = column.mask(is_one_of(column.astype("str"), feature.missing_words))
     if isinstance(feature, Category):
         return parse_levels(feature, column)
     if feature.date:
-        moments = pd.to_datetime(column, format="ISO8601", errors="coerce")
+        text = column.astype("str").reset_index(drop=True)
+        moments = read_dates(text.dropna(), feature.day_first).moments.reindex(text.index)
         numbers = counted(moments, feature.date)
     else:
         numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    is_gap = column.isna().to_numpy() & feature.may_be_missing
-    unreadable = column[~np.isfinite(numbers) & ~is_gap]
+    unreadable = column[~np.isfinite(numbers)]
+    if feature.may_be_missing:
+        unreadable = unreadable[~are_gaps(unreadable)]
     if len(unreadable):
         kind = "dates" if feature.date else "numbers"
         raise InputError(
             f"Column {feature.name!r} needs {kind}, not {listing(unreadable.unique())}."
         )
     return numbers
+
+
+def are_gaps(column: pd.Series) -> pd.Series:
+    return says_missing(column.astype("str").fillna("").str.strip())
 
 
 def parse_levels(feature: Category, column: pd.Series) -> np.ndarray:
@@ -52,9 +61,9 @@ def parse_levels(feature: Category, column: pd.Series) -> np.ndarray:
     else:
         levels = pd.Index(feature.levels)
         cells = column.astype(str)
-        if feature.missing:  # pandas holds whole numbers beside a missing one as 1.0 and 2.0
-            cells = cells.where(cells.isin(levels), cells.str.removesuffix(".0"))
-            cells = cells.fillna(feature.missing)
+        if feature.missing:  # beside a gap, pandas holds whole numbers as 1.0 and 2.0
+            respelled = cells.str.removesuffix(".0").mask(are_gaps(cells), feature.missing)
+            cells = cells.where(cells.isin(levels), respelled)
     positions = levels.get_indexer(pd.Index(cells))
     unknown = column[positions < 0]
     if len(unknown):

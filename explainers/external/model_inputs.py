@@ -68,8 +68,3 @@ class ModelInputs(Material):
             shown = shown[[number.name for number in numbers if not number.date]]
         changed_cells = differ(after, space.unpack(originals)).sum(axis=1)
         return OtherRows(list(contents), shown, changed_cells > 0)
-
-    def rows(self, index: pd.Index, others: OtherRows) -> pd.DataFrame:
-        """For the function that gives the uncertainty: each level is one that a bundle has."""
-        after = self.space.frame(self.space.unpack(pd.Series(others.contents)))
-        return self.features.loc[index].assign(**{str(name): after[name].array for name in after})

@@ -169,11 +169,10 @@ class Subject:
         require_columns(frame, material.names)
         others = material.others(given.method, frame)
         rows = rows.assign(content=pd.Series(others.contents, dtype=object))
-        if given.kind and self.uncertainty and isinstance(material, ModelInputs):
-            asked = material.rows(frame.index, others)
-            rows["uncertainty"] = ask(self.uncertainty, asked)[given.kind]
+        shown = material.as_shown(frame, others, is_change=given.form == "change")
+        if given.kind and self.uncertainty:
+            rows["uncertainty"] = ask(self.uncertainty, shown)[given.kind]
         if self.model:
-            shown = material.as_shown(frame, others, is_change=given.form == "change")
             rows = rows.assign(**self.model.outputs(shown).stored(material.target))
         truths = frame.get(material.target.name)
         if given.form == "example" and not given.kind and truths is not None:

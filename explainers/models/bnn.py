@@ -33,13 +33,17 @@ def chains(
     loss: Callable[[Tensor], Tensor],
     plan: Sampling,
     steps: range,
+    variances: list[float] | None = None,
 ) -> Iterator[Tensor]:
     """Takes one step for each of `steps` and yields the weights (chains, sum of sizes) after it.
 
     `loss` estimates the negative log-likelihood of the whole training set, summed over chains.
+    `variances` has the prior's typical one for each tensor. The paper's are all 1.
     """
+    variances = variances or [1.0] * len(sizes)
     sampler = SGHMC(weights, plan.step_size)
-    precision = torch.ones_like(weights)
+    parts = zip(weights.split(sizes, 1), variances, strict=True)
+    precision = torch.cat([torch.full_like(part, 1 / variance) for part, variance in parts], 1)
     weights.requires_grad_()
     for step in steps:
         (gradient,) = torch.autograd.grad(loss(weights), weights)
@@ -49,15 +53,15 @@ def chains(
         sampler.step(gradient)
         if (step + 1) % plan.refresh == 0:
             sampler.resample_momentum()
-            precision = gibbs_precision(weights.detach(), sizes)
+            precision = gibbs_precision(weights.detach(), sizes, variances)
         yield weights.detach()
 
 
-def gibbs_precision(weights: Tensor, sizes: list[int]) -> Tensor:
+def gibbs_precision(weights: Tensor, sizes: list[int], variances: list[float]) -> Tensor:
     """The prior's precision (chains, sum of sizes), with one draw for each weight tensor."""
     drawn = []
-    for part in weights.split(sizes, 1):
-        rate = HYPERPRIOR + (part**2).sum(1, keepdim=True) / 2
+    for part, variance in zip(weights.split(sizes, 1), variances, strict=True):
+        rate = HYPERPRIOR * variance + (part**2).sum(1, keepdim=True) / 2
         shape = torch.full_like(rate, HYPERPRIOR + part.shape[1] / 2)
         drawn.append(torch.distributions.Gamma(shape, rate).sample().expand_as(part))
     return torch.cat(drawn, 1)
@@ -122,11 +126,15 @@ def sample(
         inputs = batch.inputs.unflatten(0, (plan.chains, -1))
         targets = batch.targets.unflatten(0, (plan.chains, -1))
         predicted = run_layers(architecture.layers(weights, inputs), inputs, regression)
-        return negative_log_likelihood(predicted, targets, regression).sum() * (rows / plan.batch)
+        losses = negative_log_likelihood(predicted, targets, regression)
+        if regression and plan.target_noise:  # what such noise would add to them on average
+            losses = losses + (plan.target_noise / predicted[..., 1]) ** 2 / 2
+        return losses.sum() * (rows / plan.batch)
 
     start = architecture.initial_weights(plan.chains, example.device)
     steps = range(plan.burn_in + plan.thin * plan.samples // plan.chains)
-    walk = chains(start, architecture.sizes, loss, plan, steps)
+    variances = [1 / shape.rows for shape in architecture.shapes] if plan.by_fan_in else None
+    walk = chains(start, architecture.sizes, loss, plan, steps, variances)
     kept = []
     for step in tracked(steps, "Sampling the network", progress):
         weights = next(walk)

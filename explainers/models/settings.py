@@ -1,6 +1,6 @@
 """The sizes and schedules of the networks. It needs no torch."""
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from explainers.common.vocabulary import Frozen
 
@@ -17,6 +17,8 @@ class Sampling(Frozen):
     refresh: PositiveInt = 100  # steps between new draws of the momentum and the prior
     shift: NonNegativeInt = 0  # pixels by which training images are moved at random
     step_size: PositiveFloat = 0.01
+    by_fan_in: bool = False  # whether a weight's prior variance is one over its layer's inputs
+    target_noise: NonNegativeFloat = 0.0  # in a numeric target's deviations: no fit gets closer
 
 
 class Autoencoding(Frozen):

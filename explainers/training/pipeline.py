@@ -21,9 +21,15 @@ from explainers.models import weights
 from explainers.models.device import seeded
 from explainers.models.model import Model, train
 from explainers.models.neighbours import nearest
+from explainers.training.presets import Preset
 from explainers.training.recipe import Recipe
 
+RUNAWAY = 3  # a typical prediction's deviation, in those of the target
 GAP_SAMPLE = 20_000  # training items among which the nearest real one is looked for
+
+
+def settings_for(data: Dataset, recipe: Recipe) -> Preset:
+    return recipe.settings(data.space.material, len(data.train), data.target.type == "number")
 
 
 def make_bundle(
@@ -34,7 +40,7 @@ def make_bundle(
     own: Sequence[nn.Module] | None = None,
 ) -> Bundle:
     names = chosen_methods(recipe.methods)
-    settings = recipe.settings(data.space.material)
+    settings = settings_for(data, recipe)
     with seeded(recipe.seed, device):
         model = train(data, settings, device, progress, own)
     items = item_table(model, data)
@@ -59,11 +65,21 @@ def make_bundle(
             "device": device.type,
             "torch": str(torch.__version__),
         },
-        notes=data.notes,
+        notes=data.notes + (runaway_warnings(model, items) if own is None else []),
         source_columns=data.source_columns,
         ties=[tie.sentence for tie in data.rules.ties] if data.rules else [],
     )
     return assemble(manifest, items, parts, weights.dump(model))
+
+
+def runaway_warnings(model: Model, items: pd.DataFrame) -> list[str]:
+    width = items["total"].median() / model.scale.sd
+    if not model.regression or width < RUNAWAY:
+        return []
+    return [
+        f"Warning: the model has not settled. Its predictions' deviation is {width:,.0f} times "
+        "the target's own, so its uncertainty means little. Train again with another seed."
+    ]
 
 
 def run_methods(

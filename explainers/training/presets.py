@@ -89,3 +89,14 @@ PRESETS["quick"]["ink"] = Preset(
     vae=Autoencoding(latent=20, width=320, depth=2, by_class=True, beta=3, contrast=2, steps=5000),
 )
 PRESETS["paper"]["ink"] = PRESETS["paper"]["picture"].model_copy(update={"clue": SEARCH["ink"]})
+
+
+SMALL_TABLE = 5_000  # training rows
+
+
+def for_a_small_table(plan: Sampling, rows: int, regression: bool) -> Sampling:
+    """With few rows the usual chains run away, to predictions that are 100 deviations wide."""
+    if not regression:
+        return plan.model_copy(update={"by_fan_in": True})
+    step_size = round(plan.step_size * (rows / SMALL_TABLE) ** 0.3, 4)
+    return plan.model_copy(update={"by_fan_in": True, "step_size": step_size, "target_noise": 0.05})

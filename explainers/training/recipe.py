@@ -9,7 +9,7 @@ from explainers.common.errors import InputError, validated
 from explainers.common.yamlfile import parse_yaml, read_text
 from explainers.concepts.recipe import ConceptRecipe
 from explainers.data.options import DataOptions
-from explainers.training.presets import PRESETS, Preset
+from explainers.training.presets import PRESETS, SMALL_TABLE, Preset, for_a_small_table
 
 
 class Recipe(DataOptions):
@@ -21,8 +21,12 @@ class Recipe(DataOptions):
     vae: dict[str, Any] = {}
     clue: dict[str, Any] = {}
 
-    def settings(self, material: str) -> Preset:
-        preset = PRESETS[self.preset][material].model_dump()
+    def settings(self, material: str, rows: int = SMALL_TABLE, regression: bool = False) -> Preset:
+        """`rows` are those to train on."""
+        chosen = PRESETS[self.preset][material]
+        preset = chosen.model_dump()
+        if self.preset == "quick" and material == "table" and rows < SMALL_TABLE:
+            preset["bnn"] = for_a_small_table(chosen.bnn, rows, regression).model_dump()
         overrides = {"bnn": self.bnn, "vae": self.vae, "clue": self.clue}
         return validated(Preset, {part: preset[part] | overrides[part] for part in preset})
 

@@ -15,6 +15,7 @@ from explainers.methods.settings import paper_search
 from explainers.models.device import seeded
 from explainers.models.model import train
 from explainers.models.settings import ModelSettings
+from explainers.training.pipeline import settings_for
 from explainers.training.recipe import Recipe
 
 COMPARED = {
@@ -58,7 +59,7 @@ def results(
     rows: dict[str, list[Row]] = {"merit": [], "lambda_x": [], "latent": []}
     for name in names:
         data = sources.read(name, DataOptions())
-        settings = recipe.settings(data.space.material)
+        settings = settings_for(data, recipe)
         with seeded(recipe.seed, device):
             model = train(data, settings, device, within(name, progress))
             problem = Problem.of(model, data, "total", settings.clue)

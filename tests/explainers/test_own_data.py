@@ -54,3 +54,18 @@ def test_images_of_an_odd_size_give_valid_clues(tmp_path):
     clues = run.shown("clue", "total").dropna()
     assert len(clues)
     assert (run.uncertainty(clues)["total"] <= run.threshold("total")).all()
+
+
+def test_a_small_table_gives_predictions_of_a_sensible_width(tmp_path):
+    run = explainers.explain(HOUSES, tmp_path / "b", target="price", methods=[], vae={"steps": 20})
+    errors = run.predict(run.items()) - HOUSES["price"][run.items().index]
+    assert errors.std() < 0.8 * HOUSES["price"].std()
+    assert 0.7 < run.uncertainty(run.items())["total"].median() / errors.std() < 1.5
+
+
+def test_a_model_that_ran_away_says_so(tmp_path):
+    wild = TINY["bnn"] | {"step_size": 0.1, "by_fan_in": False}
+    run = explainers.explain(
+        HOUSES, tmp_path, target="price", methods=[], bnn=wild, vae={"steps": 20}
+    )
+    assert "the model has not settled" in run.bundle.manifest.notes[-1]

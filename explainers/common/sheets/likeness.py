@@ -13,6 +13,7 @@ NUMBER = re.compile(r"[-+\u2212]?[$€£]?[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?( 
 DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}([ T].*)?|[0-9]{1,2}(:[0-9]{2}){1,2}")
 LONGEST_NAME = 6  # in words
 YEARS = range(1800, 2101)
+NO_ANSWER = re.compile(r"unknown|missing|refused|not known|no answer|do ?n.?t know", re.IGNORECASE)
 BRACKETED = re.compile(r"\(.+\)|\[.+\]")
 
 
@@ -123,12 +124,23 @@ def is_import_row(row: Row) -> bool:
     return any(re.match(r"""\{\s*["']ImportId["']""", cell) for cell in row)
 
 
-def names_response_ids(row: Row, below: Sequence[Row]) -> bool:
+def heads_response_ids(row: Row, below: Sequence[Row]) -> bool:
     """Whether it has a heading, in whatever language, above the ids that Qualtrics gives."""
     for position, cell in enumerate(row):
         are_ids = bool(below) and all(other[position].startswith("R_") for other in below)
         is_heading = bool(cell) and not cell.startswith("R_") and not has_digit(cell)
-        if simplified(cell) == "responseid" or (are_ids and is_heading):
+        if are_ids and is_heading:
+            return True
+    return False
+
+
+def has_a_sign_of_data(row: Row, below: Sequence[Row]) -> bool:
+    """A cell that its column has again, a code like the others, or a word for no answer."""
+    others = [other for other in below if other != row]
+    for position, cell in enumerate(row):
+        column = [other[position] for other in others]
+        are_codes = all(has_digit(each) and kind_of(each) == Fit.WORD for each in [cell, *column])
+        if is_stated(cell) and (cell in column or are_codes or NO_ANSWER.fullmatch(cell)):
             return True
     return False
 
@@ -137,12 +149,14 @@ def describes(row: Row, names: Row, below: Sequence[Row]) -> bool:
     """Whether the row under a header holds units, or its questions' texts."""
     if row == names:
         return False
-    if names_response_ids(row, below):
+    if any(simplified(cell) == "responseid" for cell in row):
         return True
     found = fits(row, below)
     if {Fit.NUMBER, Fit.ODD_NUMBER, Fit.DATE} & set(found):
         return False
-    if Fit.RECURS in found or len(below) < 3:
+    if heads_response_ids(row, below):
+        return True
+    if len(below) < 3 or has_a_sign_of_data(row, below):
         return False
     echoes = [cell for cell, name in zip(row, names, strict=True) if cell and cell == name]
     words = [cell for cell, how in zip(row, found, strict=True) if how == Fit.WORD]

@@ -52,7 +52,9 @@ def without_total(pieces: Iterator[Piece]) -> Iterator[Piece]:
         last = piece
     if last:
         first_column = last.columns[last.filled.any(axis=1).argmax()]
-        has_total = bool(TOTAL.fullmatch(first_column[-1].as_py()))
+        label = first_column[-1]
+        is_a_level = label in first_column[:-1]
+        has_total = bool(TOTAL.fullmatch(label.as_py())) and not is_a_level
         yield last.where(np.arange(len(last)) < len(last) - has_total)
 
 

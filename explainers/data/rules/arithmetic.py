@@ -18,7 +18,7 @@ EXACT = 1e-7  # of the column's size: what floating point alone leaves over
 
 
 @dataclass(frozen=True)
-class Fit:
+class Relation:
     """A weighted sum of columns or, `in_logs`, a product of their powers."""
 
     weights: np.ndarray
@@ -116,7 +116,7 @@ def confirmed(train: TrainingRows, columns: list[int], in_logs: bool) -> Formula
     return Formula(columns, sentence, features, fit, tolerance)
 
 
-def fitted(derived: np.ndarray, inputs: np.ndarray, in_logs: bool) -> Fit:
+def fitted(derived: np.ndarray, inputs: np.ndarray, in_logs: bool) -> Relation:
     """Least squares. A weight that is all but a whole number is taken to be one."""
     if in_logs:
         derived = np.log(derived)
@@ -124,7 +124,7 @@ def fitted(derived: np.ndarray, inputs: np.ndarray, in_logs: bool) -> Fit:
     weights, *_ = np.linalg.lstsq(inputs - inputs.mean(0), derived - derived.mean())
     is_whole = (np.abs(weights - weights.round()) < NEGLIGIBLE) & (weights.round() != 0)
     weights = np.where(is_whole, weights.round(), weights)
-    return Fit(weights, float((derived - inputs @ weights).mean()), in_logs)
+    return Relation(weights, float((derived - inputs @ weights).mean()), in_logs)
 
 
 def rounding_of(feature: Number | Category) -> float:
@@ -150,7 +150,7 @@ def order(train: TrainingRows, columns: list[int], evidence: float) -> Order | N
 def are_comparable(first: Number | Category, second: Number | Category) -> bool:
     """Two categories are left to `excluding`."""
     if isinstance(first, Number) and isinstance(second, Number):
-        return (first.date, first.unit) == (second.date, second.unit)
+        return bool(first.date) == bool(second.date) and first.unit == second.unit
     number, category = sorted([first, second], key=lambda each: isinstance(each, Category))
     if not isinstance(number, Number) or not isinstance(category, Category):
         return False

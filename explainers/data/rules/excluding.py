@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from scipy import ndimage
 
 from explainers.data.features import Category, Number
 from explainers.data.rules.determining import surprise
@@ -10,20 +11,33 @@ from explainers.data.rules.limits import UNKNOWN, unknown_value
 from explainers.data.rules.ties import Combinations, States
 from explainers.data.rules.training_rows import TrainingRows
 
-PILE = 0.05  # the share of the rows from which one value of a number, such as 0, is a state
+FEW_VALUES = 12  # a number with no more is like a category
+PEAK = 4  # times as common as the values around it: a pile, such as 0 or 40 hours a week
+SMALLEST_PILE = 10  # rows
+AT_AN_END = 0.05  # the share of the rows from which the lowest or highest value is a pile too
+MOST_PILES = 60
 FADING = 0.15  # of its expected count: a combination this rare shows a slope, and not a wall
 MOST_TRIPLES = 2000  # combinations of three columns' states
 
 
 def piled_states(values: np.ndarray) -> States:
-    """A number is not known, or else below, at or above its commonest value."""
+    """A number is not known, or at one of the values where it piles up, or between those."""
     distinct, counts = np.unique(values, return_counts=True)
     is_alone = distinct == UNKNOWN
-    counts[is_alone] = 0
-    if counts.max() >= PILE * len(values):
-        is_alone[counts.argmax()] = True
+    is_alone[~is_alone] = are_piles(counts[~is_alone])
     starts = np.flatnonzero(is_alone | np.append(True, is_alone[:-1]))
     return States(distinct[starts], distinct[np.append(starts[1:], len(distinct)) - 1])
+
+
+def are_piles(counts: np.ndarray) -> np.ndarray:
+    """From how often each of a number's values occurs, in their order."""
+    if len(counts) <= FEW_VALUES:
+        return np.ones(len(counts), bool)
+    usual = ndimage.median_filter(counts, FEW_VALUES, mode="mirror")
+    is_pile = counts >= np.maximum(PEAK * usual, SMALLEST_PILE)
+    ends = [0, -1]
+    is_pile[ends] |= counts[ends] >= AT_AN_END * counts.sum()
+    return is_pile & (counts >= np.sort(counts)[-MOST_PILES:].min())
 
 
 def cut_states(values: np.ndarray, levels: np.ndarray) -> States | None:
@@ -51,26 +65,29 @@ def ranges_by_level(values: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray,
 
 def impossible(counts: np.ndarray, evidence: float) -> np.ndarray:
     """Which cells of a table of counts are too empty for chance. `evidence` is a -log chance."""
-    by_row = counts.sum(1, keepdims=True)
-    by_column = counts.sum(0, keepdims=True)
-    shares = by_column / counts.sum()
-    expected = by_row * shares
     is_empty = counts == 0
-    # Where counts dwindle towards the empty cell from both sides, it is only the end of a tail.
+    is_unlikely = np.maximum(surprise_if_empty(counts), surprise_if_empty(counts.T).T) > evidence
+    # Where counts dwindle towards an empty cell from both sides, it is only the end of a tail.
+    expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
     is_fading = ~is_empty & (counts < FADING * expected)
-    is_a_wall = ~(is_fading.any(1, keepdims=True) & is_fading.any(0, keepdims=True))
-    is_missed = np.maximum(
-        -by_row * np.log1p(-shares), -by_column * np.log1p(-by_row / counts.sum())
-    )
-    has_one_partner = implies(counts, evidence)[:, None] | implies(counts.T, evidence)
-    return is_empty & ((is_a_wall & (is_missed > evidence)) | has_one_partner)
+    is_in_a_tail = np.outer(is_fading.any(1), is_fading.any(0))
+    is_implied = implies(counts, evidence)[:, None] | implies(counts.T, evidence)
+    return is_empty & ((is_unlikely & ~is_in_a_tail) | is_implied)
+
+
+def surprise_if_empty(counts: np.ndarray) -> np.ndarray:
+    """For each cell, -log of the chance that all of its row would miss its column."""
+    shares = counts.sum(0) / counts.sum()
+    return -np.outer(counts.sum(1), np.log1p(-shares))
 
 
 def implies(counts: np.ndarray, evidence: float) -> np.ndarray:
     """Whether (rows,) each row's state always meets the same column's, too often for chance."""
+    has_one_partner = (counts > 0).sum(1) == 1
     shares = counts.sum(0) / counts.sum()
-    surprises = -(counts.sum(1) - 1) * np.log(shares[counts.argmax(1)])
-    return ((counts > 0).sum(1) == 1) & (surprises > evidence)
+    partner_shares = shares[counts.argmax(1)]
+    repeats = counts.sum(1) - 1
+    return has_one_partner & (-repeats * np.log(partner_shares) > evidence)
 
 
 def exclusion(

@@ -79,9 +79,12 @@ class Rules:
     ) -> np.ndarray:
         """All are (n, columns). Leading cells stay if they can, and others near the item's."""
         repairs = tie.repairs(rows)
-        moves = np.abs(repairs - np.where(leading, rows, items)[:, None])
-        costs = (moves > 0) + (moves * self.per_deviation[tie.columns]).clip(max=FARTHEST)
-        totals = (costs * np.where(leading, LEADING, 1)[:, None]).sum(2)
+        wanted = np.where(leading, rows, items)
+        moves = np.abs(repairs - wanted[:, None])
+        deviations = np.minimum(moves * self.per_deviation[tie.columns], FARTHEST)
+        costs = deviations + (moves > 0)  # any move gives the reader one more thing to take in
+        weights = np.where(leading, LEADING, 1)
+        totals = (costs * weights[:, None]).sum(2)
         is_allowed = self.limits[tie.columns].allow(repairs, items[:, None]).all(2)
         totals = np.where(is_allowed, totals, np.inf)
         best = repairs[np.arange(len(rows)), totals.argmin(1)]

@@ -63,7 +63,7 @@ class Combinations:
 
     @cached_property
     def allowed_keys(self) -> np.ndarray:
-        return keys_of(self.allowed)
+        return hashed(self.allowed)
 
     @cached_property
     def corners(self) -> np.ndarray:
@@ -73,13 +73,13 @@ class Combinations:
 
     def holds(self, rows: np.ndarray) -> np.ndarray:
         found = [states.of(column) for states, column in zip(self.states, rows.T, strict=True)]
-        return np.isin(keys_of(np.column_stack(found)), self.allowed_keys)
+        return np.isin(hashed(np.column_stack(found)), self.allowed_keys)
 
     def repairs(self, rows: np.ndarray) -> np.ndarray:
         return rows[:, None].clip(*self.corners)
 
 
-def keys_of(rows: np.ndarray) -> np.ndarray:
+def hashed(rows: np.ndarray) -> np.ndarray:
     """A hash (n,) of rows of small whole numbers: they are the digits of a wrapping number."""
     return rows @ np.cumprod(np.full(rows.shape[1], 1_000_003))
 

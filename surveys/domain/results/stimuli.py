@@ -69,7 +69,7 @@ def column_name(column: AnyColumn) -> str:
 
 
 def column_type(column: AnyColumn) -> str:
-    return "float64" if isinstance(column, NumberColumn) else "str"
+    return "float64" if isinstance(column, NumberColumn) and not column.date else "str"
 
 
 class Audience(NamedTuple):

@@ -13,7 +13,7 @@ from explainers.bundle.quality import hardly_ever_unsure
 from explainers.bundle.reader import Bundle
 from explainers.common.errors import listing
 from explainers.common.vocabulary import Kind
-from explainers.data.schema import Table
+from explainers.data.schema import Table, parse_column
 from surveys.display.aids import is_for_any_item
 from surveys.display.changes import feature_changes
 from surveys.display.forms import Change, Explanation, Missing
@@ -124,7 +124,7 @@ def column_warnings(pool: ForecastPool) -> Iterator[str]:
     for position, column in enumerate(columns):
         cells = pool.contents.str[position].dropna()
         if isinstance(column, NumberColumn):
-            cells = cells.astype(float)
+            cells = pd.Series(parse_column(column, cells), cells.index)
         elif not isinstance(column, CategoryColumn) or 2 * cells.nunique() > len(cells):
             continue
         if len(cells) and separates(cells, pool.table["label"]):

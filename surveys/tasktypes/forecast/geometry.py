@@ -33,7 +33,9 @@ def points_of(bundle: Bundle, contents: pd.Series, among: pd.Series) -> np.ndarr
     usual = {}
     for feature in space.features:
         cells = known[feature.name].dropna()
-        if isinstance(feature, Number):
+        if isinstance(feature, Number) and feature.date:
+            usual[feature.name] = sorted(cells)[len(cells) // 2] if len(cells) else "1970-01"
+        elif isinstance(feature, Number):
             usual[feature.name] = cells.median() if len(cells) else 0
         else:
             usual[feature.name] = cells.mode()[0] if len(cells) else feature.levels[0]

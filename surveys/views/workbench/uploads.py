@@ -18,10 +18,12 @@ PRESETS = [
     ("paper", "paper: published sizes"),
 ]
 TYPES = ["number", "date", "category", "ignore"]
+CASES = {"": "automatic", "keep": "keep: a and A differ", "ignore": "ignore: a and A are one"}
 DIRECTIONS = {"": "either way", "up": "only up", "down": "only down"}
 # As in a recipe. The rare ones are folded away.
 RARE_OPTIONS = [
     "missing",
+    "case",
     "direction",
     "formula",
     "at_most",
@@ -111,6 +113,7 @@ def upload(request: Request, upload: Upload) -> HttpResponseBase:
         "columns": [column | {"is_open": is_open(column)} for column in columns],
         "types": TYPES,
         "directions": DIRECTIONS,
+        "cases": CASES,
     }
     return response or render(request, "workbench/upload.html", page)
 
@@ -147,8 +150,8 @@ def as_typed(value: object) -> object:
 
 
 def is_open(column: Entries) -> bool:
-    has_stray_words = column.get("option") == "missing"
-    return bool(has_stray_words or any(column.get(key) for key in RARE_OPTIONS))
+    is_needed = column.get("option") in RARE_OPTIONS
+    return bool(is_needed or any(column.get(key) for key in RARE_OPTIONS))
 
 
 def unsettled(columns: list[Entries], options: Any) -> list[str]:

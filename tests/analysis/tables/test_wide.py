@@ -61,6 +61,36 @@ def test_the_order_of_choices_does_not_count(read, truth, cells):
     assert scores(read(f"variant,Q1\n{rows}", f'Q1,"{truth}"\n')) == [1, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("truth", "cells"),
+    [
+        ("1,2,3", ["1,2,3", "3,2,1", "2,1,3"]),
+        ("2,5", ["2,5", "5,2", "3"]),
+        ("More sure, less right", ["More sure, less right", "Less right, more sure", "No, never"]),
+    ],
+)
+def test_the_order_counts_in_a_ranking_a_number_and_a_phrase(read, truth, cells):
+    rows = "".join(f'a,"{cell}"\n' for cell in cells)
+    answers = read(f"variant,Q1\n{rows}", f'Q1,"{truth}"\n')
+    assert scores(answers) == [1, 0, 0]
+    assert f"count as wrong, such as {cells[1]!r} on line 3" in answers.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(("order", "expected"), [("Any", [1, 1]), ("exact", [1, 0])])
+def test_the_key_can_say_whether_the_order_counts(tmp_path, order, expected):
+    (tmp_path / "wide.csv").write_text('variant,Q1\na,"1,3"\nb,"3,1"\n')
+    (tmp_path / "key.csv").write_text(f'item,answer,order\nQ1,"1,3",{order}\n')
+    assert scores(analysis.read_answers(tmp_path / "wide.csv", tmp_path / "key.csv")) == expected
+
+
+@pytest.mark.parametrize("first", ["p0,c,dont know,dont know", "p0,c,many,few", "preview,a,1,2"])
+def test_an_odd_first_response_is_no_second_header(read, first):
+    ids = "R_" if first.startswith("preview") else "p"
+    rows = "".join(f"{ids}{row},{'ab'[row % 2]},{row},2\n" for row in range(1, 9))
+    answers = read(f"participant,variant,Q1,Q2\n{first}\n{rows}", "Q1,1\nQ2,2\n")
+    assert answers["participant"].nunique() == 9
+
+
 def test_a_number_is_right_however_it_is_written(read):
     assert scores(read("variant,Q1\na,2.50\na,2.5E+00\nb,25\n", "Q1,2.5\n")) == [1, 1, 0]
 

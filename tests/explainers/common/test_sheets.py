@@ -34,6 +34,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, clean, form):
     assert np.array_equal(messy.train.targets, clean.train.targets)
 
 
+def test_a_last_row_is_no_total_if_that_is_a_level(tmp_path):
+    table = HOUSES.assign(area=["Part", "Total"] * 75)
+    data = read_csv_text(tmp_path, table.to_csv(index=False))
+    assert len(data.train) + len(data.test) == 150
+
+
 def test_words_for_a_missing_value_can_be_levels(clean):
     assert clean.space.features[1].levels == ["NA", "None", "Old town"]
 

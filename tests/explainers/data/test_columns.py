@@ -104,6 +104,37 @@ def test_stray_words_are_named_with_their_line():
         read(with_strays())
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"see note {row}" if row < 6 else str(row / 8) for row in ROWS],
+        ["oops" if row == 0 else f"{row % 3}.5" for row in ROWS],
+    ],
+)
+def test_stray_words_make_neither_an_identifier_nor_a_level(cells):
+    with pytest.raises(InputError, match="holds numbers, but line 1 has"):
+        read(cells)
+
+
+@pytest.mark.parametrize("word", ["-999", "-999.0", -999.0])
+def test_a_number_that_means_missing_matches_however_it_is_written(word):
+    cells = ["-999.0" if row < 3 else "-999,000" if row == 3 else f"{row}.5" for row in ROWS]
+    assert reading(read(cells, columns={"extra": {"missing": [word]}})).endswith("in 3 rows")
+
+
+def test_the_table_s_own_cells_can_be_asked_about():
+    table = HOUSES.assign(
+        word=["p", "q", "?"] * 50,
+        code=[1.0, 2.0, np.nan] * 50,
+        day=DAYS.dt.strftime("%d/%m/%Y"),
+        moment=pd.date_range("2024-01-01 12:00", periods=150, tz="Europe/Berlin"),
+        score=[-9 if row % 7 == 0 else row / 4 for row in ROWS],
+    )
+    data = explainers.read_data(table, target="price", columns={"score": {"missing": [-9]}})
+    asked = data.space.values(table.iloc[data.test.ids])
+    assert np.array_equal(asked, data.test.values, equal_nan=True)
+
+
 def test_words_and_numbers_can_be_declared_missing():
     data = read(with_strays(), columns={"extra": {"missing": ["Unknown", "<5", 13]}})
     assert reading(data).endswith("not known in 4 rows")
@@ -122,6 +153,7 @@ def test_words_and_numbers_can_be_declared_missing():
         "%d-%b-%y",
         "%d %B %Y",
         "%b %d, %Y",
+        "%a, %d %b %Y",
     ],
 )
 def test_a_date_is_shown_as_a_date_however_it_is_spelled(form):
@@ -143,6 +175,23 @@ def test_a_date_keeps_its_precision(step, typed, expected):
     assert shown(data) == moments.dt.strftime(expected)[data.test.ids].to_dict()
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1.2.10", "1.3.11", "2.1.12"],
+        ["10-10-10", "20-10-10", "05-10-05"],
+        ["2008-09", "2009-10", "2012-13"],
+    ],
+)
+def test_versions_mixtures_and_seasons_are_no_dates(cells):
+    assert read(cells * 50).space.features[-1].levels == sorted(cells)
+
+
+def test_a_column_can_be_said_to_hold_dates():
+    data = read(DAYS.dt.strftime("%Y%m%d"), columns={"extra": {"type": "date"}})
+    assert reading(data) == "date, to the day ('20231220' is 2023-12-20)"
+
+
 def test_dates_come_back_as_dates():
     days = DAYS.mask(DAYS.index % 7 == 0)
     data = read(days)
@@ -157,6 +206,8 @@ AMBIGUOUS = [f"{1 + row % 12:02}/{1 + row % 11:02}/2024" for row in ROWS]
     [
         (AMBIGUOUS, "line 12: '12/01/2024' could have its day or its month first"),
         ([f"{13 + row % 12}/03/55" for row in ROWS], "could be in either century"),
+        ([f"{19 + row % 5}/03/{1 + row % 28:02}" for row in ROWS], "year first or last"),
+        ([*DAYS[:-1].astype(str), "0000-01-01"], "holds dates, but line 150 has '0000-01-01'"),
         ([*DAYS[:-1].astype(str), "2024-02-30"], "holds dates, but line 150 has '2024-02-30'"),
     ],
 )

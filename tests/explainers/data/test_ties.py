@@ -54,6 +54,14 @@ def tied_tables():
         },
         "'s' follows from 'p', 'q', 'r'": dummies,
         "'part' is never above 'whole'.": {"whole": a, "part": (a * b / 90).round(1)},
+        "'start' is never after 'end'.": {
+            "start": days.astype("M8[M]"),
+            "end": days + rng.integers(60, size=ROWS),
+        },
+        "'plan' and 'limit' rule out": {
+            "plan": np.where(town < 9, 2.5, np.where(town < 20, 7.5, 9.5)),
+            "limit": np.where(town < 9, 50, a),
+        },
         "'in' is never after 'out'.": {"in": days, "out": days + rng.integers(60, size=ROWS)},
     }
 
@@ -80,6 +88,9 @@ def test_columns_that_are_only_correlated_are_not_tied(seed):
     scores = rng.normal(size=(ROWS, 1)) + rng.normal(size=(ROWS, 6))
     columns = {f"x{i}": scores[:, i].round(2) for i in range(3)}
     columns |= {f"g{i}": np.digitize(scores[:, i], [-2, -1, 0, 1, 2]) for i in range(3, 6)}
+    columns |= {
+        f"n{i}": (5 * scores[:, 0] + rng.normal(0, 2, ROWS) + 90 * i).round() for i in range(3)
+    }
     columns["rare"] = rng.choice(list("abcdef"), ROWS, p=[0.9, 0.04, 0.03, 0.01, 0.01, 0.01])
     assert sentences(read(columns)) == []
 

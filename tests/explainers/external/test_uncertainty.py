@@ -1,5 +1,6 @@
 import runpy
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -81,3 +82,35 @@ def test_the_captum_example_runs_a_study(tmp_path, monkeypatch, db):
     cli("study", "export", "attributions", "--out", tmp_path / "answers.csv")
     answers = pd.read_csv(tmp_path / "answers.csv").query("variant == 'gradients'")
     assert answers["correct"].mean() == 1
+
+
+def test_the_uncertainty_is_asked_about_cells_as_the_researcher_has_them(tmp_path):
+    items = pd.DataFrame(
+        {
+            "x": np.arange(60) / 4,
+            "word": ["p", "?", None] * 20,
+            "code": [1.0, 2.0, np.nan] * 20,
+            "day": [f"1/{13 + row % 15}/2020" for row in range(60)],
+            "moment": pd.date_range("2020-01-01 12:00", periods=60, tz="Europe/Berlin"),
+        }
+    )
+    asked = []
+
+    def uncertainty(rows):
+        asked.append(rows)
+        return pd.DataFrame({"total": rows["x"]})
+
+    changed = items.tail(12).assign(x=0.0)
+    explainers.write_bundle(
+        tmp_path,
+        items.assign(y=["a", "b"] * 30),
+        target="y",
+        about="It is made up.",
+        uncertainty=uncertainty,
+        explanations=[explainers.Explanations("mine", "total", "change", changed)],
+    )
+    run = explainers.load(tmp_path)
+    assert asked[-1].equals(changed)
+    assert (
+        run.shown("mine", "total").drop(columns="x").equals(run.rejected("total").drop(columns="x"))
+    )

@@ -3,6 +3,7 @@
 import html
 import re
 
+import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -11,7 +12,7 @@ from surveys.domain.design import opening, templates
 from surveys.domain.jobs import training
 from surveys.workers import training as worker
 from tests.explainers.samples import houses, voyagers, write_red_and_green_images, zipped
-from tests.support import TINY, Visitor
+from tests.support import TINY, Visitor, client_for, download
 from tests.surveys.pages import FormValues
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -47,6 +48,7 @@ UNCLEAR = {
         [f"{52 + row},800" for row in range(150)],
         {"decimal": "."},
     ),
+    "set the column's letter case": (["M", "m", "F"] * 50, {"case0": "keep"}),
     "its day or its month first": (
         [f"{1 + row % 12}/{1 + row % 7}/2024" for row in range(150)],
         {"day_first": "False"},
@@ -69,7 +71,7 @@ def test_an_unclear_column_must_be_settled_and_can_be(project, owner, tmp_path, 
     data = explainers.read_data(
         table, **{key: recipe[key] for key in recipe.keys() - {"seed", "preset"}}
     )
-    assert data.space.features[0].type == "number"
+    assert data.space.columns[0] == "area"
 
 
 def test_what_was_entered_is_there_again_after_a_failure(project, owner):
@@ -150,3 +152,22 @@ def test_the_card_and_the_study_show_how_the_table_was_read(project, owner):
     assert "port not known" in text
     assert re.search(r"booked 2024-\d\d-\d\d", text)
     assert not re.search(r"\bnan\b|\(missing\)|\bNone\b", text)
+
+    stimuli = pd.read_csv(download(owner, "stimuli.csv"))
+    assert stimuli["booked"].str.fullmatch(r"2024-\d\d-\d\d").all()
+    assert stimuli["bags"].isna().any()
+
+
+def test_a_concept_model_takes_gaps_and_dates(project, owner):
+    upload_table(owner, project, voyagers())
+    recipe = {"target": "upgraded", "attributes": ["group", "alone"], "epochs": 1, "samples": 2}
+    job = training.start(project, "concepts", project.uploads.get(), recipe | {"exponents": []})
+    worker.run(job.pk)
+    job.refresh_from_db()
+    assert "alone Attribute Category with 2 levels" in words_on(
+        owner.get(job.bundle.get_absolute_url())
+    )
+    for template in templates.suited_to(job.bundle):
+        study = templates.create(template, job.bundle, template, template, "test")
+        checked = client_for("owner").get(f"/api/studies/{study.slug}/check/").json()
+        assert checked["can_open"], checked
