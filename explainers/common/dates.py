@@ -20,6 +20,9 @@ LIKE_A_DATE = (
 )
 LIKE_A_NUMBER = r"\d+\.\d+"  # such as 2024.5 and 3.1415
 AFTER_THE_SECONDS = r"(:\d\d)(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$"
+SERIAL = r"[2-5]\d{4}"  # as spreadsheets count the days from 1954 to 2064
+SERIAL_ZERO = pd.Timestamp("1899-12-30")
+NAMED_A_DATE = re.compile(r"(^|[\W_])(date|datum|fecha)($|[\W_])", re.IGNORECASE)
 WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+"
 # With every separator made a space
 UNAMBIGUOUS = ["%Y %m %d", "%Y%m%d", "%Y %m", "%m %Y"]
@@ -59,6 +62,8 @@ def as_moments(counts: np.ndarray, precision: Precision) -> np.ndarray:
 
 def may_be_dates(cells: pd.Series) -> bool:
     sample = cells.iloc[:: 1 + len(cells) // SAMPLE]
+    if NAMED_A_DATE.search(str(cells.name)) and sample.str.fullmatch(rf"{SERIAL}|\d{{8}}").all():
+        return True
     are_alike = sample.str.contains(LIKE_A_DATE) & ~sample.str.fullmatch(LIKE_A_NUMBER)
     return bool(are_alike.mean() > 0.5) and not all(map(is_season, sample))
 
@@ -76,6 +81,8 @@ def read_dates(cells: pd.Series, day_first: bool | None) -> Dates:
     moments = pd.to_datetime(cells.where(is_iso), format="ISO8601", errors="coerce")
     if is_iso.all():
         return Dates(moments)
+    if cells.str.fullmatch(SERIAL).all():
+        return Dates(SERIAL_ZERO + pd.to_timedelta(cells.astype(int), unit="D"))
     typed = cells[~is_iso]
     if day_first is None:
         day_first = is_day_first(typed)

@@ -145,8 +145,8 @@ def make(
 def explain(**options: Any) -> None:
     """Train a Bayesian network, explain its uncertainty and write a bundle.
 
-    DATA is lsat, compas, compas-paper, mnist479, mnist479-paper or mnist; a CSV, Excel or Parquet
-    file; or a folder with a subfolder of images for each class.
+    DATA is lsat, compas, compas-paper, mnist479, mnist479-paper or mnist; a CSV, Excel, Parquet
+    or JSON Lines file; or a folder with a subfolder of images for each class.
     """
     make("explain", **options)
 

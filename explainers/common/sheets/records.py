@@ -23,6 +23,8 @@ def json_pieces(path: Path, cell_text: CellText) -> Iterator[Piece]:
 
     for piece in from_rows(rows()):
         yield replace(piece, names=list(names))
+    if not names:
+        raise InputError(f"{path.name} is empty.")
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

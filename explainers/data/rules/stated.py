@@ -3,10 +3,11 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 
 from explainers.common.cells import level_key
 from explainers.common.errors import InputError, listing
-from explainers.common.vocabulary import simplified
+from explainers.common.sheets import matching_columns
 from explainers.data.features import Category
 from explainers.data.options import Column
 from explainers.data.rules import expressions
@@ -43,12 +44,12 @@ def require_fit(tie: Tie, holds: np.ndarray) -> None:
 
 
 def position_of(space: Table, name: str) -> int:
-    alike = [column for column in space.columns if simplified(column) == simplified(name)]
-    if name not in alike and len(alike) != 1:
+    matches = matching_columns(pd.DataFrame(columns=space.columns), name)
+    if len(matches) != 1:
         raise InputError(
             f"A rule names {name!r}, which is no feature. They are {listing(space.columns)}."
         )
-    return space.columns.index(name if name in alike else alike[0])
+    return space.columns.index(matches[0])
 
 
 def quantities_named(space: Table, names: list[str]) -> list[int]:

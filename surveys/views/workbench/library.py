@@ -27,7 +27,7 @@ Adding = Callable[[Request, dict[str, Any]], HttpResponse]
 
 class DataForm(Form):
     file = forms.FileField(
-        label="Data file", help_text="CSV, Excel or Parquet, or a zip of images."
+        label="Data file", help_text="CSV, Excel, Parquet or JSON Lines, or a zip of images."
     )
     sheet = forms.CharField(
         required=False, max_length=200, help_text="Only for a workbook with several tables."

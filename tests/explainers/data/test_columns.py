@@ -192,6 +192,11 @@ def test_a_column_can_be_said_to_hold_dates():
     assert reading(data) == "date, to the day ('20231220' is 2023-12-20)"
 
 
+def test_a_spreadsheet_s_day_numbers_are_dates_in_a_column_so_called():
+    data = explainers.read_data(HOUSES.assign(sale_date=range(45657, 46107, 3)), target="price")
+    assert reading(data) == "date, to the day ('45657' is 2024-12-31)"
+
+
 def test_dates_come_back_as_dates():
     days = DAYS.mask(DAYS.index % 7 == 0)
     data = read(days)
