@@ -40,6 +40,10 @@ def lengthen(
     check_spelling(long, questions)
 
     is_unassigned = (long[variant] == "") & (long["excluded"] != "")  # as a preview may be
+    if unassigned := long.index[is_unassigned].nunique():
+        notes.append(
+            f"Previews and unfinished responses with no variant are left out: {unassigned}."
+        )
     long = long[~is_unassigned]
     check_people(long[long["answer"] != ""], participant, variant)
     long = long.set_axis(pd.RangeIndex(1, len(long) + 1))

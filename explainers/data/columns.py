@@ -25,6 +25,7 @@ from explainers.data.schema import as_cells, parse_column
 
 MOST_LEVELS = 500
 MOST_CODES = 10  # with no more distinct whole numbers than this, a column is read as categories
+FAR = 3  # times the largest other number, from which 99 or 999 is a code for a gap
 MOST_SLIPS = 2  # rows, or one in a hundred
 MISSING_LEVEL = "(missing)"
 NEVER_A_LEVEL = ["", "?", "#n/a", "<na>", "nan"]  # unlike NA and None
@@ -44,7 +45,8 @@ class Inferred:
     feature: Number | Category
     shown: pd.Series  # each distinct cell as people will read it; missing where a number is
     codes: np.ndarray  # (n,) which of those each row has
-    example: str = ""  # of how a cell was read, where that may be in doubt
+    example: str = ""  # by which a reader can check how it was read
+    notes: tuple[str, ...] = ()
 
     def text(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """(n,) with None for a missing number."""
@@ -77,7 +79,7 @@ class Inferred:
             return replace(self, feature=feature.model_copy(update={"may_be_missing": False}))
         levels = [level for level in feature.levels if level != feature.missing]
         known = feature.model_copy(update={"levels": levels, "missing": None})
-        return Inferred(known, self.shown.mask(self.shown == feature.missing), self.codes)
+        return replace(self, feature=known, shown=self.shown.mask(self.shown == feature.missing))
 
     @property
     def summary(self) -> str:
@@ -90,6 +92,10 @@ class Inferred:
 def infer(column: pd.Series, given: Column, habits: Habits) -> Inferred | str:
     """The column as a feature, or the reason to leave it out."""
     distinct = Distinct.of(column)
+    notes = unused_word_notes(distinct, given.missing, habits)
+    if not given.missing and not given.type and (code := missing_code(distinct)):
+        given = given.model_copy(update={"missing": [code]})
+        notes.append(f"In column {column.name!r}, {code} is read as not known.")
     if given.missing:
         distinct = distinct.emptied(is_one_of(distinct.cells, given.missing, habits.decimal))
     if (distinct.cells == "").all():
@@ -106,9 +112,33 @@ def infer(column: pd.Series, given: Column, habits: Habits) -> Inferred | str:
             found = guess(distinct, given, habits)
     if found is None:
         raise InputError(f"Column {column.name!r} has no dates. Write them like 2024-12-31.")
-    if isinstance(found, Inferred) and not found.varies:
-        return "it is the same in every row"
-    return found
+    if isinstance(found, str):
+        return found
+    return replace(found, notes=tuple(notes)) if found.varies else "it is the same in every row"
+
+
+def unused_word_notes(column: Distinct, words: list[str], habits: Habits) -> list[str]:
+    return [
+        f"Column {column.name!r} has no cell {word!r}, which was said to mean “not known”."
+        for word in words
+        if not is_one_of(column.cells, [word], habits.decimal).any()
+    ]
+
+
+def missing_code(column: Distinct) -> str | None:
+    """A number such as -999 or 99 that stands far from all the column's other numbers."""
+    nines = column.cells[column.cells.str.fullmatch(r"-?9{2,}(\.0)?")]
+    if nines.empty:
+        return None
+    others = pd.to_numeric(column.cells.drop(nines.index), errors="coerce").dropna()
+    if len(others) < 2:
+        return None
+    for line, cell in nines.items():
+        code = float(cell)
+        is_far = others.min() >= 0 if code < 0 else others.abs().max() * FAR < code
+        if is_far and column.rows_with(nines.loc[[line]]) > 1:
+            return cell.removesuffix(".0")
+    return None
 
 
 def guess(column: Distinct, given: Column, habits: Habits) -> Inferred | str:
@@ -230,7 +260,18 @@ def as_dates(column: Distinct, given: Column, habits: Habits) -> Inferred | None
 def as_numbers(column: Distinct, numbers: Numbers, given: Column) -> Inferred:
     gaps = {"may_be_missing": bool(numbers.text.isna().any()), "missing_words": given.missing}
     feature = number_of(numbers, given).model_copy(update=gaps)
-    return Inferred(feature, numbers.text, column.codes)
+    return Inferred(feature, numbers.text, column.codes, number_example(column, numbers))
+
+
+def number_example(column: Distinct, numbers: Numbers) -> str:
+    """Its range, and how a comma or a point for thousands was read."""
+    values = numbers.text.dropna().astype("float64[pyarrow]")
+    example = f", from {values.min():.12g} to {values.max():.12g}"
+    typed = column.cells[values.index]
+    respelled = typed[typed.str.contains("[.,]") & (typed != numbers.text[values.index])]
+    if len(respelled):
+        example += f" ({respelled.iloc[0]!r} is {values[respelled.index[0]]:.12g})"
+    return example
 
 
 def distinct_values(numbers: Numbers) -> np.ndarray:

@@ -36,7 +36,7 @@ class Inference:
     given: dict[str, Column]  # by the table's own names
     habits: Habits
     account: dict[str, SourceColumn] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)  # on the columns that it chose to leave out
+    notes: list[str] = field(default_factory=list)  # on what it chose by itself
 
     def target(self, name: str) -> Inferred:
         given = self.given.get(name, Column())
@@ -51,6 +51,7 @@ class Inference:
         if found.shown.nunique() < 2:
             raise InputError(f"Column {name!r} can't be the target: it never varies.")
         self.record(name, "target", found.summary)
+        self.notes.extend(found.notes)
         return found
 
     def features(self, rows: np.ndarray | slice = slice(None)) -> Iterator[Inferred]:
@@ -67,7 +68,8 @@ class Inference:
                 self.record(name, "unused", found)
                 self.notes.append(f"Column {name!r} is left out: {found}.")
             else:
-                self.record(name, "feature", found.summary)
+                self.record(name, "feature", "; ".join([found.summary, *given.limits]))
+                self.notes.extend(found.notes)
                 yield found
 
     def record(self, name: str, role: Role, reading: str) -> None:

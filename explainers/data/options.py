@@ -3,9 +3,20 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from explainers.common.vocabulary import Frozen
+
+
+def as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int | float) else value
 
 
 def one_message(value: object, check: ValidatorFunctionWrapHandler) -> object:
@@ -27,7 +38,9 @@ class Column(Frozen):
     decimals: int | None = Field(None, ge=0, le=12)
     levels: dict[str, str] = {}  # what participants read in place of a level
     case: Literal["keep", "ignore"] | None = None  # whether "a" and "A" are different levels
-    missing: list[str] = []  # further words or numbers that mean "not known", such as -999
+    missing: Annotated[
+        list[str], BeforeValidator(as_list)
+    ] = []  # further words or numbers that mean "not known", such as -999
 
     # What an explanation may do with it
     fixed: bool = False
@@ -39,6 +52,20 @@ class Column(Frozen):
     formula: str | None = Field(None, max_length=500)  # by which it follows from other columns
     at_most: str | None = None  # a column that it never exceeds
     independent: bool = False  # whatever ties it to other columns in the data is chance
+
+    @property
+    def limits(self) -> list[str]:
+        """In words, for the model card."""
+        words = {
+            "never changed": self.fixed,
+            f"only moved {self.direction}": self.direction,
+            f"never moved below {self.min}".removesuffix(".0"): self.min is not None,
+            f"never moved above {self.max}".removesuffix(".0"): self.max is not None,
+            "may be filled in": self.may_fill,
+            "may be made not known": self.may_erase,
+            "not searched for ties": self.independent,
+        }
+        return [phrase for phrase, applies in words.items() if applies]
 
 
 class DataOptions(Frozen):

@@ -24,7 +24,7 @@ Announce = Callable[[list[str]], None]
 def summary(data: Dataset | ConceptData) -> list[str]:
     """What was made of the data, for the researcher to check while it trains."""
     attributes: list[Category] = []
-    ties = data.rules.ties if isinstance(data, Dataset) and data.rules else []
+    ties = data.rules.sentences if isinstance(data, Dataset) and data.rules else []
     if isinstance(data, Dataset):
         training_count = len(data.train)
         test_count = len(data.test)
@@ -39,7 +39,7 @@ def summary(data: Dataset | ConceptData) -> list[str]:
         f"  target {data.target.name}: {task}, {data.target.summary}",
         *(f"  feature {feature.name}: {feature.reading}" for feature in features),
         *(f"  attribute {attribute.name}: {attribute.summary}" for attribute in attributes),
-        *(f"  tie: {tie.sentence}" for tie in ties),
+        *(f"  tie: {tie}" for tie in ties),
         *data.notes,
     ]
 

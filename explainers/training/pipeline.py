@@ -67,7 +67,7 @@ def make_bundle(
         },
         notes=data.notes + (runaway_warnings(model, items) if own is None else []),
         source_columns=data.source_columns,
-        ties=[tie.sentence for tie in data.rules.ties] if data.rules else [],
+        ties=data.rules.sentences if data.rules else [],
     )
     return assemble(manifest, items, parts, weights.dump(model))
 

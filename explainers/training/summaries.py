@@ -87,9 +87,8 @@ def column_summary(cells: pd.Series, habits: Habits) -> ColumnSummary:
     if isinstance(found, str):
         return ColumnSummary(name=name, examples=examples, type="ignore", note=found)
     feature = found.feature
+    note = ". ".join([found.summary, *found.notes]).removesuffix(".")
     if not isinstance(feature, Number):
-        return ColumnSummary(name=name, examples=examples, type="category", note=found.summary)
+        return ColumnSummary(name=name, examples=examples, type="category", note=note)
     kind = "date" if feature.date else "number"
-    return ColumnSummary(
-        name=name, examples=examples, type=kind, unit=feature.unit, note=found.summary
-    )
+    return ColumnSummary(name=name, examples=examples, type=kind, unit=feature.unit, note=note)

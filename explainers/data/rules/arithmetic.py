@@ -6,7 +6,7 @@ import numpy as np
 
 from explainers.common.errors import listing
 from explainers.data.features import Category, Number
-from explainers.data.rules.quantities import is_quantity, last_digit, quantity
+from explainers.data.rules.quantities import DIGITS, is_quantity, last_digit, quantity
 from explainers.data.rules.ties import Formula, Order
 from explainers.data.rules.training_rows import TrainingRows
 
@@ -14,6 +14,7 @@ CLOSE = 0.02  # of its deviation: a column that others predict this well may fol
 NEGLIGIBLE = 0.01  # a standardised weight that is only noise
 MOST_GAPS = 0.3  # a column with a larger share would leave too few complete rows
 ROWS_PER_COLUMN = 3  # with fewer, anything fits
+AT_A_WALL = 3  # rows with the least gap between two columns, which make it a limit
 EXACT = 1e-7  # of the column's size: what floating point alone leaves over
 
 
@@ -144,7 +145,11 @@ def order(train: TrainingRows, columns: list[int], evidence: float) -> Order | N
     if not len(first) or (first > second).any():
         return None
     expected = np.searchsorted(np.sort(second), first).mean()  # of the rows, if paired at random
-    return Order(columns, train.features(columns)) if expected > evidence else None
+    if expected <= evidence:
+        return None
+    gaps = (second - first).round(DIGITS)
+    is_a_wall = (gaps == gaps.min()).sum() >= AT_A_WALL
+    return Order(columns, train.features(columns), float(gaps.min()) if is_a_wall else 0)
 
 
 def are_comparable(first: Number | Category, second: Number | Category) -> bool:

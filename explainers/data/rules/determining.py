@@ -78,7 +78,7 @@ def lookup(train: TrainingRows, columns: list[int], followers: dict[int, set[int
 
     leader, *others = train.names(columns)
     if all(columns[0] in followers.get(column, ()) for column in columns[1:]):
-        sentence = f"{listing([leader, *others])} go hand in hand."
+        sentence = f"{leader!r} goes hand in hand with {listing(others)}."
     else:
         sentence = f"{leader!r} determines {listing(others)}."
     return Combinations(columns, sentence, states, allowed)

@@ -41,7 +41,7 @@ def rules_of(
         if not given.get(name, Column()).independent
     ]
     found = [tie for tie in found_ties(train, sample, free, limits) if not is_among(tie, stated)]
-    return Rules(space, limits, stated + found, per_deviation(sample))
+    return Rules(space, limits, stated + found, len(stated), per_deviation(sample))
 
 
 def is_among(tie: Tie, others: list[Tie]) -> bool:

@@ -23,7 +23,13 @@ class Rules:
     space: Table
     limits: Limits
     ties: list[Tie]
+    stated_count: int  # of the ties, which come first
     per_deviation: np.ndarray  # (features,) one over a number's; zero for a category
+
+    @property
+    def sentences(self) -> list[str]:
+        stated = [f"As stated: {tie.sentence}" for tie in self.ties[: self.stated_count]]
+        return stated + [tie.sentence for tie in self.ties[self.stated_count :]]
 
     @property
     def are_needed(self) -> bool:

@@ -7,6 +7,7 @@ from explainers.common.dates import as_moments, counted
 from explainers.data.features import Category, Number
 from explainers.data.rules.limits import UNKNOWN
 
+DIGITS = 9  # decimals that a difference of two quantities can be trusted to
 DAY = np.timedelta64(1, "D")
 SECONDS = {"month": 31 * 86_400, "day": 86_400, "minute": 60, "second": 1}
 FARTHEST = 1e12  # seconds from 1970 that a formula may give

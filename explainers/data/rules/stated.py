@@ -1,11 +1,12 @@
 """The ties that a recipe states. Each must fit the training data, or it is probably mistyped."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
 
-from explainers.common.cells import level_key
+from explainers.common.cells import PLAIN, level_key
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import matching_columns
 from explainers.data.features import Category
@@ -27,6 +28,12 @@ def stated_ties(
     ties: list[Tie] = [never_together(train.space, levels) for levels in never]
     for name, column in given.items():
         if column.at_most:
+            if re.fullmatch(PLAIN, column.at_most) and column.at_most not in train.space.columns:
+                raise InputError(
+                    f"{name!r} is to stay under {column.at_most}, which is no column. "
+                    f"Give that as its highest value.",
+                    option="max",
+                )
             columns = quantities_named(train.space, [name, column.at_most])
             ties.append(Order(columns, train.features(columns)))
     for tie in ties:

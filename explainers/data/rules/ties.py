@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from explainers.data.features import Category, Number
-from explainers.data.rules.quantities import quantity, stored
+from explainers.data.rules.quantities import DIGITS, quantity, stored
 
 
 class Tie(Protocol):
@@ -118,20 +118,24 @@ class Order:
 
     columns: list[int]
     features: list[Number | Category]
+    gap: float = 0  # the least by which it is below, in days for dates
     choices: int = 2
 
     @property
     def sentence(self) -> str:
         lesser, greater = self.features
         is_date = isinstance(lesser, Number) and lesser.date
+        if self.gap:
+            side = "days before" if is_date else "below"
+            return f"{lesser.name!r} is at least {self.gap:g} {side} {greater.name!r}."
         return f"{lesser.name!r} is never {'after' if is_date else 'above'} {greater.name!r}."
 
     def holds(self, rows: np.ndarray) -> np.ndarray:
         lesser, greater = map(quantity, self.features, rows.T)
-        return ~(lesser > greater)
+        return ~((lesser + self.gap - greater).round(DIGITS) > 0)
 
     def repairs(self, rows: np.ndarray) -> np.ndarray:
         lesser, greater = map(quantity, self.features, rows.T)
-        lowered = np.column_stack([stored(self.features[0], greater), rows[:, 1]])
-        raised = np.column_stack([rows[:, 0], stored(self.features[1], lesser)])
+        lowered = np.column_stack([stored(self.features[0], greater - self.gap), rows[:, 1]])
+        raised = np.column_stack([rows[:, 0], stored(self.features[1], lesser + self.gap)])
         return np.stack([lowered, raised], axis=1)

@@ -12,6 +12,7 @@ from explainers.bundle import quality
 from explainers.bundle.reader import Bundle
 from explainers.common.figures import Draw, look
 from surveys.display.changes import feature_changes
+from surveys.display.contents import picture_space
 from surveys.domain.library import browsing, concept_cards, data_cards
 from surveys.domain.library.card import Card
 
@@ -141,7 +142,17 @@ def methods_section(bundle: Bundle) -> Section:
         "paper's fall in uncertainty over L1 distance. The last two are Euclidean distances to "
         "the nearest training item."
     )
-    return Section("Explanations", note, header, rows)
+    return Section("Explanations", note + placebo_note(bundle), header, rows)
+
+
+def placebo_note(bundle: Bundle) -> str:
+    best = bundle.explanations.query("rank == 0 and method in ['clue', 'placebo']")
+    count = (best["method"] == "placebo").sum()
+    if not count or picture_space(bundle):
+        return ""
+    changes = best[["kind", "item"]].assign(content=best["content"].map(tuple))
+    same = changes.duplicated().sum()
+    return f" Of {count:,} placebos, {same:,} happen to be the very change of their CLUE."
 
 
 def gallery(bundle: Bundle) -> list[browsing.Described]:

@@ -45,7 +45,8 @@ def fetched(upload: Upload) -> Iterator[Path]:
         try:
             yield unpacked(path) if path.suffix == ".zip" else path
         except InputError as error:
-            raise InputError(str(error).replace(f"{folder}/", "")) from error
+            message = str(error).replace(f"{path.with_suffix('')}/", "").replace(f"{folder}/", "")
+            raise InputError(message) from error
 
 
 def unpacked(path: Path) -> Path:

@@ -1,5 +1,6 @@
 """An upload's page: confirm its columns, and start training."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -24,6 +25,8 @@ DIRECTIONS = {"": "either way", "up": "only up", "down": "only down"}
 RARE_OPTIONS = [
     "missing",
     "case",
+    "min",
+    "max",
     "direction",
     "formula",
     "at_most",
@@ -31,7 +34,14 @@ RARE_OPTIONS = [
     "may_erase",
     "independent",
 ]
-COLUMN_OPTIONS = ["type", "label", "unit", "min", "max", "fixed", *RARE_OPTIONS]
+COLUMN_OPTIONS = ["type", "label", "unit", "fixed", *RARE_OPTIONS]
+WHERE = {  # on the page, the option that would settle a problem
+    "decimal": "That is “Decimal mark”, below.",
+    "day_first": "That is “Dates”, below.",
+    "missing": "They go under its “More”, below.",
+    "case": "That is under its “More”, below.",
+    "ignore": "For that, set its type to ignore.",
+}
 
 Entries = dict[str, Any]  # a column's summary, with what was entered for it
 
@@ -99,18 +109,21 @@ def upload(request: Request, upload: Upload) -> HttpResponseBase:
     columns = entered(upload, request.POST) if request.POST else as_in_recipe(upload, recipe)
 
     def start(data: dict[str, Any]) -> HttpResponseBase:
-        if unsettled(columns, data):
+        if any(open_problem(column, data) for column in columns):
             raise InputError("Training hasn't started: settle the columns named below first.")
         recipe = recipe_of(upload, data, columns)
         return redirect(training.start(upload.project, data["command"], upload, recipe))
 
     response = form.then(start)
+    options = request.POST or recipe
     page = {
         "upload": upload,
         "form": form,
         "failure": earlier.error if earlier and not request.POST else "",
-        "problems": unsettled(columns, request.POST or recipe),
-        "columns": [column | {"is_open": is_open(column)} for column in columns],
+        "columns": [
+            column | {"is_open": is_open(column), "open_problem": open_problem(column, options)}
+            for column in columns
+        ],
         "types": TYPES,
         "directions": DIRECTIONS,
         "cases": CASES,
@@ -154,16 +167,14 @@ def is_open(column: Entries) -> bool:
     return bool(is_needed or any(column.get(key) for key in RARE_OPTIONS))
 
 
-def unsettled(columns: list[Entries], options: Any) -> list[str]:
-    """The problems for which nothing has been entered. `options` are the form's or a recipe's."""
-    problems = []
-    for column in columns:
-        if not column.get("problem") or column["type"]:
-            continue
-        option = column["option"]
-        if column.get(option) in ("", None) and options.get(option) in ("", None):
-            problems.append(column["problem"])
-    return problems
+def open_problem(column: Entries, options: Any) -> str:
+    """Unless something has been entered for it. `options` are the form's or a recipe's."""
+    if not column.get("problem") or column["type"]:
+        return ""
+    option = column["option"]
+    if column.get(option) or options.get(option) not in ("", None):
+        return ""
+    return f"{column['problem']} {WHERE.get(option, '')}".strip()
 
 
 def recipe_of(upload: Upload, data: dict[str, Any], columns: list[Entries]) -> dict[str, Any]:
@@ -180,13 +191,18 @@ def recipe_of(upload: Upload, data: dict[str, Any], columns: list[Entries]) -> d
     return recipe
 
 
+def words_in(entry: str) -> list[str]:
+    """A comma parts them too, unless it is within a number."""
+    return [word.strip() for word in re.split(r";|,(?![0-9])|(?<![0-9]),", entry) if word.strip()]
+
+
 def column_options(column: Entries, inferred: dict[str, str]) -> dict[str, Any]:
     """Only what differs from the summary, so that the rest is read as the command would read it."""
     options = {
         key: column[key] for key in COLUMN_OPTIONS if column[key] not in ("", inferred.get(key))
     }
     if "missing" in options:
-        options["missing"] = [word.strip() for word in options["missing"].split(";")]
+        options["missing"] = words_in(options["missing"])
     try:
         validated(Column, options)
     except InputError as error:

@@ -122,6 +122,34 @@ def test_a_number_that_means_missing_matches_however_it_is_written(word):
     assert reading(read(cells, columns={"extra": {"missing": [word]}})).endswith("in 3 rows")
 
 
+@pytest.mark.parametrize(
+    ("code", "others", "gaps"),
+    [
+        (-999, range(400, 550), 10),
+        (99, [1, 2, 3] * 50, 10),
+        (99, range(150), 0),
+        (-99, range(-80, 70), 0),
+    ],
+)
+def test_a_code_far_from_the_other_numbers_is_a_gap(code, others, gaps):
+    data = read(np.where(HOUSES.index < 10, code, others))
+    assert ("not known in 10 rows" in reading(data)) == bool(gaps)
+    assert (f"In column 'extra', {code} is read as not known." in data.notes) == bool(gaps)
+
+
+def test_a_listed_word_that_no_cell_has_is_pointed_out():
+    data = read(HOUSES["area"] * 2, columns={"extra": {"missing": -9}})
+    assert "Column 'extra' has no cell '-9'" in data.notes[0]
+
+
+def test_a_reading_shows_the_range_the_comma_and_the_limits():
+    cells = [f"{row + 1},300" for row in ROWS]
+    data = read(cells, decimal=",", columns={"extra": {"direction": "up", "max": 90}})
+    assert reading(data).endswith(
+        "from 1.3 to 150.3 ('1,300' is 1.3); only moved up; never moved above 90"
+    )
+
+
 def test_the_table_s_own_cells_can_be_asked_about():
     table = HOUSES.assign(
         word=["p", "q", "?"] * 50,

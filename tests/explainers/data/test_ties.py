@@ -40,11 +40,11 @@ def tied_tables():
             "town": [f"t{each}" for each in town],
             "land": np.array(["North", "East", "South"])[town % 3],
         },
-        "'years', 'degree' go hand in hand.": {
+        "'years' goes hand in hand with 'degree'.": {
             "years": town,
             "degree": [f"d{7 * each % 31}" for each in town],
         },
-        "'wage', 'log' go hand in hand.": {"wage": a, "log": np.log(a)},
+        "'wage' goes hand in hand with 'log'.": {"wage": a, "log": np.log(a)},
         "'hours' and 'works' rule out 2 combinations": {"hours": a * works, "works": works},
         "'c' follows from 'a', 'b', by adding": {"a": a, "b": b, "c": (a - 2 * b + 6).round(1)},
         "'bmi' follows from 'kg', 'm', by multiplying": {
@@ -54,6 +54,10 @@ def tied_tables():
         },
         "'s' follows from 'p', 'q', 'r'": dummies,
         "'part' is never above 'whole'.": {"whole": a, "part": (a * b / 90).round(1)},
+        "'served' is at least 18 below 'age'.": {
+            "age": a.round(),
+            "served": ((a - 18) * b / 85).round().clip(max=a.round() - 18),
+        },
         "'start' is never after 'end'.": {
             "start": days.astype("M8[M]"),
             "end": days + rng.integers(60, size=ROWS),
@@ -224,6 +228,7 @@ def test_a_stated_combination_is_never_made():
         ({"columns": {"top": {"formula": "a b + 1"}}}, "backticks"),
         ({"columns": {"w": {"direction": "up"}}}, "levels with no order"),
         ({"columns": {"c": {"min": "2024-01-01"}}}, "bounds of 'c' must be numbers"),
+        ({"columns": {"top": {"at_most": 40}}}, "Give that as its highest value"),
         ({"never": [{"kind": "z", "w": "u"}]}, "no level 'z'"),
         ({"never": [{"c": 1, "w": "u"}]}, "takes categories"),
     ],

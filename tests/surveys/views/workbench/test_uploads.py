@@ -42,7 +42,7 @@ def words_on(page):
 UNCLEAR = {
     "line 9 has 'big'": (
         HOUSES["area"].astype(str).mask(HOUSES.index == 7, "big"),
-        {"missing0": "big"},
+        {"missing0": "tbc, big"},
     ),
     "'52,800' could have decimals or thousands": (
         [f"{52 + row},800" for row in range(150)],
@@ -114,7 +114,7 @@ def test_a_zip_is_read_on_arrival(project, owner, images):
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        ({"red/99.png": "text"}, "colours/red/99.png can't be read as an image"),
+        ({"red/99.png": "text"}, "red/99.png can't be read as an image"),
         ({"labels.csv": "file,y\nred/0.PNG,1\nred/gone.png,0\n"}, "Line 3 names 'red/gone.png'"),
     ],
 )
@@ -136,9 +136,12 @@ def test_the_card_and_the_study_show_how_the_table_was_read(project, owner):
     job.refresh_from_db()
     card = words_on(owner.get(job.bundle.get_absolute_url()))
     assert "ticket Not used It has 300 different texts" in card
-    assert re.search(r"bags Input Number in steps of 0.1; not known in \d+ rows", card)
+    assert re.search(
+        r"bags Input Number in steps of 0.1, from .{9,14}; not known in \d+ rows", card
+    )
+    assert re.search(r"Of \d+ placebos, \d+ happen to be the very change", card)
     assert "booked Input Date, to the day" in card
-    assert "'deck', 'deck_name' go hand in hand." in card
+    assert "'deck' goes hand in hand with 'deck_name'." in card
 
     study = templates.create("placebo", job.bundle, "pilot", "Pilot", "test")
     opening.open_study(study, "test")
