@@ -1,9 +1,9 @@
 """Public tables, as their packages distribute them, from the file to an open study.
 
-    python -m benchmarks.real_tables [NAME ...]
+    python -m benchmarks.real_tables [untuned | tuned]
 
 Only the target is named. The baseline is the same run with every column `independent`. R's tables
-are saved by `write.csv`, so this needs Rscript with MASS, boot, lme4, lmerTest and nlme.
+are saved by `write.csv`, so this needs Rscript with MASS, boot, lme4, lmerTest, nlme and psych.
 """
 
 import os
@@ -22,7 +22,24 @@ from explainers.common.vocabulary import KINDS
 from studyplatform.home import prepare
 
 METHODS = ["clue", "clue-clear", "local-sensitivity", "placebo"]
-TARGETS = {
+UNTUNED = {  # nothing was changed after these were first run
+    "statsmodels::star98": "PR50M",
+    "datasets::attenu": "accel",
+    "datasets::infert": "case",
+    "datasets::quakes": "mag",
+    "MASS::crabs": "sex",
+    "MASS::fgl": "type",
+    "MASS::Melanoma": "status",
+    "MASS::nlschools": "lang",
+    "MASS::Pima.tr2": "type",
+    "boot::cane": "r",
+    "lme4::Arabidopsis": "total.fruits",
+    "lmerTest::ham": "Informed.liking",
+    "nlme::MathAchSchool": "Sector",
+    "nlme::Remifentanil": "conc",
+    "psych::sat.act": "ACT",
+}
+TUNED = {  # the search for ties was mended where these showed faults
     "statsmodels::grunfeld": "invest",
     "statsmodels::macrodata": "unemp",
     "statsmodels::modechoice": "choice",
@@ -39,6 +56,8 @@ TARGETS = {
     "lmerTest::carrots": "Preference",
     "nlme::bdf": "langPOST",
 }
+SETS = {"untuned": UNTUNED, "tuned": TUNED}
+TARGETS = UNTUNED | TUNED
 
 
 def saved(name, folder):
@@ -56,7 +75,11 @@ def breaking(run, train):
     changed = [run.shown(method, kind).dropna(how="all") for method in METHODS for kind in KINDS]
     changed = pd.concat(changed)
     items = run.items().loc[changed.index].reset_index(drop=True)
-    found = broken(train, items, changed.reset_index(drop=True))
+    # A change has no more decimals than are shown, so all are compared at those.
+    features = run.bundle.manifest.space.features
+    decimals = {each.name: each.decimals for each in features if each.type == "number"}
+    frames = [train, items, changed.reset_index(drop=True)]
+    found = broken(*(frame.round(decimals) for frame in frames))
     return np.any([np.zeros(len(changed), bool), *found.values()], axis=0)
 
 
@@ -127,5 +150,5 @@ def report(tables):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as files:
-        names = sys.argv[1:] or TARGETS
+        names = SETS[sys.argv[1]] if sys.argv[1:] else UNTUNED
         report((name, saved(name, Path(files)), TARGETS[name]) for name in names)

@@ -16,7 +16,9 @@ from explainers.data.schema import Picture, Table
 
 FEWEST_ROWS = 50
 USUAL_SHARE = 0.2  # of the rows are test rows
-ROWS_FOR_A_STUDY = 80  # test rows, whose rejected fifth fills one block with some to spare
+ROWS_FOR_A_STUDY = (
+    80  # different test rows, whose rejected fifth fills one block with some to spare
+)
 MOST_TEST_ROWS = 5_000
 FEWEST_MARKED = 10  # training rows, and test rows
 
@@ -62,13 +64,20 @@ def require_enough(count: int) -> None:
         raise InputError(f"There are {count} usable items; a model needs at least {FEWEST_ROWS}.")
 
 
-def hold_out(count: int, share: float | None, seed: int = 0) -> np.ndarray:
-    """Marks the test rows."""
+def hold_out(
+    count: int, share: float | None, seed: int = 0, looks: np.ndarray | None = None
+) -> np.ndarray:
+    """Marks the test rows. Those with equal `looks` (n,) are one item to a study."""
     require_enough(count)
+    places = np.random.default_rng(seed).permutation(count)
     size = min(int(np.ceil(count * (share or USUAL_SHARE))), MOST_TEST_ROWS)
     if share is None:
-        size = max(size, min(ROWS_FOR_A_STUDY, count // 2))
-    return np.random.default_rng(seed).permutation(count) < size
+        needed = ROWS_FOR_A_STUDY
+        if looks is not None:
+            items_so_far = np.cumsum(~pd.Series(looks[places.argsort()]).duplicated())
+            needed = 1 + int(np.searchsorted(items_so_far, ROWS_FOR_A_STUDY))
+        size = max(size, min(needed, count // 2))
+    return places < size
 
 
 def marked_rows(column: pd.Series) -> np.ndarray:

@@ -1,11 +1,13 @@
-"""From a table of text to a dataset. Only one column at a time is held as text."""
+"""From a table of text to a dataset. Of a long one, one column at a time is held as text."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import Columns, find_column
+from explainers.data.columns import Inferred
 from explainers.data.dataset import FEWEST_ROWS, Dataset, Rows, hold_out, marked_rows
 from explainers.data.inference import Inference, habits_of
 from explainers.data.leaks import leak_warnings
@@ -13,6 +15,8 @@ from explainers.data.matrices import matrix_of, narrowed
 from explainers.data.options import DataOptions
 from explainers.data.rules.finding import rules_of
 from explainers.data.schema import Table
+
+SHORT_TABLE = 2000  # rows, in which copies may leave too few different test items
 
 
 def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
@@ -29,10 +33,14 @@ def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
             f"{len(ids)} rows have a value for {target.feature.name!r}; a model needs "
             f"{FEWEST_ROWS} or more."
         )
+    columns: Iterable[Inferred] = inference.features(ids)
     if options.test_column:
         split = find_column(table, options.test_column)
         is_test = marked_rows(table[split].iloc[ids])
         inference.record(split, "unused", "it marks the test rows")
+    elif len(ids) <= SHORT_TABLE:
+        columns = list(columns)
+        is_test = hold_out(len(ids), options.test_share, looks=looks_of(columns, len(ids)))
     else:
         is_test = hold_out(len(ids), options.test_share)
 
@@ -40,7 +48,7 @@ def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
     train_columns = []
     test_columns = []
     test_cells = []
-    for column in inference.features(ids):
+    for column in columns:
         values = column.values()
         features.append(column.feature)
         train_columns.append(narrowed(values[~is_test]))
@@ -70,3 +78,9 @@ def dataset(name: str, table: Columns, options: DataOptions) -> Dataset:
     if unlabelled := len(table) - len(ids):
         notes.append(f"Rows with no {target.feature.name!r} are left out: {unlabelled:,}.")
     return replace(data, notes=notes + leak_warnings(data))
+
+
+def looks_of(columns: list[Inferred], rows: int) -> np.ndarray:
+    """A number (n,) that is equal for rows with equal cells."""
+    codes = np.array([column.codes for column in columns]).reshape(len(columns), rows)
+    return np.unique(codes.T, axis=0, return_inverse=True)[1]

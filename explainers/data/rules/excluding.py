@@ -3,64 +3,15 @@
 import itertools
 
 import numpy as np
-from scipy import ndimage
 
 from explainers.data.features import Category, Number
 from explainers.data.rules.determining import surprise
-from explainers.data.rules.limits import UNKNOWN, unknown_value
+from explainers.data.rules.limits import unknown_value
 from explainers.data.rules.ties import Combinations, States
 from explainers.data.rules.training_rows import TrainingRows
 
-FEW_VALUES = 12  # a number with no more is like a category
-PEAK = 4  # times as common as the values around it: a pile, such as 0 or 40 hours a week
-SMALLEST_PILE = 10  # rows
-AT_AN_END = 0.05  # the share of the rows from which the lowest or highest value is a pile too
-MOST_PILES = 60
 FADING = 0.15  # of its expected count: a combination this rare shows a slope, and not a wall
 MOST_TRIPLES = 2000  # combinations of three columns' states
-
-
-def piled_states(values: np.ndarray) -> States:
-    """A number is not known, or at one of the values where it piles up, or between those."""
-    distinct, counts = np.unique(values, return_counts=True)
-    is_alone = distinct == UNKNOWN
-    is_alone[~is_alone] = are_piles(counts[~is_alone])
-    starts = np.flatnonzero(is_alone | np.append(True, is_alone[:-1]))
-    return States(distinct[starts], distinct[np.append(starts[1:], len(distinct)) - 1])
-
-
-def are_piles(counts: np.ndarray) -> np.ndarray:
-    """From how often each of a number's values occurs, in their order."""
-    if len(counts) <= FEW_VALUES:
-        return np.ones(len(counts), bool)
-    usual = ndimage.median_filter(counts, FEW_VALUES, mode="mirror")
-    is_pile = counts >= np.maximum(PEAK * usual, SMALLEST_PILE)
-    ends = [0, -1]
-    is_pile[ends] |= counts[ends] >= AT_AN_END * counts.sum()
-    return is_pile & (counts >= np.sort(counts)[-MOST_PILES:].min())
-
-
-def cut_states(values: np.ndarray, levels: np.ndarray) -> States | None:
-    """The ranges of a number that no level reaches across, if there are several."""
-    is_known = values != UNKNOWN
-    low, high = ranges_by_level(values[is_known], levels[is_known].astype(int))
-    high = np.maximum.accumulate(high)
-    starts = np.flatnonzero(np.append(True, low[1:] > high[:-1]))
-    if len(starts) < 2:
-        return None
-    gap = [] if is_known.all() else [UNKNOWN]
-    ends = np.append(starts[1:], len(low)) - 1
-    return States(np.append(gap, low[starts]), np.append(gap, high[ends]))
-
-
-def ranges_by_level(values: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest and the highest value of each level that occurs, sorted by the lowest."""
-    low = np.full(levels.max(initial=0) + 1, np.inf)
-    high = -low
-    np.minimum.at(low, levels, values)
-    np.maximum.at(high, levels, values)
-    order = low.argsort()[: np.isfinite(low).sum()]
-    return low[order], high[order]
 
 
 def impossible(counts: np.ndarray, evidence: float) -> np.ndarray:
@@ -120,10 +71,23 @@ def described(feature: Number | Category, states: States, state: int) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def is_only_of_gaps(pair: Combinations, unknown: np.ndarray) -> bool:
-    """Whether all that matters is which of the two is known. `unknown` is (2,)."""
+def allowed_cells(pair: Combinations) -> np.ndarray:
+    """(states, states)"""
     allowed = np.zeros([len(states.low) for states in pair.states], bool)
     allowed[*pair.allowed.T] = True
+    return allowed
+
+
+def goes_further(pair: Combinations, other: Combinations) -> bool:
+    """Whether it rules out any values that another tie of the same columns allows."""
+    ruled_out = np.nonzero(~allowed_cells(pair))
+    examples = [states.low[each] for states, each in zip(pair.states, ruled_out, strict=True)]
+    return bool(other.holds(np.column_stack(examples)).any())
+
+
+def is_only_of_gaps(pair: Combinations, unknown: np.ndarray) -> bool:
+    """Whether all that matters is which of the two is known. `unknown` is (2,)."""
+    allowed = allowed_cells(pair)
     first, second = (
         states.low != value for states, value in zip(pair.states, unknown, strict=True)
     )
@@ -138,7 +102,8 @@ def triples(train: TrainingRows, pairs: list[Combinations], evidence: float) -> 
     for pair in pairs:
         for own, other in [(0, 1), (1, 0)]:
             if isinstance(train.space.features[pair.columns[own]], Category):
-                partners.setdefault(pair.columns[own], {})[pair.columns[other]] = pair.states[other]
+                states_by_column = partners.setdefault(pair.columns[own], {})
+                states_by_column.setdefault(pair.columns[other], pair.states[other])
     found: dict[frozenset[int], Combinations] = {}
     for follower, states in partners.items():
         levels = States.each(train.column(follower))

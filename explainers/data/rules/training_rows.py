@@ -11,6 +11,7 @@ import pandas as pd
 from explainers.data.features import Category, Number
 from explainers.data.matrices import Matrix
 from explainers.data.rules.limits import UNKNOWN, comparable, unknown_value
+from explainers.data.rules.parting import Tally
 from explainers.data.schema import Table
 
 MEASURED = 40  # distinct values, beyond which equal rows are no coincidence
@@ -22,6 +23,15 @@ class TrainingRows:
     space: Table
     count: int
     column: Callable[[int], np.ndarray]  # (count,) `comparable`, and rounded as a change would be
+    tally: Callable[[int], Tally]
+
+    @classmethod
+    def cached(
+        cls, space: Table, count: int, column: Callable[[int], np.ndarray], most: int
+    ) -> Self:
+        """It keeps so many columns ready."""
+        ready = lru_cache(most)(column)
+        return cls(space, count, ready, lru_cache(most)(lambda at: Tally.of(ready(at))))
 
     @classmethod
     def of(cls, space: Table, values: Matrix) -> Self:
@@ -30,7 +40,7 @@ class TrainingRows:
         def column(position: int) -> np.ndarray:
             return rounded(space.features[position], comparable(values.T[position][rows]))
 
-        return cls(space, len(rows), lru_cache(AT_HAND)(column))
+        return cls.cached(space, len(rows), column, AT_HAND)
 
     def __len__(self) -> int:
         return self.count
@@ -39,7 +49,7 @@ class TrainingRows:
         """With all of its columns ready."""
         rows = np.random.default_rng(0).permutation(self.count)[:most]
         columns = [self.column(position)[rows] for position in range(len(self.space.features))]
-        return TrainingRows(self.space, len(rows), columns.__getitem__)
+        return self.cached(self.space, len(rows), columns.__getitem__, len(columns))
 
     def columns(self, positions: list[int]) -> np.ndarray:
         return np.array([self.column(position) for position in positions]).T

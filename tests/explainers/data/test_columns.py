@@ -278,3 +278,8 @@ def test_only_the_command_names_its_flags(tmp_path, cells, ending):
 )
 def test_a_small_table_still_has_test_items_for_a_study(rows, share, test):
     assert len(explainers.read_data(houses(rows), target="price", test_share=share).test) == test
+
+
+def test_rows_that_repeat_give_more_test_items():
+    data = explainers.read_data(pd.concat([HOUSES] * 3), target="price")
+    assert len(set(map(tuple, data.contents))) == 80

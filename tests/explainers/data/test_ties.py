@@ -54,6 +54,12 @@ def tied_tables():
         },
         "'s' follows from 'p', 'q', 'r'": dummies,
         "'part' is never above 'whole'.": {"whole": a, "part": (a * b / 90).round(1)},
+        "'wait' and 'mode' rule out": {
+            "wait": town // 2,
+            "mode": np.where(
+                np.isin(town // 2, [3, 9]), "air", rng.choice(["bus", "car", "air"], ROWS)
+            ),
+        },
         "'served' is at least 18 below 'age'.": {
             "age": a.round(),
             "served": ((a - 18) * b / 85).round().clip(max=a.round() - 18),
