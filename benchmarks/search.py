@@ -24,7 +24,8 @@ from explainers.methods.problem import Problem
 from explainers.methods.settings import paper_search
 from explainers.models.device import choose_device, seeded
 from explainers.models.model import train
-from explainers.training.presets import PRESETS
+from explainers.training.pipeline import settings_for
+from explainers.training.recipe import Recipe
 
 DIVISORS = [1, 3, 10, 30, 100]  # of the published lambda_x
 OTHERS = {  # the search was tuned on the first, and never on the rest
@@ -84,7 +85,7 @@ def run_paper_search(problems, published, early_stopping):
 
 def compare(name):
     data = OTHERS[name]() if name in OTHERS else explainers.read_data(name)
-    preset = PRESETS["quick"][data.space.material]
+    preset = settings_for(data, Recipe())
     device = choose_device()
     with seeded(0, device):
         model = train(data, preset, device, silent)

@@ -29,6 +29,10 @@ PRACTICE = (
     "Paired, over questions that were asked at both times. A change may be practice alone: only "
     "the differences between variants speak of what was shown."
 )
+FEWER_PEOPLE = (
+    "A comparison uses only the questions that each of its variants had, and the people who "
+    "answered those, so it can differ from the gap between the groups' means."
+)
 CORRECTED = (
     "The intervals follow Holm's correction for the tests in this table, so they leave out zero "
     "just when the Holm p is below 0.05."
@@ -126,6 +130,8 @@ def table(
     }
     shown = {key: heading for key, heading in headings.items() if heading}
     note = f"{note} {CORRECTED}".strip() if is_corrected else note
+    if "people" in shown:
+        note = f"{note} {FEWER_PEOPLE}".strip()
     return Section(title, note, list(shown.values()), [[row[key] for key in shown] for row in rows])
 
 

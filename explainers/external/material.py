@@ -63,7 +63,8 @@ class Material(ABC):
         given = frame.reset_index(drop=True)
         for name in rows.columns.intersection(given.columns):
             if name in others.numbers:
-                rows[name] = others.numbers[name]
+                rounded = others.numbers[name]  # a gap stays as the researcher writes it
+                rows[name] = rounded if rounded.notna().all() else rounded.fillna(given[name])
             elif name in self.names or not is_change:
                 rows[name] = in_type_of(rows[name], given[name])
         return rows.set_axis(frame.index)

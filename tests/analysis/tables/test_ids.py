@@ -35,3 +35,8 @@ def test_choices_are_no_sign_of_decimal_commas(table):
     with_choices = table.assign(liked=["1,2", "1,2,3"] * (len(table) // 2))
     expected = analysis.compare(table, outcome="seconds")["difference"].item()
     assert analysis.compare(with_choices, outcome="seconds")["difference"].item() == expected
+
+
+def test_the_report_says_why_a_comparison_has_fewer_people(table):
+    table.loc[table["participant"] == "0", "item"] += " of their own"
+    assert "only the questions that each of its variants had" in analysis.analyze(table).to_html()

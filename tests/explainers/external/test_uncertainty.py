@@ -88,6 +88,7 @@ def test_the_uncertainty_is_asked_about_cells_as_the_researcher_has_them(tmp_pat
     items = pd.DataFrame(
         {
             "x": np.arange(60) / 4,
+            "score": [-999.0 if row % 4 == 0 else row / 2 for row in range(60)],
             "word": ["p", "?", None] * 20,
             "code": [1.0, 2.0, np.nan] * 20,
             "day": [f"1/{13 + row % 15}/2020" for row in range(60)],
