@@ -16,7 +16,7 @@ ISO = r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d)?)?)?"
 # Not 1.2.10 or 10-10-10, which are dates only if the column is said to hold dates.
 LIKE_A_DATE = (
     r"(?i)^\d{4}[-/.]\d\d?(?:[-/.]\d|$)|^\d\d?[-/.](?:\d\d?[-/.])?\d{4}\b|^\d\d?/\d\d?/\d\d\b"
-    r"|^\d\d\.\d\d\.\d\d\b|[a-z]{3}\W+\d"
+    r"|^\d\d\.\d\d\.\d\d\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d"
 )
 LIKE_A_NUMBER = r"\d+\.\d+"  # such as 2024.5 and 3.1415
 AFTER_THE_SECONDS = r"(:\d\d)(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d:?\d\d)?$"

@@ -9,9 +9,10 @@ import pandas as pd
 
 from explainers.common.errors import InputError
 from explainers.concepts.head import Layout
-from explainers.data.columns import Habits, Inferred, as_levels
 from explainers.data.distinct import Distinct
 from explainers.data.features import Category, Number
+from explainers.data.inferred import Habits, Inferred
+from explainers.data.levels import as_levels
 from explainers.data.options import Column
 from explainers.data.provenance import SourceColumn
 from explainers.data.schema import Picture, Table

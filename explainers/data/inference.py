@@ -9,8 +9,9 @@ import pandas as pd
 from explainers.common.cells import PLAIN, decimal_mark
 from explainers.common.errors import InputError
 from explainers.common.sheets import Columns
-from explainers.data.columns import Habits, Inferred, infer
+from explainers.data.columns import infer
 from explainers.data.features import Number
+from explainers.data.inferred import Habits, Inferred
 from explainers.data.options import Column, DataOptions
 from explainers.data.provenance import Role, SourceColumn
 from explainers.data.schema import Table

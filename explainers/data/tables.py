@@ -7,9 +7,9 @@ import numpy as np
 
 from explainers.common.errors import InputError, listing
 from explainers.common.sheets import Columns, find_column
-from explainers.data.columns import Inferred
 from explainers.data.dataset import FEWEST_ROWS, Dataset, Rows, hold_out, marked_rows
 from explainers.data.inference import Inference, habits_of
+from explainers.data.inferred import Inferred
 from explainers.data.leaks import leak_warnings
 from explainers.data.matrices import matrix_of, narrowed
 from explainers.data.options import DataOptions

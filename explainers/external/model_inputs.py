@@ -8,9 +8,9 @@ import pandas as pd
 from explainers.bundle.spaces import columns_of
 from explainers.common.errors import InputError, validated
 from explainers.common.sheets import as_text
-from explainers.data.columns import Habits
 from explainers.data.features import Number
 from explainers.data.inference import Inference
+from explainers.data.inferred import Habits
 from explainers.data.options import DataOptions
 from explainers.data.schema import Picture, Table, differ
 from explainers.external.material import Material, Options, OtherRows, with_classes

@@ -11,8 +11,8 @@ import pandas as pd
 from explainers.common.cells import level_key, per_distinct
 from explainers.common.errors import InputError, listing
 from explainers.common.vocabulary import simplified
-from explainers.data.columns import MOST_LEVELS
 from explainers.data.features import Category
+from explainers.data.levels import MOST_LEVELS
 from explainers.items.nested import quoted, required, unlike
 from explainers.items.plain import PlainTable
 

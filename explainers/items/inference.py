@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from explainers.common.vocabulary import simplified
-from explainers.data.columns import MOST_LEVELS
+from explainers.data.levels import MOST_LEVELS
 from explainers.items.attaching import names_a_file
 from explainers.items.classes import class_key
 from explainers.items.confidences import look_like_probabilities

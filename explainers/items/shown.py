@@ -16,8 +16,8 @@ from explainers.bundle.columns import (
 from explainers.bundle.layout import text_column, value_column
 from explainers.common.cells import Numbers
 from explainers.common.errors import InputError, listing
-from explainers.data.columns import number_of
 from explainers.data.features import Number
+from explainers.data.measurements import number_of
 from explainers.data.options import Column
 from explainers.items.classes import class_key
 from explainers.items.plain import PlainTable

@@ -10,12 +10,13 @@ from explainers.common.sheets import Columns, read_columns
 from explainers.common.vocabulary import Frozen
 from explainers.concepts import cub, labels
 from explainers.data import mnist
-from explainers.data.columns import Habits, infer
+from explainers.data.columns import infer
 from explainers.data.dataset import require_enough
 from explainers.data.features import Number
 from explainers.data.image_folders import classified
 from explainers.data.images import open_image
 from explainers.data.inference import habits_of
+from explainers.data.inferred import Habits
 from explainers.data.options import Column, DataOptions
 
 EXAMPLES = 4

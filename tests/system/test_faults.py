@@ -5,11 +5,13 @@ import shutil
 import subprocess
 import zipfile
 
+import numpy as np
 import pytest
 
 from benchmarks.crowd import STUDY, Crowd
 from benchmarks.servers import Installation, postgresql, wait_for
 from benchmarks.serving import installed, under_kills
+from explainers.data.schema import png
 from tests.system.clients import Participant, new_api_client, stored_answers
 from tests.system.marks import needs_servers
 
@@ -83,7 +85,9 @@ def test_an_answer_outlasts_a_stopped_database(lsat):
 def upload_zip(api, size):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as images:
-        images.writestr("a.png", bytes(size))
+        for number in range(50):
+            images.writestr(f"{number % 2}/{number}.png", png(np.zeros((2, 2), np.uint8)))
+        images.writestr("padding", bytes(size - archive.tell()))
     return api.post("uploads/", data={"project": 1}, files={"file": ("a.zip", archive)})
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from explainers.bundle.reader import checked_paths, zip_errors
 from explainers.common.errors import InputError
 from explainers.common.files import scratch
+from explainers.common.sheets import FORMATS
 from explainers.training.summaries import summary_of
 from surveys import disk
 from surveys.models import Project, Upload
@@ -50,7 +51,7 @@ def fetched(upload: Upload) -> Iterator[Path]:
 
 
 def unpacked(path: Path) -> Path:
-    """A zip becomes the folder that it holds, or its only file."""
+    """A zip becomes the folder that it holds, or its only table."""
     folder = path.with_suffix("")
     folder.mkdir()
     with zip_errors("An upload"), zipfile.ZipFile(path) as archive:
@@ -58,4 +59,5 @@ def unpacked(path: Path) -> Path:
         disk.require_room(folder, sum(entry.file_size for entry in archive.infolist()))
         archive.extractall(folder)  # noqa: S202 (its paths and size were just checked)
     inside = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "__"))]
-    return inside[0] if len(inside) == 1 else folder
+    is_wrapper = len(inside) == 1 and (inside[0].is_dir() or inside[0].suffix.lower() in FORMATS)
+    return inside[0] if is_wrapper else folder

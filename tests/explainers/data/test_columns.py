@@ -137,6 +137,10 @@ def test_a_code_far_from_the_other_numbers_is_a_gap(code, others, gaps):
     assert (f"In column 'extra', {code} is read as not known." in data.notes) == bool(gaps)
 
 
+def test_a_price_of_999_among_thousands_is_a_price():
+    assert not read(["120", "250", "999", "1,200.50", "310"] * 30).notes
+
+
 def test_a_listed_word_that_no_cell_has_is_pointed_out():
     data = read(HOUSES["area"] * 2, columns={"extra": {"missing": -9}})
     assert "Column 'extra' has no cell '-9'" in data.notes[0]

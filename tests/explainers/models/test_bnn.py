@@ -30,12 +30,13 @@ def test_the_sampler_recovers_the_posterior_of_a_linear_regression():
     assert ((samples.T.cov() - covariance).abs() < 0.1 * sd.outer(sd)).all()
 
 
-def test_the_gibbs_step_draws_each_tensors_precision_from_its_conditional():
+@pytest.mark.parametrize("variance", [1.0, 0.25])
+def test_the_gibbs_step_draws_each_tensors_precision_from_its_conditional(variance):
     torch.manual_seed(0)
     weights = torch.tensor([2.0] * 20 + [0.0] * 4).expand(4000, -1)
-    drawn = bnn.gibbs_precision(weights, [20, 4]).mean(0)
-    assert drawn[0] == pytest.approx((10 + 10) / (10 + 40), rel=0.02)
-    assert drawn[-1] == pytest.approx((10 + 2) / 10, rel=0.02)
+    drawn = bnn.gibbs_precision(weights, [20, 4], [variance] * 2).mean(0)
+    assert drawn[0] == pytest.approx((10 + 10) / (10 * variance + 40), rel=0.02)
+    assert drawn[-1] == pytest.approx((10 + 2) / (10 * variance), rel=0.02)
 
 
 def test_folded_weights_equal_batch_normalisation():
