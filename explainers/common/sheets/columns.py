@@ -19,6 +19,7 @@ class Packed:
 
     count: int
     size: int  # of the text, in bytes
+    length_size: int  # of each cell's length, in bytes
     lengths: bytes
     text: bytes
 
@@ -32,12 +33,14 @@ class Packed:
         return cls(
             count=len(cells),
             size=len(text),
-            lengths=narrow.tobytes(),
+            length_size=narrow.itemsize,
+            lengths=CODEC.compress(narrow.tobytes(), asbytes=True),
             text=CODEC.compress(text, asbytes=True),
         )
 
     def cells(self) -> pa.Array:
-        lengths = np.frombuffer(self.lengths, f"u{len(self.lengths) // self.count}")
+        unpacked = CODEC.decompress(self.lengths, self.count * self.length_size)
+        lengths = np.frombuffer(unpacked, f"u{self.length_size}")
         offsets = np.zeros(self.count + 1, np.int64)
         np.cumsum(lengths, out=offsets[1:])
         text = CODEC.decompress(self.text, self.size)
